@@ -1,0 +1,92 @@
+#pragma once
+#include <runsheet/format/text_buffer.hpp>
+#include <runsheet/format/utf8.hpp>
+#include <runsheet/format/values.hpp>
+#include <runsheet/schema/fields.hpp>
+
+#include <array>
+#include <charconv>
+#include <string>
+#include <string_view>
+
+namespace runsheet {
+namespace detail {
+
+struct json_format {
+    static constexpr std::string_view null = "null";
+
+    template <class Sink>
+    static void put_text(Sink& out, std::string_view text) {
+        auto const special = [](char c) { return c < ' ' || c == '"' || c == '\\'; };
+        out.put("\"");
+        put_utf8(out, text, special, [&](char c) {
+            constexpr std::string_view short_forms = "\"\\\n\r\t";
+            constexpr std::string_view hex = "0123456789abcdef";
+            auto const code = static_cast<unsigned char>(c);
+            std::array escape{'\\', 'u', '0', '0', hex[code / 16], hex[code % 16]};
+            auto const found = short_forms.find(c);
+            if (found != std::string_view::npos) escape[1] = "\"\\nrt"[found];
+            out.put({escape.data(), escape[1] == 'u' ? escape.size() : 2});
+        });
+        out.put("\"");
+    }
+
+    template <class Sink>
+    static void put_tally(Sink& out, tally const& counts) {
+        out.put("{");
+        std::string_view separator;
+        for (auto const& [name, count] : counts) {
+            out.put(std::exchange(separator, ","));
+            put_text(out, name);
+            std::array<char, 21> digits{':'};
+            out.put({digits.data(), std::to_chars(&digits[1], &digits[1] + 20, count).ptr});
+        }
+        out.put("}");
+    }
+};
+
+template <class Field>
+inline constexpr auto json_key = fixed_string{",\""} + Field::fixed_key + fixed_string{"\":"};
+
+/// Puts `"key":value` for each field, with commas between them, and before them if `Continued`.
+template <bool Continued, schema Schema>
+void put_json_members(text_buffer& out, Schema const& row) {
+    for_each_field<Schema>([&]<class Field>(Field) {
+        constexpr bool first = !Continued && Field::key == keys<Schema>.front();
+        constexpr std::string_view key = json_key<Field>.view().substr(first ? 1 : 0);
+        out.put(key);
+        Field::read(row, [&](auto const& value) { put_value<json_format>(out, value); });
+    });
+}
+
+/// One value as JSON text.
+template <class T>
+std::string json_of(T const& value) {
+    std::string text;
+    text_buffer out{text};
+    put_value<json_format>(out, value);
+    out.flush();
+    return text;
+}
+
+} // namespace detail
+
+/// Appends one JSON object, on one line and with no line end. It is valid UTF-8 whatever the
+/// strings hold. Allocates nothing once `out` has room.
+template <schema Schema>
+void append_json(std::string& out, Schema const& row) {
+    detail::text_buffer buffer{out};
+    buffer.put("{");
+    detail::put_json_members<false>(buffer, row);
+    buffer.put("}");
+    buffer.flush();
+}
+
+template <schema Schema>
+[[nodiscard]] std::string to_json(Schema const& row) {
+    std::string out;
+    append_json(out, row);
+    return out;
+}
+
+} // namespace runsheet

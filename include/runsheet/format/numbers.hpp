@@ -1,0 +1,126 @@
+#pragma once
+// Numbers and durations as decimal text, the same in every locale.
+#include <runsheet/schema/units.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+namespace runsheet::detail {
+
+/// The most characters that `write_number` touches.
+inline constexpr std::size_t number_room = 128;
+
+using uint128 = __uint128_t;
+
+/// The k for which `Period` is 10^k, if there is one.
+template <class Period>
+inline constexpr std::optional<int> decimal_exponent = []() -> std::optional<int> {
+    int exponent = 0;
+    auto up = Period::num;
+    auto down = Period::den;
+    for (; up % 10 == 0; up /= 10) ++exponent;
+    for (; down % 10 == 0; down /= 10) --exponent;
+    return up == 1 && down == 1 ? std::optional{exponent} : std::nullopt;
+}();
+
+/// The eight digits of `value` < 10^8, one to a byte, with the first in the lowest.
+constexpr std::uint64_t eight_digits(std::uint64_t value) {
+    std::uint64_t const fours = (value / 10000) | (value % 10000) << 32U;
+    std::uint64_t const hundreds = (fours * 10486 >> 20U) & 0x0000007F'0000007FU;
+    std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
+    std::uint64_t const tens = (twos * 103 >> 10U) & 0x000F000F'000F000FU;
+    return tens | (twos - tens * 10) << 8U;
+}
+
+/// Writes `.` and up to nine digits, with no trailing zero.
+inline char* write_nanoseconds(char* at, std::uint64_t fraction) {
+    if (fraction == 0) return at;
+    at[0] = '.';
+    at[1] = static_cast<char>('0' + fraction / 100'000'000);
+    std::uint64_t const digits = eight_digits(fraction % 100'000'000);
+    std::uint64_t const text = digits + 0x30303030'30303030U;
+    std::memcpy(at + 2, &text, sizeof text);
+    return at + 10 - std::countl_zero(digits) / 8;
+}
+
+/// Long division. It is exact where the fraction ends, and stops at 40 digits where it recurs.
+inline char* write_quotient(char* at, uint128 numerator, std::uint64_t denominator) {
+    char* const first = at;
+    uint128 whole = numerator / denominator;
+    for (; at == first || whole != 0; whole /= 10) *at++ = static_cast<char>('0' + whole % 10);
+    std::reverse(first, at);
+
+    std::uint64_t odd_part = denominator >> std::countr_zero(denominator);
+    while (odd_part % 5 == 0) odd_part /= 5;
+    uint128 rest = numerator % denominator;
+    if (rest != 0) *at++ = '.';
+    for (int digits = odd_part == 1 ? 64 : 40; rest != 0 && digits > 0; --digits) {
+        *at++ = static_cast<char>('0' + rest * 10 / denominator);
+        rest = rest * 10 % denominator;
+    }
+    return at;
+}
+
+template <class Period, std::integral Rep>
+char* write_seconds(char* at, Rep ticks) {
+    auto size = static_cast<std::uint64_t>(+ticks);
+    if constexpr (std::is_signed_v<Rep>) {
+        if (ticks < 0) {
+            *at++ = '-';
+            size = 0 - size;
+        }
+    }
+    constexpr auto per_second = static_cast<std::uint64_t>(Period::den);
+    if constexpr (Period::num == 1 && 1'000'000'000 % per_second == 0 &&
+                  std::endian::native == std::endian::little) {
+        at = std::to_chars(at, at + 20, size / per_second).ptr;
+        return write_nanoseconds(at, size % per_second * (1'000'000'000 / per_second));
+    } else {
+        return write_quotient(at, uint128{size} * Period::num, per_second);
+    }
+}
+
+/// Writes `value` times 10^`shift` by moving the exponent, so that no digit is rounded.
+template <std::floating_point Rep>
+char* write_shifted(char* at, Rep value, int shift) {
+    char* const limit = at + number_room;
+    char* const end = std::to_chars(at, limit, value, std::chars_format::scientific).ptr;
+    char* const mark = std::find(at, end, 'e');
+    int exponent = 0;
+    std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
+    exponent += shift;
+    return value == 0 || exponent == 0 ? mark : std::to_chars(mark + 1, limit, exponent).ptr;
+}
+
+/// Writes the value in its key's unit and returns the end; nullptr for NaN and infinity.
+template <quantity T>
+char* write_number(char* at, T const& value) {
+    auto number = detail::to_number(value);
+    if constexpr (std::is_integral_v<number_t<T>>) {
+        if constexpr (duration<T>) {
+            return write_seconds<typename T::period>(at, number);
+        } else {
+            return std::to_chars(at, at + number_room, number).ptr;
+        }
+    } else {
+        if constexpr (duration<T>) {
+            constexpr auto shift = decimal_exponent<typename T::period>;
+            if constexpr (!shift) {
+                number = std::chrono::duration<number_t<T>>{value}.count();
+            } else if constexpr (*shift != 0) {
+                return std::isfinite(number) ? write_shifted(at, number, *shift) : nullptr;
+            }
+        }
+        return std::isfinite(number) ? std::to_chars(at, at + number_room, number).ptr : nullptr;
+    }
+}
+
+} // namespace runsheet::detail

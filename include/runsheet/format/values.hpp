@@ -1,0 +1,37 @@
+#pragma once
+#include <runsheet/format/numbers.hpp>
+#include <runsheet/format/text_buffer.hpp>
+#include <runsheet/schema/field.hpp>
+
+#include <boost/describe/enum_to_string.hpp>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+namespace runsheet::detail {
+
+/// Puts one value. Numbers and booleans are alike in every format; `Format` gives `null`,
+/// `put_text` and `put_tally`. An enum value that has no name is written as its number.
+template <class Format, class T>
+void put_value(text_buffer& out, [[maybe_unused]] T const& value) {
+    if constexpr (std::same_as<T, std::nullopt_t>) {
+        out.put(Format::null);
+    } else if constexpr (quantity<T>) {
+        char const* const end = write_number(out.room(number_room), value);
+        end != nullptr ? out.advance(end) : out.put(Format::null);
+    } else if constexpr (system_time<T>) {
+        put_value<Format>(out, value.time_since_epoch());
+    } else if constexpr (std::same_as<T, bool>) {
+        out.put(value ? "true" : "false");
+    } else if constexpr (described_enum<T>) {
+        char const* const name = boost::describe::enum_to_string(value, nullptr);
+        name != nullptr ? Format::put_text(out, name)
+                        : put_value<Format>(out, +static_cast<std::underlying_type_t<T>>(value));
+    } else if constexpr (std::same_as<T, tally>) {
+        Format::put_tally(out, value);
+    } else {
+        Format::put_text(out, std::string_view{value});
+    }
+}
+
+} // namespace runsheet::detail

@@ -1,0 +1,188 @@
+#pragma once
+// Reads back what `to_json` wrote. Link with simdjson.
+#include <runsheet/schema/language.hpp>
+
+#include <runsheet/format/json.hpp>
+#include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/type_name.hpp>
+
+#include <boost/describe/enum_from_string.hpp>
+#include <limits>
+#include <optional>
+#include <simdjson.h>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+namespace runsheet {
+namespace detail {
+
+using json_value = simdjson::ondemand::value;
+
+inline std::string_view token_of(json_value& json) {
+    std::string_view const token = json.raw_json_token();
+    return token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+}
+
+/// Empty where `json` is not a `T`.
+template <single_value T>
+std::optional<T> read_value(json_value& json) {
+    std::string_view const token = token_of(json);
+    if constexpr (quantity<T>) {
+        return parse_number<T>(token);
+    } else if constexpr (system_time<T>) {
+        auto const since_epoch = parse_number<typename T::duration>(token);
+        return since_epoch ? std::optional{T{*since_epoch}} : std::nullopt;
+    } else if constexpr (std::same_as<T, bool>) {
+        return token == "true" || token == "false" ? std::optional{token == "true"} : std::nullopt;
+    } else if constexpr (std::same_as<T, std::string>) {
+        if (!token.starts_with('"')) return std::nullopt;
+        return std::string{json.get_string().value()};
+    } else if constexpr (std::same_as<T, tally>) {
+        if (!token.starts_with('{')) return std::nullopt;
+        tally counts;
+        for (simdjson::ondemand::field entry : json.get_object()) {
+            std::string_view const name = entry.unescaped_key();
+            auto const count = read_value<std::uint64_t>(entry.value());
+            if (!count) return std::nullopt;
+            counts.add(name, *count);
+        }
+        return counts;
+    } else if (auto const name = read_value<std::string>(json)) {
+        T value{};
+        bool const known = boost::describe::enum_from_string(name->c_str(), value);
+        return known ? std::optional{value} : std::nullopt;
+    } else {
+        using underlying = std::underlying_type_t<T>;
+        auto const number = parse_plain<decltype(+underlying{})>(token);
+        if (!number || +static_cast<underlying>(*number) != *number) return std::nullopt;
+        return static_cast<T>(*number);
+    }
+}
+
+/// What the text holds for one field.
+template <class Field>
+struct found_value {
+    std::optional<typename Field::value_type> value;
+    bool present = false;
+};
+
+template <schema Schema>
+class json_reader {
+public:
+    Schema read(std::string_view text) {
+        if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+        if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+            fail("the text is UTF-16; convert it to UTF-8");
+        }
+        try {
+            parse(text);
+        } catch (simdjson::simdjson_error const& error) {
+            fail(std::string{"the text is not one JSON object: "} + error.what());
+        }
+        // Default initializers must not pass for values, so optionals are emptied first. Filling
+        // an optional schema runs its initializers again, so nulls are settled last.
+        Schema row{};
+        for_each_field<Schema>([&]<class Field>(Field) {
+            if constexpr (Field::path_type::nullable) Field::path_type::clear(row);
+        });
+        for_each_field<Schema>([&]<class Field>(Field) { store<Field>(row); });
+        for_each_field<Schema>([&]<class Field>(Field) { settle_null<Field>(row); });
+        return row;
+    }
+
+private:
+    using fields = field_list<Schema>;
+
+    [[noreturn]] static void fail(std::string const& cause) {
+        throw std::invalid_argument{"cannot read " + std::string{type_name<Schema>()} +
+                                    " from JSON: " + cause};
+    }
+    [[noreturn]] static void fail(std::string_view key, std::string const& cause) {
+        fail("key " + json_of(key) + " " + cause);
+    }
+
+    /// What was found for the field that stands `Offset` places after `Field`.
+    template <class Field, std::size_t Offset = 0>
+    auto& found() {
+        return std::get<mp::mp_find<fields, Field>::value + Offset>(found_);
+    }
+
+    void parse(std::string_view text) {
+        simdjson::ondemand::parser parser;
+        simdjson::padded_string const padded{text};
+        simdjson::ondemand::document document = parser.iterate(padded);
+        for (simdjson::ondemand::field entry : document.get_object()) {
+            std::string_view const key = entry.unescaped_key();
+            for_each_field<Schema>([&]<class Field>(Field) {
+                if (Field::key == key) take<Field>(entry.value());
+            });
+        }
+        if (document.current_location().error() == simdjson::SUCCESS) {
+            fail("more text follows the object; read one line at a time");
+        }
+    }
+
+    template <class Field>
+    void take(json_value& json) {
+        using value_type = typename Field::value_type;
+        if (std::exchange(found<Field>().present, true)) fail(Field::key, "appears twice");
+        std::string_view const token = token_of(json);
+        if (token == "null") return;
+        found<Field>().value = read_value<value_type>(json);
+        if (found<Field>().value) return;
+        fail(Field::key, "holds " + std::string{token.substr(0, 60)} + ", which does not fit " +
+                             std::string{type_name<value_type>()});
+    }
+
+    template <class Field>
+    void store(Schema& row) {
+        auto& value = found<Field>().value;
+        if (!value) return;
+        if constexpr (Field::shows == figure::whole) {
+            Field::path_type::make(row) = std::move(*value);
+        } else if constexpr (Field::shows == figure::count) {
+            using stored = typename Field::stored_type;
+            auto const& max = found<Field, 3>().value;
+            if ((*value != 0) != max.has_value()) fail(Field::key, "disagrees with the maximum");
+            Field::path_type::make(row) =
+                max ? stored::from_summary(*value, found<Field, 1>().value, found<Field, 2>().value,
+                                           *max)
+                    : stored{};
+        }
+    }
+
+    template <class Field>
+    void settle_null(Schema& row) {
+        using path = typename Field::path_type;
+        using stored = typename Field::stored_type;
+        if (!Field::owns_storage || found<Field>().value || path::find(row) == nullptr) return;
+        if constexpr (optional_itself<path>) {
+            return path::clear(row);
+        } else if constexpr (quantity<stored>) {
+            using limits = std::numeric_limits<number_t<stored>>;
+            if (limits::has_quiet_NaN && found<Field>().present) {
+                path::make(row) = from_number<stored>(limits::quiet_NaN());
+                return;
+            }
+        }
+        fail(Field::key, std::string{found<Field>().present ? "is null" : "is missing"} +
+                             ", and its member is not a std::optional");
+    }
+
+    mp::mp_rename<mp::mp_transform<found_value, fields>, std::tuple> found_;
+};
+
+} // namespace detail
+
+/// Reads one JSON object. Unknown keys are ignored. A null or absent key leaves an optional member
+/// empty, and null makes a plain float NaN. Anything else that does not fit its member throws
+/// `std::invalid_argument`, naming the key: no member is ever left at a zero that was not read.
+template <schema Schema>
+[[nodiscard]] Schema from_json(std::string_view text) {
+    return detail::json_reader<Schema>{}.read(text);
+}
+
+} // namespace runsheet

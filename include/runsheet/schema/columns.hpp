@@ -1,0 +1,52 @@
+#pragma once
+// The field table as plain data, for code that must not depend on a schema's type.
+#include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/per_iteration.hpp>
+
+#include <array>
+#include <boost/describe/enum.hpp>
+#include <string_view>
+
+namespace runsheet::detail {
+
+BOOST_DEFINE_ENUM_CLASS(value_class, integer, real, boolean, text, time, tally)
+
+struct column {
+    std::string_view key;
+    std::string_view per_iteration_key; ///< Empty unless a counter.
+    std::string_view unit;
+    value_class type;
+    kind combines_as;
+    bool higher_is_better;
+};
+
+template <single_value T>
+constexpr value_class class_of() {
+    if constexpr (quantity<T>) {
+        return !duration<T> && std::is_integral_v<number_t<T>> ? value_class::integer
+                                                               : value_class::real;
+    } else {
+        return std::same_as<T, bool>    ? value_class::boolean
+               : std::same_as<T, tally> ? value_class::tally
+               : system_time<T>         ? value_class::time
+                                        : value_class::text;
+    }
+}
+
+template <class Field>
+constexpr column column_of() {
+    using value = typename Field::value_type;
+    return {Field::key,
+            is_counter<Field>::value ? per_iteration_key<Field>.view() : std::string_view{},
+            unit_name<value>(),
+            class_of<value>(),
+            Field::combines_as,
+            Field::higher_is_better};
+}
+
+template <schema Schema>
+inline constexpr auto columns = hana::unpack(field_table<Schema>, [](auto... fields) {
+    return std::array<column, sizeof...(fields)>{column_of<decltype(fields)>()...};
+});
+
+} // namespace runsheet::detail

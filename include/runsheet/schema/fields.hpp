@@ -1,0 +1,91 @@
+#pragma once
+// The checked field table of a schema, which every writer and all arithmetic loop over.
+#include <runsheet/schema/flatten.hpp>
+
+#include <array>
+#include <boost/hana/tuple.hpp>
+#include <boost/hana/unpack.hpp>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+namespace runsheet {
+namespace detail {
+
+template <class T>
+inline constexpr bool is_schema = described_struct<T> || combination<T>;
+template <class T, class Tag>
+inline constexpr bool is_schema<tagged<T, Tag>> = is_schema<T>;
+
+/// The positions of two equal names; both are `Size` where there are none. Hashing keeps the work
+/// linear, and so within the compiler's limit on constant evaluation for wide schemas.
+template <std::size_t Size>
+constexpr std::pair<std::size_t, std::size_t>
+first_repeat(std::array<std::string_view, Size> const& names) {
+    std::array<std::size_t, 2 * Size + 1> seen{};
+    for (std::size_t i = 0; i != Size; ++i) {
+        std::size_t slot = 0;
+        for (char const c : names[i]) slot = slot * 131 + static_cast<unsigned char>(c);
+        for (slot %= seen.size(); seen[slot] != 0; slot = (slot + 1) % seen.size()) {
+            if (names[seen[slot] - 1] == names[i]) return {seen[slot] - 1, i};
+        }
+        seen[slot] = i + 1;
+    }
+    return {Size, Size};
+}
+
+/// Raises `Mistake` for the two fields at `First` and `Second`, unless those are past the end.
+template <template <class, class> class Mistake, std::size_t First, std::size_t Second,
+          class... Fields>
+constexpr void report_pair() {
+    if constexpr (First != sizeof...(Fields)) {
+        using list = mp::mp_list<members_on<typename Fields::path_type>...>;
+        report_if_mistake<Mistake<mp::mp_at_c<list, First>, mp::mp_at_c<list, Second>>>();
+    }
+}
+
+template <class... Entries>
+constexpr auto checked(hana::tuple<Entries...> const& entries) {
+    if constexpr (any_mistake<mp::mp_list<Entries...>>) {
+        mp::mp_for_each<mp::mp_list<Entries...>>([]<class T>(T) { report_if_mistake<T>(); });
+        return hana::tuple<>{};
+    } else {
+        constexpr auto repeat = first_repeat<sizeof...(Entries)>({Entries::key...});
+        report_pair<same_key, repeat.first, repeat.second, Entries...>();
+        if constexpr (repeat.first != sizeof...(Entries)) {
+            return hana::tuple<>{};
+        } else {
+            return entries;
+        }
+    }
+}
+
+/// Empty after a mistake, so that the mistake is the only error.
+template <class Schema>
+inline constexpr auto field_table = checked(flatten<Schema, root_place>());
+
+template <class Schema>
+using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema>)>, mp::mp_list>;
+
+/// Calls `visit(field)` for each field, in the order of the keys.
+template <class Schema, class Visitor>
+constexpr void for_each_field(Visitor&& visit) {
+    // An array and not a fold, which clang limits to 256 terms.
+    hana::unpack(field_table<Schema>, [&](auto... fields) {
+        [[maybe_unused]] bool const in_order[] = {true, (visit(fields), true)...};
+    });
+}
+
+} // namespace detail
+
+/// A struct described with Boost.Describe, such a struct in `prefixed`, or a `timed_run` result.
+template <class T>
+concept schema = detail::is_schema<T>;
+
+/// The keys of a schema, in the order that they are written: bases first, then members.
+template <schema Schema>
+inline constexpr auto keys = boost::hana::unpack(detail::field_table<Schema>, [](auto... fields) {
+    return std::array<std::string_view, sizeof...(fields)>{decltype(fields)::key...};
+});
+
+} // namespace runsheet

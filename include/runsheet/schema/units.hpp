@@ -1,0 +1,113 @@
+#pragma once
+#include <boost/mp11/algorithm.hpp>
+#include <chrono>
+#include <compare>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace runsheet {
+
+/// Specialise to make `T` a unit type. Give it `suffix` (a `std::string_view` such as "_joules"),
+/// `to_number(T)` and `from_number(number)`. An integer makes a counter, a float a gauge.
+template <class T>
+struct unit;
+
+/// An amount of data. Its key ends in `_bytes`.
+struct bytes {
+    std::uint64_t count = 0;
+
+    constexpr bytes& operator+=(bytes other) {
+        count += other.count;
+        return *this;
+    }
+    friend constexpr bytes operator+(bytes left, bytes right) { return left += right; }
+    friend constexpr auto operator<=>(bytes, bytes) = default;
+};
+
+template <>
+struct unit<bytes> {
+    static constexpr std::string_view suffix = "_bytes";
+    static constexpr std::uint64_t to_number(bytes value) { return value.count; }
+    static constexpr bytes from_number(std::uint64_t count) { return {count}; }
+};
+
+template <class Rep, class Period>
+struct unit<std::chrono::duration<Rep, Period>> {
+    using duration = std::chrono::duration<Rep, Period>;
+    static constexpr std::string_view suffix = "_s";
+    static constexpr Rep to_number(duration value) { return value.count(); }
+    static constexpr duration from_number(Rep ticks) { return duration{ticks}; }
+};
+
+namespace detail {
+
+/// Integers and floats of up to 64 bits, and long double. Characters and bool are not numbers.
+template <class T>
+concept plain_number = boost::mp11::mp_contains<
+    boost::mp11::mp_list<signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                         unsigned long, long long, unsigned long long, float, double, long double>,
+    T>::value;
+
+template <class T>
+concept has_unit = requires(T const& value) {
+    std::string_view{unit<T>::suffix};
+    { unit<T>::to_number(value) } -> plain_number;
+    { unit<T>::from_number(unit<T>::to_number(value)) } -> std::same_as<T>;
+};
+
+/// A number, with or without a unit.
+template <class T>
+concept quantity = plain_number<T> || has_unit<T>;
+
+template <class T>
+concept duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
+
+template <class T>
+concept system_time = std::same_as<T, std::chrono::sys_time<typename T::duration>>;
+
+template <quantity T>
+constexpr auto to_number(T const& value) {
+    if constexpr (has_unit<T>) {
+        return unit<T>::to_number(value);
+    } else {
+        return value;
+    }
+}
+
+template <quantity T>
+using number_t = decltype(detail::to_number(std::declval<T const&>()));
+
+template <quantity T>
+constexpr T from_number(number_t<T> number) {
+    if constexpr (has_unit<T>) {
+        return unit<T>::from_number(number);
+    } else {
+        return number;
+    }
+}
+
+/// The value in the unit that its key names: seconds for a duration.
+template <quantity T>
+constexpr double to_double(T const& value) {
+    if constexpr (duration<T>) {
+        return std::chrono::duration<double>{value}.count();
+    } else {
+        return static_cast<double>(detail::to_number(value));
+    }
+}
+
+/// The suffix with no leading underscore; empty for a type that has no unit.
+template <class T>
+constexpr std::string_view unit_name() {
+    if constexpr (has_unit<T>) {
+        std::string_view const suffix{unit<T>::suffix};
+        return suffix.substr(suffix.starts_with('_') ? 1 : 0);
+    } else {
+        return {};
+    }
+}
+
+} // namespace detail
+} // namespace runsheet

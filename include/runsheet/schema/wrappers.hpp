@@ -1,0 +1,94 @@
+#pragma once
+#include <runsheet/schema/fixed_string.hpp>
+#include <runsheet/schema/units.hpp>
+
+#include <boost/describe/enum.hpp>
+#include <concepts>
+#include <optional>
+#include <type_traits>
+
+namespace runsheet {
+namespace detail {
+
+/// How two values of a key combine.
+BOOST_DEFINE_ENUM_CLASS(kind, counter, gauge, peak, tally)
+
+/// Lets a wrapper derive from a number, bool or enum and still be used like one.
+template <class T>
+struct boxed {
+    T value{};
+
+    constexpr boxed() = default;
+    constexpr boxed(T initial) : value{initial} {}
+    constexpr operator T&() { return value; }
+    constexpr operator T const&() const { return value; }
+    constexpr T& operator+=(T more) { return value = static_cast<T>(value + more); }
+    constexpr T& operator-=(T less) { return value = static_cast<T>(value - less); }
+    constexpr T& operator++() { return ++value; }
+    constexpr T operator++(int) { return value++; }
+};
+
+template <class T>
+using wrapped_base = std::conditional_t<std::is_class_v<T>, T, boxed<T>>;
+
+/// A `T` in every use, with a `Tag` that the field table reads.
+template <class T, class Tag>
+struct tagged : wrapped_base<T> {
+    using base = wrapped_base<T>;
+    using base::base;
+    constexpr tagged() : base() {}
+    constexpr tagged(base const& initial) : base(initial) {}
+
+    // A template, so that `wrapped == 3` converts the wrapper and not the 3.
+    template <std::same_as<tagged> Same>
+        requires std::equality_comparable<T>
+    friend constexpr bool operator==(Same const& left, Same const& right) {
+        return static_cast<T const&>(left) == static_cast<T const&>(right);
+    }
+};
+
+template <kind Kind>
+struct kind_tag {};
+struct higher_tag {};
+template <fixed_string Name>
+struct name_tag {
+    static constexpr auto name = Name;
+};
+
+} // namespace detail
+
+/// Makes a floating-point member add up, like an integer.
+template <class T>
+using counter = detail::tagged<T, detail::kind_tag<detail::kind::counter>>;
+
+/// Makes an integer, duration or `bytes` member keep its last write, like a float.
+template <class T>
+using gauge = detail::tagged<T, detail::kind_tag<detail::kind::gauge>>;
+
+/// Tells comparisons that a rise is an improvement.
+template <class T>
+using higher_is_better = detail::tagged<T, detail::higher_tag>;
+
+/// Writes the member under `Name` instead of its own name. The unit suffix still follows.
+template <detail::fixed_string Name, class T>
+using named = detail::tagged<T, detail::name_tag<Name>>;
+
+/// Writes each key of the schema `T` after `Prefix` and `_`. An empty prefix adds nothing.
+template <detail::fixed_string Prefix, class T>
+using prefixed = named<Prefix, T>;
+
+/// The largest value observed; null until there is one.
+template <class T>
+struct peak {
+    std::optional<T> largest;
+
+    /// Ignores NaN, which has no place in the order.
+    constexpr void observe(T const& value) {
+        auto const number = detail::to_number(value);
+        if (number != number) return; // NOLINT(misc-redundant-expression): a constexpr isnan
+        if (!largest || detail::to_number(*largest) < number) largest = value;
+    }
+    friend constexpr bool operator==(peak const&, peak const&) = default;
+};
+
+} // namespace runsheet
