@@ -1,0 +1,83 @@
+#pragma once
+// Calling a user's body: finding its schema, and repeating it so that nothing is optimised away.
+#include <runsheet/measure/do_not_optimize.hpp>
+#include <runsheet/schema/combined.hpp>
+#include <runsheet/schema/fields.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+namespace runsheet::detail {
+
+using no_metrics = combined<>;
+
+template <class Function>
+struct parameter_of : std::type_identity<void> {};
+template <class Result, class Parameter>
+struct parameter_of<std::function<Result(Parameter)>> : std::type_identity<Parameter> {};
+
+template <class Body>
+struct body_parameter : std::type_identity<void> {};
+template <class Body>
+    requires requires(Body body) { std::function{std::move(body)}; }
+struct body_parameter<Body> : parameter_of<decltype(std::function{std::declval<Body>()})> {};
+
+template <class Parameter>
+concept schema_reference =
+    std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>> &&
+    schema<std::remove_reference_t<Parameter>>;
+
+template <class Parameter>
+struct unusable_body {
+    static void report() {
+        static_assert(never<Parameter>,
+                      "runsheet: a body takes nothing, or one described struct by non-const "
+                      "reference; write [&](Metrics& m) and BOOST_DESCRIBE_STRUCT(Metrics, ...)");
+    }
+};
+
+template <class Body>
+constexpr auto find_metrics() {
+    using parameter = typename body_parameter<std::decay_t<Body>>::type;
+    if constexpr (schema_reference<parameter>) {
+        return std::type_identity<std::remove_reference_t<parameter>>{};
+    } else {
+        if constexpr (!std::invocable<Body&>) report_if_mistake<unusable_body<parameter>>();
+        return std::type_identity<no_metrics>{};
+    }
+}
+
+/// The schema that `Body` fills.
+template <class Body>
+using metrics_of = typename decltype(find_metrics<Body>())::type;
+
+inline constexpr std::string_view unset_by_body = "the body gave it no value";
+
+template <class Body, class... Metrics>
+[[gnu::always_inline]] inline void call_and_keep(Body& body, Metrics&... metrics) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Body&, Metrics&...>>) {
+        body(metrics...);
+    } else {
+        do_not_optimize(body(metrics...));
+    }
+}
+
+/// Each iteration ends in a barrier. That covers only memory whose address has escaped, so the
+/// body, and through it all that it captures, escapes first.
+template <class Body>
+void repeat_body(Body& body, [[maybe_unused]] metrics_of<Body>& metrics, std::uint64_t iterations) {
+    do_not_optimize(__builtin_addressof(body));
+    do_not_optimize(__builtin_addressof(metrics));
+    for (; iterations != 0; --iterations) {
+        if constexpr (!std::same_as<metrics_of<Body>, no_metrics>) {
+            call_and_keep(body, metrics);
+        } else if constexpr (std::invocable<Body&>) {
+            call_and_keep(body);
+        }
+        asm volatile("" : : : "memory");
+    }
+}
+
+} // namespace runsheet::detail

@@ -1,0 +1,90 @@
+#pragma once
+#include <runsheet/measure/sample_info.hpp>
+#include <runsheet/schema/fields.hpp>
+
+#include <boost/describe/enum.hpp>
+#include <type_traits>
+
+namespace runsheet {
+
+/// The harness runs these in order, each with samples of its own, so that a probe which slows the
+/// body changes no other pass's numbers.
+BOOST_DEFINE_ENUM_CLASS(pass, untraced, traced, counters)
+
+/// Anything with `start()`, `stop()` and a `collect()` that returns a schema. `collect` may take a
+/// `sample_info&`. Optional: `prepare()`, for slow work before each start, and a
+/// `static constexpr runsheet::pass pass`, which is otherwise `untraced`.
+template <class Probe>
+concept probe = requires(std::remove_cvref_t<Probe>& p) {
+    p.start();
+    p.stop();
+} && (requires(std::remove_cvref_t<Probe>& p) {
+    { p.collect() } -> schema;
+} || requires(std::remove_cvref_t<Probe>& p, sample_info& info) {
+    { p.collect(info) } -> schema;
+});
+
+namespace detail {
+
+template <probe Probe>
+constexpr pass pass_of() {
+    if constexpr (requires { std::remove_cvref_t<Probe>::pass; }) {
+        return std::remove_cvref_t<Probe>::pass;
+    } else {
+        return pass::untraced;
+    }
+}
+
+/// The probe's result, with a reason in `info` for each of its nulls.
+template <probe Probe>
+auto collect_from(Probe& source, sample_info& info) {
+    auto result = [&] {
+        if constexpr (requires { source.collect(info); }) {
+            return source.collect(info);
+        } else {
+            return source.collect();
+        }
+    }();
+    info.explain_nulls(result, "its probe gave no value");
+    return result;
+}
+
+template <probe Probe>
+using result_of = decltype(collect_from(std::declval<std::remove_cvref_t<Probe>&>(),
+                                        std::declval<sample_info&>()));
+
+/// The part of a probe that the runner drives.
+class probe_switch {
+public:
+    probe_switch() = default;
+    probe_switch(probe_switch const&) = delete;
+    probe_switch& operator=(probe_switch const&) = delete;
+    virtual ~probe_switch() = default;
+
+    [[nodiscard]] virtual pass runs_in() const = 0;
+    virtual void prepare() = 0;
+    virtual void start() = 0;
+    virtual void stop() = 0;
+};
+
+/// `Probe` is a reference where the caller keeps the probe.
+template <probe Probe, class Interface = probe_switch>
+class switch_for : public Interface {
+public:
+    explicit switch_for(Probe source) : source_{std::forward<Probe>(source)} {}
+
+    [[nodiscard]] pass runs_in() const override { return pass_of<Probe>(); }
+    void prepare() override {
+        if constexpr (requires { source_.prepare(); }) source_.prepare();
+    }
+    void start() override { source_.start(); }
+    void stop() override { source_.stop(); }
+
+    Probe& source() { return source_; }
+
+private:
+    Probe source_;
+};
+
+} // namespace detail
+} // namespace runsheet

@@ -1,0 +1,48 @@
+#pragma once
+#include <runsheet/schema/fields.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runsheet {
+
+/// What is known of a timed run besides its numbers. A probe's `collect` may read and add to it.
+struct sample_info {
+    std::uint64_t iterations = 1;
+    /// Why each null key is null. A result sheet writes every key named here as null.
+    std::map<std::string, std::string, std::less<>> missing{};
+    std::vector<std::string> warnings{};
+    /// CUPTI had attached, which slows every launch for as long as the process lives.
+    bool after_cupti = false;
+
+    /// Gives `reason` to each null key of `row` that has none yet.
+    template <schema Schema>
+    void explain_nulls(Schema const& row, std::string_view reason) {
+        detail::for_each_field<Schema>([&]<class Field>(Field) {
+            Field::read(row, [&]<class T>([[maybe_unused]] T const& value) {
+                if constexpr (std::same_as<T, std::nullopt_t>) {
+                    missing.emplace(Field::key, reason);
+                } else if constexpr (detail::quantity<T>) {
+                    if (!std::isfinite(detail::to_number(value))) {
+                        missing.emplace(Field::key, "the value was NaN or infinite");
+                    }
+                }
+            });
+        });
+    }
+
+    /// Adds a warning, unless it is there already.
+    void warn(std::string const& text) {
+        if (std::find(warnings.begin(), warnings.end(), text) == warnings.end()) {
+            warnings.push_back(text);
+        }
+    }
+};
+
+} // namespace runsheet

@@ -1,0 +1,96 @@
+#pragma once
+// How many iterations make a sample, and how many samples make an answer.
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace runsheet::detail {
+
+using seconds = std::chrono::duration<double>;
+
+inline std::optional<double> median(std::vector<double> values) {
+    if (values.empty()) return std::nullopt;
+    std::ranges::sort(values);
+    return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
+}
+
+/// Half the width of the median's 95% confidence interval, as a share of the median. The interval
+/// is a pair of order statistics, so it assumes no distribution; it needs six values.
+inline std::optional<double> median_noise(std::vector<double> values) {
+    auto const count = static_cast<double>(values.size());
+    // The number below the true median is Binomial(count, 1/2). Logarithms keep 2^-count in range.
+    std::size_t rank = 0;
+    double log_term = -count * std::log(2.0);
+    for (double tail = std::exp(log_term); tail <= 0.025; tail += std::exp(log_term)) {
+        ++rank;
+        log_term += std::log((count - static_cast<double>(rank - 1)) / static_cast<double>(rank));
+    }
+    double const middle = median(values).value_or(0);
+    if (rank == 0 || middle <= 0) return std::nullopt;
+    std::ranges::sort(values);
+    return (values[values.size() - rank] - values[rank - 1]) / 2 / middle;
+}
+
+/// The smallest step that the wall clock shows, which is at least the cost of reading it.
+inline seconds clock_resolution() {
+    using clock = std::chrono::steady_clock;
+    auto smallest = clock::duration::max();
+    for (int i = 0; i < 5; ++i) {
+        auto const start = clock::now();
+        auto next = clock::now();
+        while (next == start) next = clock::now();
+        smallest = std::min(smallest, next - start);
+    }
+    return smallest;
+}
+
+/// Finds an iteration count while the body warms up. Run `iterations()` and report the time, for
+/// as long as `settled()` is false.
+class calibration {
+public:
+    /// A sample lasts 1,000 times `overhead`, the cost of timing nothing, and 1 to 100 ms. With
+    /// `fixed`, it only warms up.
+    calibration(seconds overhead, std::optional<std::uint64_t> fixed)
+        : target_{fixed ? seconds{0} : std::clamp(overhead * 1000, seconds{0.001}, seconds{0.1})},
+          iterations_{fixed.value_or(1)} {}
+
+    [[nodiscard]] std::uint64_t iterations() const { return iterations_; }
+
+    /// `timed` is the sample's wall time, and `spent` all time since warm-up began.
+    void report(seconds timed, seconds spent) {
+        if (timed < target_ && iterations_ < most_iterations) {
+            double const growth = timed * 10 > target_ ? 1.2 * (target_ / timed) : 10;
+            auto const grown = std::ceil(static_cast<double>(iterations_) * growth);
+            iterations_ = std::min(static_cast<std::uint64_t>(grown), most_iterations);
+            long_enough_ = 0;
+        } else {
+            // One long run may only have been preempted, or have set something up.
+            settled_ = ++long_enough_ >= 2 && spent >= warm_up;
+        }
+    }
+
+    [[nodiscard]] bool settled() const { return settled_; }
+
+private:
+    static constexpr std::uint64_t most_iterations = 1'000'000'000;
+    static constexpr seconds warm_up{0.02};
+
+    seconds target_;
+    std::uint64_t iterations_;
+    int long_enough_ = 0;
+    bool settled_ = false;
+};
+
+/// Whether to stop: the median is known to 1%, the budget is spent, or there are 1,000 samples.
+/// Neighbouring samples are alike, so precision counts only after 10 samples and 50 ms.
+inline bool sampled_enough(std::vector<double> const& times, seconds spent, seconds budget) {
+    if (times.empty()) return false;
+    if (spent >= budget || times.size() >= 1000) return true;
+    return times.size() >= 10 && spent >= seconds{0.05} && median_noise(times).value_or(1) <= 0.01;
+}
+
+} // namespace runsheet::detail

@@ -1,0 +1,59 @@
+#pragma once
+#include <runsheet/measure/body.hpp>
+#include <runsheet/measure/clock_probes.hpp>
+#include <runsheet/measure/probe.hpp>
+#include <runsheet/measure/runner.hpp>
+#include <runsheet/schema/combined.hpp>
+#include <runsheet/schema/per_iteration.hpp>
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+namespace runsheet {
+
+/// The result of `timed_run`: a schema with the members and keys of all of `Schemas`.
+template <schema... Schemas>
+struct measurement : detail::combined<Schemas...> {
+    sample_info info;
+};
+
+/// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema, wall
+/// and CPU time, and each probe's result. Times include waiting for the GPU. If `body` throws,
+/// every probe is stopped and can be used again. Two equal keys are a compile error.
+template <class Body, probe... Probes>
+auto timed_run(Body&& body, Probes&&... probes) {
+    using namespace detail;
+    using result = measurement<WallTime, CpuTime, metrics_of<Body>, result_of<Probes>...>;
+    check_per_iteration_keys(counter_list<result>{});
+
+    std::tuple<switch_for<Probes&>...> given{probes...};
+    switch_for<cpu_probe> cpu{{}};
+    switch_for<wall_probe> wall{{}};
+
+    // A tracer starts and stops slowly, so it goes outside all others; the wall clock is innermost.
+    std::array<probe_switch*, sizeof...(Probes) + 2> order{};
+    std::size_t placed = 0;
+    for (bool const tracers : {true, false}) {
+        [[maybe_unused]] auto const place = [&](probe_switch& each) {
+            if ((each.runs_in() == pass::traced) == tracers) order[placed++] = &each;
+        };
+        std::apply([&](auto&... each) { (place(each), ...); }, given);
+    }
+    order[placed] = &cpu;
+    order[placed + 1] = &wall;
+
+    metrics_of<Body> metrics{};
+    run_probed(order, [&] { repeat_body(body, metrics, 1); });
+
+    sample_info info;
+    info.explain_nulls(metrics, unset_by_body);
+    return result{{{collect_from(wall.source(), info)},
+                   {collect_from(cpu.source(), info)},
+                   {std::move(metrics)},
+                   {collect_from(probes, info)}...},
+                  std::move(info)};
+}
+
+} // namespace runsheet

@@ -1,0 +1,30 @@
+#pragma once
+#include <runsheet/schema/tally.hpp>
+#include <runsheet/schema/wrappers.hpp>
+
+#include <boost/describe/class.hpp>
+#include <cstdint>
+
+namespace runsheet {
+
+/// What `torch.compile`'s front end did. The first eight names are those of PyTorch's own
+/// benchmark script. Write it as `prefixed<"dynamo", DynamoCounters>`.
+struct DynamoCounters {
+    std::uint64_t calls_captured{};
+    std::uint64_t unique_graphs{};
+    std::uint64_t graph_breaks{};
+    gauge<std::uint64_t> unique_graph_breaks{}; ///< Distinct reasons, which do not add up.
+    std::uint64_t fallbacks_to_eager{};
+    std::uint64_t autograd_captures{};
+    std::uint64_t autograd_compiles{};
+    std::uint64_t cudagraph_skips{};
+    std::uint64_t unimplemented_breaks{}; ///< Breaks that PyTorch leaves out of `graph_breaks`.
+    tally graph_break_reasons{};
+    tally unimplemented_reasons{};
+};
+BOOST_DESCRIBE_STRUCT(DynamoCounters, (),
+                      (calls_captured, unique_graphs, graph_breaks, unique_graph_breaks,
+                       fallbacks_to_eager, autograd_captures, autograd_compiles, cudagraph_skips,
+                       unimplemented_breaks, graph_break_reasons, unimplemented_reasons))
+
+} // namespace runsheet

@@ -1,0 +1,22 @@
+#pragma once
+#include <runsheet/schema/units.hpp>
+#include <runsheet/schema/wrappers.hpp>
+
+#include <boost/describe/class.hpp>
+#include <cstdint>
+
+namespace runsheet {
+
+/// What the kernel counted for the whole process during one timed run.
+struct ResourceUsage {
+    peak<bytes> peak_resident{}; ///< Includes what was resident when the run began.
+    std::uint64_t minor_page_faults{};
+    std::uint64_t major_page_faults{};
+    std::uint64_t voluntary_context_switches{};
+    std::uint64_t involuntary_context_switches{};
+};
+BOOST_DESCRIBE_STRUCT(ResourceUsage, (),
+                      (peak_resident, minor_page_faults, major_page_faults,
+                       voluntary_context_switches, involuntary_context_switches))
+
+} // namespace runsheet

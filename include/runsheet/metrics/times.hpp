@@ -1,0 +1,22 @@
+#pragma once
+#include <runsheet/schema/wrappers.hpp>
+
+#include <boost/describe/class.hpp>
+#include <chrono>
+
+namespace runsheet {
+
+struct WallTime {
+    std::chrono::nanoseconds total_time{};
+    gauge<std::chrono::duration<double>> per_iter_time{};
+};
+BOOST_DESCRIBE_STRUCT(WallTime, (), (total_time, per_iter_time))
+
+/// User and system time of all the process's threads, spinning in a device sync included.
+struct CpuTime {
+    std::chrono::nanoseconds total_cpu_time{};
+    gauge<std::chrono::duration<double>> per_iter_cpu_time{};
+};
+BOOST_DESCRIBE_STRUCT(CpuTime, (), (total_cpu_time, per_iter_cpu_time))
+
+} // namespace runsheet

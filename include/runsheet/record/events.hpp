@@ -1,0 +1,140 @@
+#pragma once
+#include <runsheet/format/json.hpp>
+#include <runsheet/record/compiled_out.hpp>
+#include <runsheet/record/event_sink.hpp>
+#include <runsheet/record/run_id.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace runsheet {
+namespace detail {
+
+template <schema Row>
+constexpr bool has_key(std::string_view key) {
+    return std::find(keys<Row>.begin(), keys<Row>.end(), key) != keys<Row>.end();
+}
+
+template <class Field>
+constexpr void check_event_key() {
+    constexpr std::array<std::string_view, 7> taken{"runsheet", "table", "run",  "experiment",
+                                                    "attempt",  "phase", "scope"};
+    if constexpr (std::find(taken.begin(), taken.end(), Field::key) != taken.end() ||
+                  (Field::key == "time" && !system_time<typename Field::value_type>)) {
+        report_if_mistake<reserved_event_key<members_on<typename Field::path_type>>>();
+    }
+}
+
+template <schema Row>
+[[gnu::noinline]] void write_event(std::string_view table, Row const& row) noexcept {
+    events().or_count_lost([&] {
+        std::string members;
+        text_buffer out{members};
+        if constexpr (!has_key<Row>("time")) {
+            out.put(",\"time\":");
+            put_value<json_format>(out, std::chrono::system_clock::now());
+        }
+        char const* const scope = events().scope();
+        out.put(",\"scope\":");
+        out.put(scope != nullptr ? scope : "null");
+        put_json_members<true>(out, row);
+        out.flush();
+        events().add_row(table, members);
+    });
+}
+
+template <class Callable>
+concept makes_text = requires(Callable& make) { std::string_view{make()}; };
+
+} // namespace detail
+
+inline namespace RUNSHEET_RECORDING_NAMESPACE {
+
+/// Whether events are being written, for skipping the work of building a row.
+[[nodiscard]] inline bool events_on() {
+    if constexpr (recording_compiled_in) {
+        return detail::events().on();
+    } else {
+        return false;
+    }
+}
+
+/// Appends a row to `<Table>.jsonl` if the log is on. Any thread may call it. It never throws:
+/// a row that cannot be written is counted as lost.
+template <detail::fixed_string Table, schema Row>
+void log_event(Row const& row) noexcept {
+    static_assert(!Table.view().empty() && detail::is_plain_name(Table.view()) &&
+                      Table.view() != "results",
+                  "runsheet: a table's name becomes a file name; write it with letters, digits "
+                  "and '_', and do not call it \"results\"");
+    detail::for_each_field<Row>([]<class Field>(Field) { detail::check_event_key<Field>(); });
+    if (events_on()) detail::write_event(Table.view(), row);
+}
+
+/// Stores the text that `make()` returns, once for each content, and gives its path within the
+/// output folder. While the log is off `make` is not called. The result is then empty, as it is
+/// when `make` throws or the file cannot be written, which count as a loss.
+template <detail::makes_text Make>
+[[nodiscard]] std::optional<std::string> artifact(Make&& make) noexcept {
+    std::optional<std::string> link;
+    if (events_on()) {
+        detail::events().or_count_lost([&] { link = detail::events().add_artifact(make()); });
+    }
+    return link;
+}
+
+/// Gives its id to the rows that this thread logs during its lifetime. The innermost one counts.
+class [[nodiscard]] event_scope {
+public:
+    explicit event_scope([[maybe_unused]] std::string_view id) {
+        if constexpr (recording_compiled_in) {
+            id_ = detail::json_of(id);
+            outer_ = detail::events().scope();
+            detail::events().set_scope(id_.c_str());
+        }
+    }
+    event_scope(event_scope const&) = delete;
+    event_scope& operator=(event_scope const&) = delete;
+    ~event_scope() {
+        if constexpr (recording_compiled_in) detail::events().set_scope(outer_);
+    }
+
+private:
+    std::string id_;
+    char const* outer_ = nullptr;
+};
+
+/// Turns the log on for its lifetime, in a program with no harness. Each row reaches its file
+/// before `log_event` returns. Losses are reported on standard error.
+class [[nodiscard]] event_log {
+public:
+    explicit event_log([[maybe_unused]] std::string const& directory = "output") {
+        if constexpr (recording_compiled_in) {
+            open_.emplace(detail::event_target{.directory = detail::absolute_path(directory),
+                                               .run = detail::new_run_id()});
+        }
+    }
+    event_log(event_log const&) = delete;
+    event_log& operator=(event_log const&) = delete;
+    ~event_log() {
+        if (open_ && open_->lost() != 0) {
+            std::fprintf(stderr, "runsheet: %s\n", open_->describe_losses().c_str());
+        }
+    }
+
+    /// The rows and artifacts that could not be written so far.
+    [[nodiscard]] std::uint64_t lost() const { return open_ ? open_->lost() : 0; }
+
+private:
+    std::optional<detail::event_redirection> open_;
+};
+
+} // namespace RUNSHEET_RECORDING_NAMESPACE
+} // namespace runsheet

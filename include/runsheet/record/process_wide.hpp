@@ -1,0 +1,141 @@
+#pragma once
+// State that stays one per process however many shared objects include these headers.
+//
+// An inline variable is not enough: hidden visibility, RTLD_LOCAL, or an executable that exports
+// nothing each give a module its own. So every translation unit carries an ELF note that points to
+// a slot, and modules find the common directory by walking the loader's list, which no linker
+// option hides.
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <dlfcn.h>
+#include <link.h>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#ifndef __CUDA_ARCH__
+// NOLINTNEXTLINE(hicpp-no-assembler)
+asm(".pushsection .bss\n"
+    ".balign 8\n"
+    "1: .zero 8\n"
+    ".popsection\n"
+    ".pushsection .note.runsheet, \"a\", %note\n"
+    ".balign 4\n"
+    ".long 12, 4, 1\n"
+    ".asciz \"runsheet/v1\"\n"
+    ".long 1b - .\n"
+    ".popsection");
+#endif
+
+namespace runsheet::detail {
+
+/// Calls `visit(name, type, contents)` for each ELF note of a loaded module.
+template <class Visitor>
+void for_each_note(dl_phdr_info const& module, Visitor&& visit) {
+    for (std::size_t i = 0; i < module.dlpi_phnum; ++i) {
+        auto const& segment = module.dlpi_phdr[i];
+        if (segment.p_type != PT_NOTE) continue;
+        std::size_t const step = segment.p_align == 8 ? 8 : 4;
+        auto const padded = [&](std::size_t size) { return (size + step - 1) / step * step; };
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        auto const* const notes = reinterpret_cast<char const*>(module.dlpi_addr + segment.p_vaddr);
+        ElfW(Nhdr) header{};
+        for (std::size_t at = 0; at + sizeof header <= segment.p_memsz;) {
+            std::memcpy(&header, notes + at, sizeof header);
+            std::size_t const contents = padded(at + sizeof header + header.n_namesz);
+            if (contents + header.n_descsz > segment.p_memsz) break;
+            std::string_view const name{notes + at + sizeof header, header.n_namesz};
+            visit(name.substr(0, name.find('\0')), header.n_type,
+                  std::string_view{notes + contents, header.n_descsz});
+            at = padded(contents + header.n_descsz);
+        }
+    }
+}
+
+/// Calls `visit(module)` for the program and each loaded library. `visit` must not throw.
+template <class Visitor>
+void for_each_module(Visitor visit) {
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t, void* visitor) {
+            (*static_cast<Visitor*>(visitor))(*module);
+            return 0;
+        },
+        &visit);
+}
+
+/// Only pointers and a mutex, so that modules built with different string ABIs agree on it.
+struct shared_directory {
+    struct entry {
+        char const* name;
+        void* object;
+        entry* next;
+    };
+    std::mutex mutex;
+    entry* first = nullptr;
+};
+
+template <class Visitor>
+void for_each_slot(Visitor visit) {
+    for_each_module([&](dl_phdr_info const& module) {
+        for_each_note(module, [&](std::string_view name, unsigned, std::string_view contents) {
+            if (name != "runsheet/v1") return;
+            std::int32_t offset = 0;
+            std::memcpy(&offset, contents.data(), sizeof offset);
+            auto const address = reinterpret_cast<std::intptr_t>(contents.data()) + offset;
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            visit(*reinterpret_cast<std::atomic<shared_directory*>*>(address));
+        });
+    });
+}
+
+inline shared_directory& find_shared_directory() {
+    shared_directory* common = nullptr;
+    for_each_slot([&](std::atomic<shared_directory*>& slot) {
+        if (common == nullptr) common = slot.load();
+    });
+    auto fresh = common == nullptr ? std::make_unique<shared_directory>() : nullptr;
+    if (fresh) common = fresh.get();
+    // Threads that race here all adopt whichever directory reaches the first slot.
+    for_each_slot([&](std::atomic<shared_directory*>& slot) {
+        shared_directory* held = nullptr;
+        if (!slot.compare_exchange_strong(held, common)) common = held;
+    });
+    return common == fresh.get() ? *fresh.release() : *common;
+}
+
+/// Shared objects hold pointers into the modules that use them, so those must outlive dlclose.
+inline void keep_loaded(void const* address) {
+    Dl_info module{};
+    if (dladdr(address, &module) != 0 && module.dli_fname != nullptr) {
+        dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
+
+/// The process's one `T` of this name, made on first use and never destroyed. An empty name gives
+/// a new one. Call it once per module and keep the result.
+template <class T>
+T& find_or_make_shared(std::string const& name) {
+    static char const in_this_module = 0;
+    keep_loaded(&in_this_module);
+    std::string const key = name + '/' + std::to_string(sizeof(T));
+    shared_directory& directory = find_shared_directory();
+    std::lock_guard const lock{directory.mutex};
+    for (auto* entry = directory.first; entry != nullptr && !name.empty(); entry = entry->next) {
+        if (key == entry->name) return *static_cast<T*>(entry->object);
+    }
+    auto* const object = new T{};
+    directory.first = new shared_directory::entry{strdup(key.c_str()), object, directory.first};
+    return *object;
+}
+
+/// The process's one `T`, which names itself with a static `shared_name()`.
+template <class T>
+T& process_wide() {
+    static T& instance = find_or_make_shared<T>(T::shared_name());
+    return instance;
+}
+
+} // namespace runsheet::detail

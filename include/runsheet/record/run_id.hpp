@@ -1,0 +1,41 @@
+#pragma once
+#include <runsheet/record/sha256.hpp>
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <cstring>
+#include <ctime>
+#include <string>
+#include <unistd.h>
+
+namespace runsheet::detail {
+
+/// Eight hex digits.
+inline std::string random_name() {
+    std::array<char, 4> raw{};
+    if (getentropy(raw.data(), raw.size()) != 0) {
+        auto const ticks = std::chrono::steady_clock::now().time_since_epoch().count() * getpid();
+        std::memcpy(raw.data(), &ticks, raw.size());
+    }
+    return to_hex({raw.data(), raw.size()});
+}
+
+/// Such as `20261225T081640Z-3fa9c1d2`, which sorts by the time that the run began.
+inline std::string new_run_id() {
+    std::time_t const now = std::time(nullptr);
+    std::tm utc{};
+    gmtime_r(&now, &utc);
+    std::array<char, 32> text{};
+    return std::string{text.data(),
+                       std::strftime(text.data(), text.size(), "%Y%m%dT%H%M%SZ-", &utc)} +
+           random_name();
+}
+
+/// Microseconds since the epoch. A count would repeat, since a killed attempt leaves no result.
+inline std::int64_t new_attempt() {
+    using std::chrono::microseconds;
+    return floor<microseconds>(std::chrono::system_clock::now()).time_since_epoch().count();
+}
+
+} // namespace runsheet::detail

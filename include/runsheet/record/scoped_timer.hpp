@@ -1,0 +1,94 @@
+#pragma once
+#include <runsheet/schema/distribution.hpp>
+#include <runsheet/schema/units.hpp>
+#include <runsheet/schema/wrappers.hpp>
+
+#include <chrono>
+#include <optional>
+#include <type_traits>
+
+namespace runsheet {
+namespace detail {
+
+/// The quantity inside a member, under any optional, peak, distribution or wrapper.
+template <class Member>
+struct quantity_in : std::type_identity<Member> {};
+template <class T>
+struct quantity_in<std::optional<T>> : quantity_in<T> {};
+template <class T>
+struct quantity_in<peak<T>> : quantity_in<T> {};
+template <class T>
+struct quantity_in<distribution<T>> : quantity_in<T> {};
+template <class T, class Tag>
+struct quantity_in<tagged<T, Tag>> : quantity_in<T> {};
+
+template <class Member>
+using quantity_in_t = typename quantity_in<Member>::type;
+
+/// Adds to a counter, replaces a declared gauge, or is observed by a peak or distribution.
+template <class Member>
+constexpr void feed(Member& member, quantity_in_t<Member> const& value) {
+    if constexpr (requires { member.observe(value); }) {
+        member.observe(value);
+    } else {
+        member += value;
+    }
+}
+
+template <class T, class Tag>
+constexpr void feed(tagged<T, Tag>& member, quantity_in_t<T> const& value);
+
+template <class T>
+constexpr void feed(std::optional<T>& member, quantity_in_t<T> const& value) {
+    detail::feed(member ? *member : member.emplace(), value);
+}
+
+template <class T, class Tag>
+constexpr void feed(tagged<T, Tag>& member, quantity_in_t<T> const& value) {
+    if constexpr (std::is_same_v<Tag, kind_tag<kind::gauge>>) member = {};
+    detail::feed(static_cast<T&>(member), value);
+}
+
+class stopwatch {
+public:
+    /// For a coarse integer `Duration`, the number of its ticks that were crossed. Cutting each
+    /// interval short instead would sum a thousand 0.4 ms scopes to 0 ms.
+    template <duration Duration>
+    [[nodiscard]] Duration elapsed() const {
+        auto const now = clock::now();
+        if constexpr (std::is_floating_point_v<typename Duration::rep> ||
+                      std::ratio_less_equal_v<typename Duration::period, clock::period>) {
+            return std::chrono::duration_cast<Duration>(now - start_);
+        } else {
+            using ticks = std::chrono::duration<clock::rep, typename Duration::period>;
+            return std::chrono::duration_cast<Duration>(floor<ticks>(now) - floor<ticks>(start_));
+        }
+    }
+
+private:
+    using clock = std::chrono::steady_clock;
+    clock::time_point start_ = clock::now();
+};
+
+/// A duration member, alone or in an optional, wrapper, peak or distribution.
+template <class Member>
+concept holds_duration = duration<quantity_in_t<Member>>;
+
+} // namespace detail
+
+/// Adds the wall time of its own lifetime to a member, also when the scope ends by an exception.
+/// It does not wait for a GPU.
+template <detail::holds_duration Member>
+class [[nodiscard]] scoped_timer {
+public:
+    explicit scoped_timer(Member& member) : member_{&member} {}
+    scoped_timer(scoped_timer const&) = delete;
+    scoped_timer& operator=(scoped_timer const&) = delete;
+    ~scoped_timer() { detail::feed(*member_, watch_.elapsed<detail::quantity_in_t<Member>>()); }
+
+private:
+    Member* member_;
+    detail::stopwatch watch_;
+};
+
+} // namespace runsheet
