@@ -1,0 +1,112 @@
+#pragma once
+// The callbacks that CUPTI calls, from its own thread or during a flush. They make no CUDA call,
+// never flush and never throw, and their state is never destroyed.
+#include <runsheet/cuda/activity.hpp>
+#include <runsheet/cuda/buffer_pool.hpp>
+#include <runsheet/cuda/cupti_abi.hpp>
+#include <runsheet/record/process_wide.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace runsheet::detail {
+
+/// All that one window delivered.
+struct trace {
+    activity work;
+    std::uint64_t dropped = 0;
+    char const* damage = nullptr; ///< Set where records were lost and their number is not known.
+};
+
+class collector {
+public:
+    static std::string shared_name() { return "CUPTI collector"; }
+
+    /// The clock that CUPTI is given, which is also its default.
+    static std::uint64_t now() noexcept {
+        std::chrono::nanoseconds const time = std::chrono::system_clock::now().time_since_epoch();
+        return static_cast<std::uint64_t>(time.count());
+    }
+
+    static void request(std::uint8_t** buffer, std::size_t* size, std::size_t* records) noexcept {
+        auto& self = process_wide<collector>();
+        std::lock_guard const lock{self.mutex_};
+        auto const lent = self.pool_.lend();
+        *buffer = lent.data();
+        *size = lent.size();
+        *records = 0;
+    }
+
+    static void complete(void* /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                         std::size_t /*size*/, std::size_t valid) noexcept {
+        auto& self = process_wide<collector>();
+        std::lock_guard const lock{self.mutex_};
+        if (self.window_ && valid != 0) self.decode(buffer, valid, *self.window_);
+        if (!self.pool_.take_back(buffer, valid) && valid != 0) self.saw_foreign_buffer_ = true;
+    }
+
+    /// Buffers that complete outside a window are discarded.
+    void begin(cupti::api const& api) {
+        std::lock_guard const lock{mutex_};
+        next_record_ = api.next_record;
+        pool_.write_off();
+        window_.emplace();
+        began_ = now();
+    }
+
+    trace end() {
+        std::lock_guard const lock{mutex_};
+        trace result = std::exchange(window_, std::nullopt).value_or(trace{});
+        if (pool_.awaits_any()) result.damage = "CUPTI did not return a buffer of records";
+        if (std::exchange(saw_foreign_buffer_, false)) {
+            result.damage = "another profiler was tracing at the same time";
+        }
+        return result;
+    }
+
+    [[nodiscard]] bool awaits_buffers() {
+        std::lock_guard const lock{mutex_};
+        return pool_.awaits_any();
+    }
+
+    /// Whether another client's records have arrived since this was last asked.
+    bool saw_foreign_buffer() {
+        std::lock_guard const lock{mutex_};
+        return std::exchange(saw_foreign_buffer_, false);
+    }
+
+private:
+    // GPU times are interpolated onto the host's clock and can stray a little past the window.
+    // Earlier work was flushed out before it began, so such a record is still this window's.
+    static constexpr std::uint64_t skew_allowed = 10'000'000;
+
+    void decode(std::uint8_t* buffer, std::size_t valid, trace& into) const noexcept {
+        interval const plausible{began_ - skew_allowed, now() + skew_allowed};
+        // Records carry no length, and the loaded library picks their layout, so it must step.
+        void* record = nullptr;
+        int result = cupti::success;
+        while ((result = next_record_(buffer, valid, &record)) == cupti::success) {
+            try {
+                into.work.add(static_cast<std::uint8_t const*>(record), plausible);
+            } catch (std::bad_alloc const&) {
+                ++into.dropped;
+            }
+        }
+        if (result != cupti::end_of_buffer) into.damage = "a buffer ended in an unreadable record";
+    }
+
+    std::mutex mutex_;
+    buffer_pool pool_;
+    std::optional<trace> window_;
+    decltype(cupti::api::next_record) next_record_ = nullptr;
+    std::uint64_t began_ = 0;
+    bool saw_foreign_buffer_ = false;
+};
+
+} // namespace runsheet::detail
