@@ -1,0 +1,102 @@
+#pragma once
+// An axis keeps its values as text, which is what ids, files and `--axis` all need.
+#include <runsheet/format/json.hpp>
+#include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/schema/field.hpp>
+
+#include <boost/describe/enum_from_string.hpp>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace runsheet::detail {
+
+template <class T>
+concept axis_type = plain_number<T> || std::same_as<T, bool> || described_enum<T> ||
+                    std::convertible_to<T, std::string_view>;
+
+struct axis_value {
+    std::string text;
+    std::string json;
+};
+
+template <axis_type T>
+axis_value to_axis_value(T const& value) {
+    if constexpr (std::convertible_to<T, std::string_view>) {
+        std::string_view const text{value};
+        return {std::string{text}, json_of(text)};
+    } else {
+        std::string json = json_of(value);
+        if constexpr (std::floating_point<T>) {
+            if (json == "null")
+                return to_axis_value(std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+        }
+        return {json.starts_with('"') ? json.substr(1, json.size() - 2) : json, json};
+    }
+}
+
+/// Empty unless `text` is exactly a `T`.
+template <axis_type T>
+std::optional<T> from_axis_text(std::string const& text) {
+    if constexpr (plain_number<T>) {
+        return parse_number<T>(text);
+    } else if constexpr (std::same_as<T, bool>) {
+        return text == "true" || text == "false" ? std::optional{text == "true"} : std::nullopt;
+    } else if constexpr (described_enum<T>) {
+        T value{};
+        bool const named = boost::describe::enum_from_string(text.c_str(), value);
+        return named ? std::optional{value} : std::nullopt;
+    } else {
+        return T{text.c_str()};
+    }
+}
+
+/// What a `T` looks like on a command line.
+template <axis_type T>
+std::string describe_axis_type() {
+    if constexpr (described_enum<T>) {
+        std::string names;
+        mp::mp_for_each<boost::describe::describe_enumerators<T>>([&](auto each) {
+            names += (names.empty() ? "one of " : ", ") + std::string{each.name};
+        });
+        return names;
+    } else {
+        return std::same_as<T, bool>    ? "true or false"
+               : std::integral<T>       ? "an integer"
+               : std::floating_point<T> ? "a number"
+                                        : "text";
+    }
+}
+
+struct axis {
+    std::string name;
+    std::vector<axis_value> values;
+    /// Makes a value from `--axis`. Null for an axis of types, which can only be narrowed.
+    std::optional<axis_value> (*parse)(std::string const&) = nullptr;
+    std::string expects;
+};
+
+template <axis_type T, class Range>
+axis make_axis(std::string name, Range const& values) {
+    // `{1024, 65536}` is a list of int, yet the body may read it as something wider.
+    using wide = std::conditional_t<std::signed_integral<T>, long long, T>;
+    using parsed = std::conditional_t<std::convertible_to<T, std::string_view>, std::string, wide>;
+    axis made{std::move(name), {}, nullptr, describe_axis_type<T>()};
+    made.parse = [](std::string const& text) {
+        auto const value = from_axis_text<parsed>(text);
+        return value ? std::optional{to_axis_value(*value)} : std::nullopt;
+    };
+    for (T const value : values) made.values.push_back(to_axis_value(value));
+    return made;
+}
+
+/// One axis at one of its values.
+struct coordinate {
+    std::string axis;
+    axis_value value;
+};
+
+} // namespace runsheet::detail

@@ -1,0 +1,228 @@
+#pragma once
+#include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/harness/options.hpp>
+#include <runsheet/harness/suite.hpp>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <unistd.h>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail {
+
+/// Splits at commas, but not inside `<>`, which type names have, nor at `\,`.
+inline std::vector<std::string> split_values(std::string const& list) {
+    std::vector<std::string> values{""};
+    bool const brackets_pair = std::ranges::count(list, '<') == std::ranges::count(list, '>');
+    int depth = 0;
+    for (char const c : list) {
+        if (brackets_pair) depth += c == '<' ? 1 : c == '>' ? -1 : 0;
+        if (c == ',' && values.back().ends_with('\\')) {
+            values.back().back() = c;
+        } else if (c == ',' && depth <= 0) {
+            values.emplace_back();
+        } else {
+            values.back() += c;
+        }
+    }
+    return values;
+}
+
+class flag_parser {
+public:
+    flag_parser(suite_definition const& suite, options& into)
+        : app_{"Runs the benchmarks of " + suite.name + " and appends their results to a sheet."},
+          into_{&into}, own_{suite.options} {
+        into.progress_bar = isatty(STDERR_FILENO) != 0;
+        app_.get_formatter()->column_width(32);
+        add_selection();
+        add_sampling();
+        add_output();
+        add_running();
+        app_.option_defaults()->group("Probes and this program's options");
+        for (auto const& own : own_) add_own(own);
+    }
+
+    /// False if it only printed the help. Throws `std::invalid_argument` for a bad command line.
+    bool parse(int argc, char const* const* argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (CLI::Success const& help) {
+            app_.exit(help);
+            return false;
+        } catch (CLI::ExtrasError const&) {
+            throw std::invalid_argument{unknown_argument(app_.remaining().front())};
+        } catch (CLI::ParseError const& error) {
+            throw std::invalid_argument{error.what() + std::string{"; see --help"}};
+        }
+        if (into_->partition_id >= into_->total_partitions) {
+            throw std::invalid_argument{"--partition-id counts from 0, so it must be less than "
+                                        "--total-partitions, which is " +
+                                        std::to_string(into_->total_partitions)};
+        }
+        return true;
+    }
+
+private:
+    /// An option whose `take(value)` runs for each use, in order.
+    template <class Take>
+    CLI::Option* add(std::string const& name, std::string const& type, std::string const& help,
+                     Take take) {
+        return app_
+            .add_option_function<std::vector<std::string>>(
+                name, [take](auto const& values) { std::ranges::for_each(values, take); }, help)
+            ->allow_extra_args(false)
+            ->option_text(type);
+    }
+
+    // CLI11's own conversions take "-1" for a huge count and "010" for 8, and follow the locale.
+    template <class Number, class Target>
+    CLI::Option* add_number(std::string const& name, Target& target, Number least,
+                            std::string const& help) {
+        constexpr bool whole = std::is_integral_v<Number>;
+        return add(
+            name, whole ? "N" : "SECONDS", help, [name, least, &target](std::string const& text) {
+                auto const value = parse_number<Number>(text);
+                if (!value || !std::isfinite(*value) || *value < least) {
+                    throw std::invalid_argument{name + " takes " +
+                                                (whole ? "a whole number" : "seconds") + " from " +
+                                                json_of(least) + " up, not " + json_of(text)};
+                }
+                target = *value;
+            });
+    }
+
+    template <class Take>
+    void add_pair(std::string const& name, std::string const& form, std::string const& help,
+                  Take take) {
+        add(name, form, help, [=](std::string const& text) {
+            auto const equals = text.find('=');
+            if (equals == 0 || equals == std::string::npos) {
+                throw std::invalid_argument{name + " takes " + form + ", not " + json_of(text)};
+            }
+            take(text.substr(0, equals), text.substr(equals + 1));
+        });
+    }
+
+    template <class Target>
+    void add_name(std::string const& name, std::string const& type, Target& target,
+                  std::string const& help) {
+        add(name, type, help, [name, type, &target](std::string const& text) {
+            if (text.empty()) throw std::invalid_argument{name + " cannot be empty"};
+            if (type == "NAME" && !is_plain_name(text)) {
+                throw std::invalid_argument{name +
+                                            " takes letters, digits, '_', '.' and '-', and "
+                                            "starts with neither of the last two; not " +
+                                            json_of(text)};
+            }
+            target = text;
+        });
+    }
+
+    void add_selection() {
+        auto& o = *into_;
+        app_.option_defaults()->group("Choosing experiments");
+        add("-k,--filter", "REGEX",
+            "Keep ids that match any of these. ECMAScript syntax, unanchored: n=8 also matches "
+            "n=80, and n=8$ does not",
+            [&o](std::string const& text) { o.filters.push_back(text); });
+        add("-x,--exclude", "REGEX", "Drop ids that match any of these",
+            [&o](std::string const& text) { o.excludes.push_back(text); });
+        add_pair("--axis", "NAME=A,B", "Replace an axis's values",
+                 [&o](std::string const& name, std::string const& list) {
+                     for (auto& value : split_values(list))
+                         o.axes[name].push_back(std::move(value));
+                 });
+        add_number("--total-partitions", o.total_partitions, std::size_t{1},
+                   "Deal the experiments into N shares");
+        add_number("--partition-id", o.partition_id, std::size_t{0}, "Run share N, counted from 0");
+        app_.add_flag("--list", o.list, "Print the chosen ids and run nothing");
+        app_.add_flag("--dry-run", o.dry_run,
+                      "Say what would run or be resumed, and write nothing");
+    }
+
+    void add_sampling() {
+        auto& o = *into_;
+        app_.option_defaults()->group("Sampling");
+        add_number("--repeat", o.repeat, std::uint64_t{1},
+                   "Samples to take [until the median is known to 1%]");
+        add_number("--iterations-per-run", o.iterations, std::uint64_t{1},
+                   "Iterations in a sample [enough for the clock]");
+        add_number("--time-budget", o.time_budget, 0.001,
+                   "When to stop a pass, without --repeat [2]");
+    }
+
+    void add_output() {
+        auto& o = *into_;
+        app_.option_defaults()->group("Output");
+        add_name("--output-dirname", "FOLDER", o.output_dirname, "Where files go [output]");
+        add_name("--output-basename", "NAME", o.output_basename,
+                 "The file of results [results.jsonl]");
+        add_pair(
+            "--label", "NAME=VALUE", "Add a label, such as commit=abc, to every result",
+            [&o](std::string const& name, std::string const& value) { o.labels[name] = value; });
+        app_.add_flag("--progress-bar,!--no-progress-bar", o.progress_bar,
+                      "Show progress and time left [on a terminal]");
+        app_.add_flag("--print-subprocess", o.print_subprocess, "Show what the benchmarks print");
+    }
+
+    void add_running() {
+        auto& o = *into_;
+        app_.option_defaults()->group("Isolation and resume");
+        auto* const timeout = add_number("--subprocess-timeout", o.subprocess_timeout, 0.001,
+                                         "Kill an experiment after this long [1800]");
+        app_.add_flag("--in-process", o.in_process, "Start no child process, for a debugger")
+            ->excludes(timeout);
+        auto* const fresh =
+            app_.add_flag("--no-resume", o.no_resume, "Start a new run; old results stay");
+        app_.add_flag("--retry-failed", o.retry_failed, "Run again what failed in the last run")
+            ->excludes(fresh);
+        add_name("--run-id", "NAME", o.run_id, "Name the run, so that partitions can share it");
+    }
+
+    void add_own(own_option const& own) {
+        auto const given = [this, &own](std::string const& value) {
+            into_->own_arguments.push_back(own.name + '=' + value);
+            own.given(value);
+        };
+        if (own.takes_value) {
+            add(own.name, "VALUE", own.help, given);
+        } else {
+            app_.add_flag_callback(own.name, [given] { given(""); }, own.help);
+        }
+    }
+
+    /// Names the flag that shares the most pairs of neighbouring letters with `argument`.
+    std::string unknown_argument(std::string const& argument) {
+        std::string const typed = argument.substr(0, argument.find('='));
+        if (!typed.starts_with('-')) {
+            return "unexpected argument " + json_of(argument) +
+                   "; to choose benchmarks, use --filter";
+        }
+        std::pair<double, std::string> best{0.25, ""};
+        for (auto const* const option : app_.get_options()) {
+            for (auto const& name : option->get_lnames()) {
+                double shared = 0;
+                for (std::size_t i = 0; i + 1 < name.size(); ++i) {
+                    shared += typed.find(name.substr(i, 2)) != std::string::npos ? 1 : 0;
+                }
+                best = std::max(
+                    best, {2 * shared / static_cast<double>(name.size() + typed.size()), name});
+            }
+        }
+        return "unknown flag " + typed +
+               (best.second.empty() ? "; see --help"
+                                    : "; did you mean --" + best.second + "? See --help");
+    }
+
+    CLI::App app_;
+    options* into_;
+    std::vector<own_option> own_; // A copy, since an option's callback may add to the suite.
+};
+
+} // namespace runsheet::detail

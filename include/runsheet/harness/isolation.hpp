@@ -1,0 +1,124 @@
+#pragma once
+// Runs one experiment in a fresh copy of this program: by exec, since CUDA does not survive fork.
+// The copy gets the same command line, and its task through the environment.
+#include <runsheet/harness/run_here.hpp>
+#include <runsheet/process/child.hpp>
+#include <runsheet/record/sha256.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <sys/prctl.h>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline constexpr char const* task_variable = "RUNSHEET_TASK";
+
+struct child_task {
+    pid_t parent = 0;
+    std::size_t main_call = 0; ///< A program may call `runsheet::main` for several suites.
+    std::size_t index = 0;
+    std::string id_hash;
+    std::string output_dirname;
+    std::string run;
+    std::int64_t attempt = 0;
+    int reply_fd = -1; ///< Not encoded: it follows, as digits.
+};
+BOOST_DESCRIBE_STRUCT(child_task, (),
+                      (parent, main_call, index, id_hash, output_dirname, run, attempt))
+
+/// As the process was started, whatever `main` has since removed.
+inline std::vector<std::string> original_arguments() {
+    std::vector<std::string> arguments;
+    std::string const all = read_file("/proc/self/cmdline");
+    for (std::size_t at = 0; at < all.size(); at += arguments.back().size() + 1) {
+        arguments.emplace_back(all.c_str() + at);
+    }
+    return arguments;
+}
+
+/// The task, if this process is a child. One meant for an ancestor is ignored.
+inline std::optional<child_task> own_task() {
+    char const* const value = std::getenv(task_variable); // NOLINT(concurrency-mt-unsafe)
+    std::string_view text = value != nullptr ? value : "";
+    child_task task;
+    if (!decode(text, task) || task.parent != getppid()) return std::nullopt;
+    task.reply_fd = parse_plain<int>(text).value_or(-1);
+    return task;
+}
+
+/// Does the task and ends the process, so that what follows `runsheet::main` runs only once.
+[[noreturn]] inline void serve_task(child_task const& task, suite_definition const& suite,
+                                    options flags) {
+    unsetenv(task_variable); // NOLINT(concurrency-mt-unsafe)
+    fcntl(task.reply_fd, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_NAME, program_invocation_short_name);
+    // Output to a pipe is held in blocks, and a crash would take the last of it along.
+    static std::array<char, BUFSIZ> line{};
+    std::fflush(stdout);
+    std::setvbuf(stdout, line.data(), _IOLBF, line.size());
+
+    pid_t const self = getpid();
+    flags.output_dirname = task.output_dirname;
+    auto const which = experiment_at(suite, task.index);
+    std::string reply;
+    if (which && sha256{}.add(which->id).hex() == task.id_hash) {
+        encode(reply, run_here(suite, *which, flags, {task.run, task.attempt}));
+    } else {
+        encode(reply,
+               outcome{status::error, "the child process built a different suite; names "
+                                      "and axes must be the same each time the program starts"});
+    }
+    // A benchmark that forks may come back here twice.
+    if (getpid() == self) write_all(task.reply_fd, reply, "the result to the parent process");
+    std::exit(0); // NOLINT(concurrency-mt-unsafe)
+}
+
+inline std::string describe_ending(child_result const& child, double time_limit) {
+    if (child.how == ending::timed_out)
+        return "killed at the --subprocess-timeout of " + json_of(time_limit) + " s";
+    if (child.how == ending::exited) return "exited with status " + std::to_string(child.code);
+    if (child.code == SIGKILL)
+        return "killed by signal 9 (SIGKILL), which is how the out-of-memory killer ends a process";
+    char const* const name = sigabbrev_np(child.code);
+    return "killed by signal " + std::to_string(child.code) +
+           (name != nullptr ? std::string{" (SIG"} + name + ", " + sigdescr_np(child.code) + ')'
+                            : "");
+}
+
+/// Empty if this process was asked to end before the experiment had.
+inline std::optional<outcome> run_isolated(std::size_t main_call, experiment const& which,
+                                           options const& flags, attempt_id const& attempt,
+                                           std::function<void(std::string_view)> on_output) {
+    std::string variable = std::string{task_variable} + '=';
+    encode(variable, child_task{getpid(), main_call, which.index, sha256{}.add(which.id).hex(),
+                                flags.output_dirname, attempt.run, attempt.number});
+    // /proc/self/exe is this very build, even if the file has been replaced since.
+    child_result const child = child_process{
+        {"/proc/self/exe", original_arguments(), variable, seconds{flags.subprocess_timeout},
+         std::move(on_output)}}.wait();
+    outcome result;
+    std::string_view reply = child.reply;
+    bool const replied = decode(reply, result);
+    if (!replied) result = {};
+    if (child.how == ending::interrupted) {
+        if (!replied) return std::nullopt;
+    } else if (!replied ||
+               (!is_failure(result.how) && (child.how != ending::exited || child.code != 0))) {
+        result.how = child.how == ending::timed_out ? status::timeout
+                     : child.how == ending::exited  ? status::error
+                                                    : status::crashed;
+        result.error = describe_ending(child, flags.subprocess_timeout) +
+                       (replied ? ", after the benchmark had returned" : "");
+    }
+    if (is_failure(result.how)) result.output = child.output_tail;
+    return result;
+}
+
+} // namespace runsheet::detail

@@ -1,0 +1,87 @@
+#pragma once
+// One line of results.jsonl. Its start and end are fixed, so resume reads it with no JSON parser.
+#include <runsheet/format/json_object.hpp>
+#include <runsheet/harness/context.hpp>
+#include <runsheet/harness/run_here.hpp>
+#include <runsheet/record/append_lines.hpp>
+
+#include <boost/describe/enum_from_string.hpp>
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace runsheet::detail {
+
+inline constexpr std::string_view line_start = R"({"runsheet":1,"run":)";
+inline constexpr std::string_view line_end = R"(,"runsheet_end":true})";
+static_assert(format_version == 1, "line_start spells out the version");
+
+inline std::string result_line(std::string const& suite, experiment const& which,
+                               options const& flags, attempt_id const& attempt,
+                               std::string const& fingerprint, outcome const& result) {
+    json_object axes;
+    for (auto const& each : which.at) axes.add_json(each.axis, each.value.json);
+    std::chrono::sys_time<std::chrono::microseconds> const began{
+        std::chrono::microseconds{attempt.number}};
+    return json_object{}
+               .add("runsheet", format_version)
+               .add("run", attempt.run)
+               .add("id", which.id)
+               .add("status", result.how)
+               .add("suite", suite)
+               .add("benchmark", which.benchmark->name)
+               .add("axes", axes)
+               .add("timestamp", began)
+               .add_members(result.numbers)
+               .add("error", result.how == status::ok ? std::nullopt : std::optional{result.error})
+               .add("context", context_json(which.benchmark->build, result.gpu, flags))
+               .add_members(result.description)
+               .add_json("warnings", json_array(result.warnings, json_of<std::string>))
+               .add("output", unless_empty(result.output))
+               .add_json("lost_events", result.lost_events)
+               .add("attempt", attempt.number)
+               .add("fingerprint", fingerprint)
+               .add("runsheet_end", true)
+               .text() +
+           '\n';
+}
+
+/// The strings are JSON, with their quotes.
+struct line_identity {
+    std::string_view run;
+    std::string_view id;
+    status how = status::ok;
+    std::string_view fingerprint;
+};
+
+/// Takes `prefix` and the JSON string after it from the front of `text`; empty if they are not
+/// there.
+inline std::string_view take_string(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix) || !text.substr(prefix.size()).starts_with('"')) return {};
+    std::size_t end = prefix.size() + 1;
+    while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+    if (end >= text.size()) return {};
+    auto const found = text.substr(prefix.size(), end + 1 - prefix.size());
+    text.remove_prefix(end + 1);
+    return found;
+}
+
+/// Empty unless `line` is a whole result.
+inline std::optional<line_identity> identify(std::string_view line) {
+    constexpr std::string_view fingerprint_key = R"(,"fingerprint":)";
+    if (!line.ends_with(line_end)) return std::nullopt;
+    line_identity found;
+    found.run = take_string(line, line_start);
+    found.id = take_string(line, R"(,"id":)");
+    auto const how = take_string(line, R"(,"status":)");
+    line.remove_prefix(std::min(line.size(), line.rfind(fingerprint_key)));
+    found.fingerprint = take_string(line, fingerprint_key);
+    bool const whole =
+        !found.run.empty() && !found.id.empty() && !how.empty() && line == line_end &&
+        boost::describe::enum_from_string(std::string{how.substr(1, how.size() - 2)}.c_str(),
+                                          found.how);
+    return whole ? std::optional{found} : std::nullopt;
+}
+
+} // namespace runsheet::detail

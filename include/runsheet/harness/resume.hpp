@@ -1,0 +1,148 @@
+#pragma once
+// Decides whether to go on with an earlier run or to start a new one.
+#include <runsheet/harness/experiments.hpp>
+#include <runsheet/harness/options.hpp>
+#include <runsheet/harness/scan_results.hpp>
+#include <runsheet/record/run_id.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <fcntl.h>
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail {
+
+/// Says which runs are alive: each holds one byte of a hidden, empty file. The kernel lets go of a
+/// POSIX record lock when its process dies, and no child inherits it.
+class run_locks {
+public:
+    /// A dry run only looks, and creates nothing.
+    run_locks(options const& flags, std::string fingerprint)
+        : fingerprint_{std::move(fingerprint)}, only_look_{flags.dry_run} {
+        std::string const path = flags.output_dirname + "/." + flags.output_basename + ".lock";
+        file_ = only_look_ ? unique_fd{open(path.c_str(), O_RDONLY | O_CLOEXEC)}
+                           : create_file(path, O_RDWR);
+    }
+
+    /// False if another process is running `run`. Empty on a file system that has no locks.
+    [[nodiscard]] std::optional<bool> claim(std::string const& run) const {
+        if (!file_) return true;
+        struct flock byte{};
+        byte.l_type = F_WRLCK;
+        byte.l_start =
+            std::stoll(sha256{}.add(run).add(fingerprint_).hex().substr(0, 15), nullptr, 16);
+        byte.l_len = 1;
+        if (fcntl(file_.get(), only_look_ ? F_GETLK : F_SETLK, &byte) == 0) {
+            return !only_look_ || byte.l_type == F_UNLCK;
+        }
+        return errno == EAGAIN || errno == EACCES ? std::optional{false} : std::nullopt;
+    }
+
+private:
+    std::string fingerprint_;
+    bool only_look_;
+    unique_fd file_;
+};
+
+class run_plan {
+public:
+    /// Claims its run until destroyed. Throws if `--run-id` names one that cannot be joined.
+    run_plan(options const& flags, std::string const& fingerprint,
+             std::vector<experiment> const& chosen)
+        : flags_{&flags}, fingerprint_{json_of(fingerprint)}, locks_{flags, fingerprint} {
+        if (flags.run_id) {
+            join(*flags.run_id, chosen);
+        } else if (!resume_latest(chosen)) {
+            done_.clear();
+            run_ = new_run_id();
+            static_cast<void>(locks_.claim(run_));
+        }
+        if (broken_.ends_the_file || (broken_.count != 0 && resumed())) {
+            remarks_.push_back("warning: ignoring " + std::to_string(broken_.count) +
+                               " torn or foreign " + (broken_.count == 1 ? "line" : "lines") +
+                               " in " + flags.results_path() + ", the last at line " +
+                               std::to_string(broken_.last));
+        }
+    }
+
+    [[nodiscard]] std::string const& run() const { return run_; }
+    [[nodiscard]] bool resumed() const { return !done_.empty(); }
+    [[nodiscard]] std::vector<std::string> const& remarks() const { return remarks_; }
+
+    /// The status of an experiment that need not run again.
+    [[nodiscard]] std::optional<status> done(experiment const& which) const {
+        auto const found = done_.find(json_of(which.id));
+        if (found == done_.end() || (flags_->retry_failed && is_failure(found->second)))
+            return std::nullopt;
+        return found->second;
+    }
+
+private:
+    /// Call with the run claimed, so that nobody adds to it meanwhile. Returns the ids that it has
+    /// under another fingerprint.
+    std::set<std::string> load(std::string const& run) {
+        run_ = run;
+        std::string const wanted = json_of(run);
+        std::set<std::string> of_other_jobs;
+        broken_ = scan_results(flags_->results_path(), [&](line_identity const& line) {
+            if (line.run != wanted) return;
+            if (line.fingerprint == fingerprint_) {
+                done_[std::string{line.id}] = line.how;
+            } else {
+                of_other_jobs.emplace(line.id);
+            }
+        });
+        return of_other_jobs;
+    }
+
+    bool resume_latest(std::vector<experiment> const& chosen) {
+        std::string latest;
+        broken_ = scan_results(flags_->results_path(), [&](line_identity const& line) {
+            if (line.fingerprint == fingerprint_) latest = line.run.substr(1, line.run.size() - 2);
+        });
+        if (latest.empty() || flags_->no_resume) return false;
+        if (auto const claimed = locks_.claim(latest); !claimed.value_or(false)) {
+            remarks_.push_back(
+                "run " + latest +
+                (claimed ? " is still running"
+                         : " may still be running, for all that this file system can tell") +
+                ", so this is a new run");
+            return false;
+        }
+        load(latest);
+        return !std::ranges::all_of(chosen,
+                                    [&](experiment const& each) { return done(each).has_value(); });
+    }
+
+    void join(std::string const& run, std::vector<experiment> const& chosen) {
+        if (!locks_.claim(run).value_or(true)) {
+            throw std::invalid_argument{
+                "another process is running these experiments of run " + run +
+                "; wait for it, or choose another --run-id or --partition-id"};
+        }
+        auto const of_other_jobs = load(run);
+        for (auto const& each : chosen) {
+            bool const stale = of_other_jobs.contains(json_of(each.id));
+            if (!stale && !(flags_->no_resume && resumed())) continue;
+            throw std::invalid_argument{
+                "run " + run + " already has results" +
+                (stale ? " for " + each.id + " from another build, input or set of options" : "") +
+                "; choose another --run-id"};
+        }
+    }
+
+    options const* flags_;
+    std::string fingerprint_;
+    run_locks locks_;
+    std::string run_;
+    std::map<std::string, status> done_;
+    broken_lines broken_;
+    std::vector<std::string> remarks_;
+};
+
+} // namespace runsheet::detail

@@ -1,0 +1,210 @@
+#pragma once
+// Takes one experiment through its first call, warm-up and passes.
+#include <runsheet/harness/options.hpp>
+#include <runsheet/harness/samples.hpp>
+#include <runsheet/harness/state.hpp>
+#include <runsheet/measure/clock_probes.hpp>
+#include <runsheet/measure/runner.hpp>
+#include <runsheet/measure/sampling.hpp>
+#include <runsheet/record/event_sink.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail {
+
+class sampler {
+public:
+    sampler(any_body& body, probe_list const& probes, requests const& asked, options const& flags,
+            event_target log, sample_set& into)
+        : body_{&body}, asked_{&asked}, flags_{&flags}, log_{std::move(log)}, into_{&into} {
+        for (metric_source* const source : std::array<metric_source*, 3>{&wall_, &cpu_, body_}) {
+            add_source(pass::untraced, *source, false);
+        }
+        for (auto const& each : probes) {
+            add_source(each->runs_in(), *each, true);
+            plans_[each->runs_in()].switches.push_back(each.get());
+        }
+        plans_[pass::untraced].switches.insert(plans_[pass::untraced].switches.end(),
+                                               {&cpu_, &wall_});
+    }
+
+    void run() {
+        keep_first_call(take(pass::untraced, 1, "first_call"));
+        seconds const overhead = timing_overhead();
+        std::uint64_t const iterations = sample_untraced(overhead);
+        warn_of_short_times(overhead, iterations);
+        for (auto const& [which, unused] : plans_) {
+            if (which != pass::untraced) sample_pass(which, iterations);
+        }
+    }
+
+private:
+    using clock = std::chrono::steady_clock;
+
+    struct plan {
+        std::vector<probe_switch*> switches;
+        std::vector<metric_source*> sources;
+        std::vector<std::size_t> positions; ///< Of each reading's series.
+    };
+
+    struct sample {
+        std::vector<reading> readings;
+        sample_info info;
+        /// Of an untraced sample.
+        [[nodiscard]] seconds wall() const { return seconds{readings.front().number.value_or(0)}; }
+    };
+
+    void add_source(pass which, metric_source& source, bool is_probe) {
+        plans_[which].sources.push_back(&source);
+        for (auto const& key : source.keys()) {
+            plans_[which].positions.push_back(into_->keys.size());
+            into_->add_key(key, which, is_probe && &key != source.keys().data());
+        }
+    }
+
+    sample take(pass which, std::uint64_t iterations, std::string const& phase) {
+        event_target target = log_;
+        target.phase = phase;
+        target.paused = which != pass::untraced;
+        target.buffered = phase != "first_call";
+        event_redirection const logging{std::move(target)};
+
+        if (asked_->set_up) asked_->set_up(iterations);
+        body_->zero_metrics();
+        run_probed(plans_[which].switches, [&] { body_->run(iterations); });
+        sample taken{{}, {.iterations = iterations}};
+        for (auto* const source : plans_[which].sources)
+            source->collect(taken.readings, taken.info);
+        if (asked_->tear_down) asked_->tear_down();
+        return taken;
+    }
+
+    template <class Store>
+    void keep(pass which, sample taken, Store store) {
+        for (std::size_t i = 0; i < taken.readings.size(); ++i) {
+            series& key = into_->keys[plans_[which].positions[i]];
+            auto const reason = taken.info.missing.find(key.describes.key);
+            if (reason != taken.info.missing.end()) key.why_missing = reason->second;
+            store(key, std::move(taken.readings[i]));
+        }
+        for (auto const& warning : taken.info.warnings) into_->remarks.warn(warning);
+    }
+
+    void keep_first_call(sample taken) {
+        keep(pass::untraced, std::move(taken),
+             [](series& key, reading value) { key.first_call = std::move(value); });
+    }
+
+    void keep_sample(pass which, sample taken) {
+        auto& counts = into_->passes[which];
+        counts = {taken.info.iterations, counts.samples + 1, cupti_has_attached()};
+        keep(which, std::move(taken),
+             [](series& key, reading value) { key.values.push_back(std::move(value)); });
+    }
+
+    /// The least wall time of `work` in a few tries, syncs included.
+    template <class Work>
+    seconds least_time(Work work) {
+        seconds least = seconds::max();
+        for (int i = 0; i < 5; ++i) {
+            sample_info unused;
+            run_probed(std::array<probe_switch*, 1>{&wall_}, work);
+            least = std::min<seconds>(least, wall_.source().collect(unused).total_time);
+        }
+        return least;
+    }
+
+    seconds timing_overhead() {
+        return std::max(clock_resolution(), least_time([] {}));
+    }
+
+    /// Returns the iteration count.
+    std::uint64_t warm_up(seconds overhead) {
+        std::optional<std::uint64_t> fixed = flags_->iterations;
+        if (asked_->set_up_serves_one_iteration) {
+            if (fixed.value_or(1) != 1) {
+                into_->remarks.warn(
+                    "before_each_sample ran once for several iterations, so all but "
+                    "the first may have found their input used");
+            }
+            fixed = fixed.value_or(1);
+        }
+        if (flags_->iterations && flags_->repeat) return *flags_->iterations;
+
+        calibration search{overhead, fixed};
+        for (auto const began = clock::now(); !search.settled();) {
+            sample taken = take(pass::untraced, search.iterations(), "warm_up");
+            // A body this slow is as warm as it will get, and its time is too dear to throw away.
+            if (taken.wall() >= std::max(seconds{flags_->time_budget}, seconds{1})) {
+                keep_sample(pass::untraced, std::move(taken));
+                break;
+            }
+            search.report(taken.wall(), clock::now() - began);
+        }
+        return search.iterations();
+    }
+
+    std::uint64_t sample_untraced(seconds overhead) {
+        std::uint64_t const iterations = warm_up(overhead);
+        auto const began = clock::now();
+        std::vector<double> times = into_->wall_times();
+        seconds const head_start{times.empty() ? 0 : times.front()};
+        while (flags_->repeat ? times.size() < *flags_->repeat
+                              : !sampled_enough(times, clock::now() - began + head_start,
+                                                seconds{flags_->time_budget})) {
+            sample taken = take(pass::untraced, iterations, "sample");
+            times.push_back(taken.wall().count());
+            keep_sample(pass::untraced, std::move(taken));
+        }
+        return iterations;
+    }
+
+    void sample_pass(pass which, std::uint64_t iterations) {
+        // GPU times need no long sample, and every traced launch is a record to decode.
+        if (which == pass::traced && !flags_->iterations)
+            iterations = std::min<std::uint64_t>(iterations, 1000);
+        auto const began = clock::now();
+        for (std::uint64_t done = 0; done < flags_->repeat.value_or(10); ++done) {
+            sample taken = take(which, iterations, "");
+            bool const measured = std::ranges::any_of(
+                taken.readings, [](reading const& each) { return each.json != "null"; });
+            keep_sample(which, std::move(taken));
+            if (done == 0 && !measured) break;
+            if (!flags_->repeat && clock::now() - began >= seconds{flags_->time_budget}) break;
+        }
+    }
+
+    void warn_of_short_times(seconds overhead, std::uint64_t iterations) {
+        seconds const least{std::ranges::min(into_->wall_times())};
+        if (least < overhead * 20) {
+            into_->remarks.warn("samples are so short that reading the clock is over 5% of their "
+                                "time; give each more iterations");
+        }
+        // Where a loop lies in memory can double its cost, hence the margin.
+        constexpr std::uint64_t empty_iterations = 100'000;
+        seconds const empty =
+            least_time([&] { body_->run_empty(empty_iterations); }) / empty_iterations;
+        if ((least - overhead) / iterations < empty * 2.2 && empty * iterations > overhead) {
+            into_->remarks.warn(
+                "the body is about as fast as an empty loop, so it may have been "
+                "optimised away; return its result or use runsheet::do_not_optimize");
+        }
+    }
+
+    any_body* body_;
+    requests const* asked_;
+    options const* flags_;
+    event_target log_;
+    sample_set* into_;
+    erased_probe<wall_probe> wall_{{}};
+    erased_probe<cpu_probe> cpu_{{}};
+    std::map<pass, plan> plans_;
+};
+
+} // namespace runsheet::detail

@@ -1,0 +1,132 @@
+#pragma once
+// The parent's loop: run what is left of a run, and append each result as it comes.
+#include <runsheet/harness/console.hpp>
+#include <runsheet/harness/fingerprint.hpp>
+#include <runsheet/harness/isolation.hpp>
+#include <runsheet/harness/result_line.hpp>
+#include <runsheet/harness/resume.hpp>
+#include <runsheet/harness/summary.hpp>
+
+#include <csignal>
+#include <cstddef>
+#include <exception>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline constexpr int exit_ok = 0;
+inline constexpr int exit_experiment_failed = 1;
+inline constexpr int exit_cannot_run = 2;
+
+class suite_run {
+public:
+    suite_run(suite_definition const& suite, std::vector<experiment> const& chosen,
+              options const& flags, std::size_t main_call)
+        : suite_{&suite}, shown_path_{flags.results_path()}, flags_{flags}, main_call_{main_call},
+          total_{chosen.size()}, job_{suite, chosen, flags}, plan_{flags, job_.text(), chosen} {
+        flags_.output_dirname = absolute_path(flags.output_dirname);
+        for (auto const& each : chosen) {
+            auto const how = plan_.done(each);
+            how ? summary_.add_earlier(each.id, *how) : left_.push_back(&each);
+        }
+        for (auto const& each : plan_.remarks()) remark(each);
+        if (plan_.resumed()) {
+            remark("resuming run " + plan_.run() + ": " + std::to_string(total_ - left_.size()) +
+                   " of " + std::to_string(total_) + " experiments are done");
+        }
+    }
+
+    void print_dry_run() const {
+        for (auto const* const each : left_) print(stdout, printable(each->id) + '\n');
+        remark("dry run: " + std::to_string(left_.size()) + " of " + std::to_string(total_) +
+               " experiments would run and be appended to " + shown_path_);
+    }
+
+    /// Returns the exit status, unless a signal ends the process first.
+    int run() {
+        create_file(flags_.results_path(), O_RDWR | O_APPEND); // Fail before the first experiment.
+        std::string stopped_by;
+        int signal = 0;
+        try {
+            signal = run_left();
+            if (signal != 0) stopped_by = "interrupted; the same command resumes this run";
+        } catch (std::exception const& error) {
+            stopped_by = error.what();
+        }
+        print(stdout, summary_.render(terminal_width(STDOUT_FILENO)) + ". Run " + plan_.run() +
+                          " is in " + printable(shown_path_) + '\n');
+        if (!stopped_by.empty()) remark(stopped_by);
+        // Dying of the signal tells a calling shell script to stop as well.
+        if (signal != 0) std::raise(signal);
+        return signal != 0             ? 128 + signal
+               : !stopped_by.empty()   ? exit_cannot_run
+               : summary_.any_failed() ? exit_experiment_failed
+                                       : exit_ok;
+    }
+
+private:
+    /// Returns the signal that cut it short, or 0.
+    int run_left() {
+        // In process a body cannot be stopped, so there signals keep their usual effect.
+        std::optional<interrupts> catching;
+        if (!flags_.in_process) catching.emplace();
+        auto const signal = [&] { return catching ? interrupts::received() : 0; };
+        progress_bar bar{flags_.progress_bar, total_ - left_.size(), total_};
+        for (auto const* const each : left_) {
+            if (signal() != 0) break;
+            if (auto const file = job_.changed_file()) {
+                throw std::runtime_error{*file + " changed during the run, so later results would "
+                                                 "not match earlier ones; run again"};
+            }
+            bar.begin(each->id);
+            attempt_id const attempt{plan_.run(), new_attempt()};
+            auto const result = flags_.in_process ? run_here(*suite_, *each, flags_, attempt)
+                                                  : run_child(*each, attempt, bar);
+            bar.finish();
+            if (result) keep(*each, attempt, *result);
+        }
+        return signal();
+    }
+
+    std::optional<outcome> run_child(experiment const& which, attempt_id const& attempt,
+                                     progress_bar& bar) const {
+        bool mid_line = false;
+        return run_isolated(main_call_, which, flags_, attempt, [&](std::string_view output) {
+            if (flags_.print_subprocess && !output.empty()) {
+                bar.clear();
+                print(stdout, output);
+                mid_line = !output.ends_with('\n');
+            }
+            if (!mid_line) bar.redraw();
+        });
+    }
+
+    void keep(experiment const& which, attempt_id const& attempt, outcome const& result) {
+        std::string const line =
+            result_line(suite_->name, which, flags_, attempt, job_.text(), result);
+        try {
+            append_lines(flags_.results_path(), line, durability::on_disk);
+        } catch (std::exception const& error) {
+            print(stderr, line);
+            throw std::runtime_error{
+                std::string{error.what()} + "; the result of " + which.id +
+                " was printed to standard error instead, and the same command resumes this run"};
+        }
+        summary_.add(which.id, result);
+    }
+
+    suite_definition const* suite_;
+    std::string shown_path_;
+    options flags_;
+    std::size_t main_call_;
+    std::size_t total_;
+    fingerprint job_;
+    run_plan plan_;
+    std::vector<experiment const*> left_;
+    summary summary_;
+};
+
+} // namespace runsheet::detail

@@ -1,0 +1,116 @@
+#pragma once
+// The table and notes that end a run.
+#include <runsheet/format/table.hpp>
+#include <runsheet/harness/outcome.hpp>
+
+#include <algorithm>
+#include <boost/describe/enum_to_string.hpp>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline std::string name_of(status how) { return boost::describe::enum_to_string(how, ""); }
+
+class summary {
+public:
+    void add(std::string const& id, outcome const& result) {
+        count(result.how);
+        if (result.how != status::ok) return add_problem(id, result);
+        auto const same_headings = [&](block const& other) {
+            return std::ranges::equal(other.rows.front(), result.shown, {}, &shown_value::heading,
+                                      &shown_value::heading);
+        };
+        if (blocks_.empty() || !same_headings(blocks_.back())) blocks_.emplace_back();
+        blocks_.back().ids.push_back(printable(id));
+        blocks_.back().rows.push_back(result.shown);
+        for (auto const& each : result.not_measured) note("not measured: " + each, id);
+        for (auto const& each : result.warnings) note("warning: " + each, id);
+    }
+
+    /// An experiment that an earlier process of this run finished.
+    void add_earlier(std::string const& id, status how) {
+        count(how);
+        ++earlier_;
+        if (is_failure(how))
+            problems_ += name_of(how) + ": " + printable(id) +
+                         ": earlier in this run; --retry-failed runs it again\n";
+    }
+
+    [[nodiscard]] bool any_failed() const { return failed_; }
+
+    [[nodiscard]] std::string render(std::size_t width) const {
+        std::string text;
+        for (auto const& each : blocks_) text += render_table(columns_of(each), width);
+        if (!blocks_.empty())
+            text += "Medians, with counters per iteration. Noise is the 95% interval of the median "
+                    "time.\n";
+        for (auto const& [sentence, about] : notes_) {
+            text += printable(sentence) + " [" + printable(about.first_id) +
+                    (about.count == 1 ? "" : " and " + std::to_string(about.count - 1) + " more") +
+                    "]\n";
+        }
+        text += problems_;
+        std::string counts;
+        for (auto const& [how, number] : counts_) {
+            counts += (counts.empty() ? "" : ", ") + std::to_string(number) + ' ' + name_of(how);
+        }
+        if (earlier_ != 0) counts += " (" + std::to_string(earlier_) + " done earlier, not shown)";
+        return text + (counts.empty() ? "No experiment finished" : counts);
+    }
+
+private:
+    struct block {
+        table_column ids{"experiment"};
+        std::vector<std::vector<shown_value>> rows;
+    };
+    struct subjects {
+        std::string first_id;
+        std::size_t count = 0;
+    };
+
+    static std::vector<table_column> columns_of(block const& of) {
+        std::vector<table_column> table{of.ids};
+        for (std::size_t i = 0; i < of.rows.front().size(); ++i) {
+            if (std::ranges::none_of(of.rows,
+                                     [&](auto const& row) { return row[i].worth_a_column; }))
+                continue;
+            table.push_back({of.rows.front()[i].heading});
+            for (auto const& row : of.rows) table.back().push_back(row[i].text);
+        }
+        return table;
+    }
+
+    void count(status how) {
+        ++counts_[how];
+        failed_ = failed_ || is_failure(how);
+    }
+
+    void note(std::string const& sentence, std::string const& id) {
+        if (notes_[sentence].count++ == 0) notes_[sentence].first_id = id;
+    }
+
+    void add_problem(std::string const& id, outcome const& result) {
+        problems_ +=
+            name_of(result.how) + ": " + printable(id) + ": " + printable(result.error) + '\n';
+        std::vector<std::string> last_lines;
+        for (std::string_view rest = result.output; !rest.empty() && last_lines.size() < 5;) {
+            if (rest.ends_with('\n')) rest.remove_suffix(1);
+            std::size_t const start = rest.rfind('\n') + 1;
+            last_lines.insert(last_lines.begin(), printable(rest.substr(start).substr(0, 200)));
+            rest = rest.substr(0, start);
+        }
+        for (auto const& line : last_lines) problems_ += "  | " + line + '\n';
+    }
+
+    std::vector<block> blocks_;
+    std::map<std::string, subjects> notes_;
+    std::string problems_;
+    std::map<status, std::size_t> counts_;
+    std::size_t earlier_ = 0;
+    bool failed_ = false;
+};
+
+} // namespace runsheet::detail

@@ -1,0 +1,27 @@
+#pragma once
+// The harness's entry point. Include it in one file of a program; it needs CLI11's headers. Under
+// the `runsheet-main` dependency, which defines RUNSHEET_COMPILED_MAIN, it is only a declaration.
+#include <runsheet/schema/language.hpp>
+
+#include <runsheet/harness/suite.hpp>
+
+#ifndef RUNSHEET_COMPILED_MAIN
+#include <runsheet/harness/run_main.hpp>
+#endif
+
+namespace runsheet {
+
+/// Reads the flags, runs each experiment in a child process, appends its result and prints a table.
+/// Returns 0, or 1 if an experiment failed, or 2 if the run could not start or go on. Each child
+/// runs the program from its start up to this call, and exits inside it.
+#ifdef RUNSHEET_COMPILED_MAIN
+inline namespace compiled {
+int main(suite& all, int argc, char const* const* argv);
+}
+#else
+inline int main(suite& all, int argc, char const* const* argv) {
+    return detail::run_main(all, argc, argv);
+}
+#endif
+
+} // namespace runsheet

@@ -1,0 +1,22 @@
+#pragma once
+// Schemas, writers, recording, timed runs and suites. Needs only Boost's headers.
+#include <runsheet/schema/language.hpp>
+
+#include <runsheet/format/csv.hpp>
+#include <runsheet/format/json.hpp>
+#include <runsheet/harness/suite.hpp>
+#include <runsheet/measure/cpu_counters_probe.hpp>
+#include <runsheet/measure/do_not_optimize.hpp>
+#include <runsheet/measure/recording_probe.hpp>
+#include <runsheet/measure/resource_probe.hpp>
+#include <runsheet/measure/timed_cache.hpp>
+#include <runsheet/measure/timed_run.hpp>
+#include <runsheet/metrics/cache_timings.hpp>
+#include <runsheet/metrics/cuda_profile.hpp>
+#include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/record/events.hpp>
+#include <runsheet/record/recorder.hpp>
+#include <runsheet/record/scoped_timer.hpp>
+#include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/per_iteration.hpp>
