@@ -1,0 +1,63 @@
+project('runsheet', 'cpp',
+  version: '0.0.1',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=debugoptimized', 'debug=false'],
+)
+
+cpp = meson.get_compiler('cpp')
+top_level = not meson.is_subproject()
+only_wraps = get_option('wrap_mode') == 'forcefallback'
+
+if top_level
+  add_project_arguments('-Wconversion', '-Wshadow', language: 'cpp')
+endif
+
+# Debian 12's default Boost has no Describe, and WrapDB has no Boost, so three wraps stand in.
+boost = dependency(only_wraps ? '' : 'boost', version: '>=1.81', include_type: 'system', required: false)
+if not boost.found()
+  boost = declare_dependency(dependencies: [
+    dependency('boost-describe', include_type: 'system'),
+    dependency('boost-hana', include_type: 'system'),
+    dependency('boost-mp11', include_type: 'system'),
+  ])
+endif
+cli11 = dependency('CLI11', include_type: 'system', required: false, allow_fallback: true)
+
+# Both are part of libc from glibc 2.34 on.
+system_libraries = [dependency('threads'), cpp.find_library('dl', required: false)]
+
+runsheet_dep = declare_dependency(
+  include_directories: include_directories('include'),
+  dependencies: [boost, cli11, system_libraries],
+)
+meson.override_dependency('runsheet', runsheet_dep)
+
+if cli11.found()
+  runsheet_main = static_library('runsheet-main', 'src/main.cpp',
+    cpp_args: '-DRUNSHEET_COMPILED_MAIN',
+    dependencies: runsheet_dep,
+    override_options: 'cpp_std=c++20',
+    build_by_default: top_level,
+    install: top_level,
+  )
+  runsheet_main_dep = declare_dependency(
+    compile_args: '-DRUNSHEET_COMPILED_MAIN',
+    link_with: runsheet_main,
+    dependencies: runsheet_dep,
+  )
+  meson.override_dependency('runsheet-main', runsheet_main_dep)
+else
+  message('CLI11 was not found, so runsheet::main, the examples and the tests are left out')
+endif
+
+if top_level
+  install_subdir('include/runsheet', install_dir: get_option('includedir'))
+  subdir('packaging')
+  if cli11.found() and (get_option('examples') or get_option('tests'))
+    subdir('examples')
+    if get_option('tests')
+      subdir('tests')
+    endif
+  endif
+endif

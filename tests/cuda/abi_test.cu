@@ -1,0 +1,108 @@
+// Holds the runtime's own declarations to the toolkit's headers. Compiling it is most of the test.
+#include <runsheet/cuda/cupti_abi.hpp>
+
+#include <boost/mp11.hpp>
+#include <cuda.h>
+#include <cupti.h>
+#include <doctest/doctest.h>
+#include <string_view>
+
+namespace ours = runsheet::detail::cupti;
+using runsheet::detail::driver_api;
+
+static_assert(ours::success == CUPTI_SUCCESS);
+static_assert(ours::end_of_buffer == CUPTI_ERROR_MAX_LIMIT_REACHED);
+static_assert(ours::other_subscriber == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED);
+static_assert(ours::copy_kind == CUPTI_ACTIVITY_KIND_MEMCPY);
+static_assert(ours::memset_kind == CUPTI_ACTIVITY_KIND_MEMSET);
+static_assert(ours::kernel_kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+static_assert(ours::peer_copy_kind == CUPTI_ACTIVITY_KIND_MEMCPY2);
+static_assert(ours::zeroed_buffers_attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER);
+static_assert(ours::flush_forced == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+static_assert(+ours::host_to_device == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
+static_assert(+ours::device_to_host == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH);
+static_assert(+ours::host_to_array == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA);
+static_assert(+ours::array_to_host == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH);
+static_assert(+ours::array_to_array == CUPTI_ACTIVITY_MEMCPY_KIND_ATOA);
+static_assert(+ours::array_to_device == CUPTI_ACTIVITY_MEMCPY_KIND_ATOD);
+static_assert(+ours::device_to_array == CUPTI_ACTIVITY_MEMCPY_KIND_DTOA);
+static_assert(+ours::device_to_device == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD);
+static_assert(+ours::host_to_host == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH);
+static_assert(+ours::peer_to_peer == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP);
+
+template <class Record, std::size_t DeviceAt>
+constexpr bool is_timed =
+    offsetof(Record, kind) == ours::kind_at && offsetof(Record, start) == ours::start_at &&
+    offsetof(Record, end) == ours::end_at && offsetof(Record, deviceId) == DeviceAt;
+
+template <class Record>
+constexpr bool is_transfer =
+    is_timed<Record, ours::device_at> && offsetof(Record, bytes) == ours::bytes_at;
+
+static_assert(is_timed<CUpti_ActivityKernel9, ours::kernel_device_at>);
+static_assert(is_transfer<CUpti_ActivityMemcpy5> &&
+              offsetof(CUpti_ActivityMemcpy5, copyKind) == ours::direction_at);
+static_assert(is_transfer<CUpti_ActivityMemcpyPtoP4> && is_transfer<CUpti_ActivityMemset4>);
+#if CUPTI_API_VERSION >= 26
+static_assert(is_transfer<CUpti_ActivityMemcpy6> &&
+              offsetof(CUpti_ActivityMemcpy6, copyKind) == ours::direction_at);
+#endif
+#if CUPTI_API_VERSION >= 130000
+static_assert(is_timed<CUpti_ActivityKernel10, ours::kernel_device_at>);
+#endif
+
+/// A type as the calling convention sees it: enums are integers, and opaque pointers are alike.
+template <class T>
+struct shape {
+    using type = std::integral_constant<std::size_t, sizeof(T)>;
+};
+template <class T>
+    requires std::is_class_v<T> || std::is_void_v<T>
+struct shape<T> {
+    using type = void;
+};
+template <class T>
+struct shape<T*> {
+    using type = typename shape<std::remove_cv_t<T>>::type*;
+};
+template <class Result, class... Parameters>
+struct shape<Result(Parameters...)> {
+    using type =
+        boost::mp11::mp_list<typename shape<Result>::type, typename shape<Parameters>::type...>;
+};
+
+#define SAME_SHAPE(member, function)                                                               \
+    static_assert(std::is_same_v<shape<decltype(member)>::type, shape<decltype(&function)>::type>)
+
+SAME_SHAPE(ours::api::version, cuptiGetVersion);
+SAME_SHAPE(ours::api::timestamp, cuptiGetTimestamp);
+SAME_SHAPE(ours::api::subscribe, cuptiSubscribe);
+SAME_SHAPE(ours::api::unsubscribe, cuptiUnsubscribe);
+SAME_SHAPE(ours::api::set_clock, cuptiActivityRegisterTimestampCallback);
+SAME_SHAPE(ours::api::set_callbacks, cuptiActivityRegisterCallbacks);
+SAME_SHAPE(ours::api::set_attribute, cuptiActivitySetAttribute);
+SAME_SHAPE(ours::api::enable, cuptiActivityEnable);
+SAME_SHAPE(ours::api::disable, cuptiActivityDisable);
+SAME_SHAPE(ours::api::flush, cuptiActivityFlushAll);
+SAME_SHAPE(ours::api::next_record, cuptiActivityGetNextRecord);
+SAME_SHAPE(ours::api::dropped, cuptiActivityGetNumDroppedRecords);
+SAME_SHAPE(driver_api::init, cuInit);
+SAME_SHAPE(driver_api::version, cuDriverGetVersion);
+SAME_SHAPE(driver_api::device_count, cuDeviceGetCount);
+SAME_SHAPE(driver_api::device_at, cuDeviceGet);
+SAME_SHAPE(driver_api::device_name, cuDeviceGetName);
+SAME_SHAPE(driver_api::primary_state, cuDevicePrimaryCtxGetState);
+SAME_SHAPE(driver_api::retain_primary, cuDevicePrimaryCtxRetain);
+SAME_SHAPE(driver_api::release_primary, cuDevicePrimaryCtxRelease_v2);
+SAME_SHAPE(driver_api::current_context, cuCtxGetCurrent);
+SAME_SHAPE(driver_api::push_context, cuCtxPushCurrent_v2);
+SAME_SHAPE(driver_api::pop_context, cuCtxPopCurrent_v2);
+SAME_SHAPE(driver_api::synchronize, cuCtxSynchronize);
+
+TEST_CASE("the toolkit's libraries have every symbol that the runtime asks for") {
+    void* const cupti = dlopen(REAL_CUPTI, RTLD_LAZY);
+    void* const driver = dlopen(DRIVER_STUB, RTLD_LAZY);
+    REQUIRE((cupti != nullptr && driver != nullptr));
+    CHECK_NOTHROW(ours::api{cupti});
+    CHECK_NOTHROW(driver_api{driver});
+}

@@ -1,0 +1,340 @@
+#include <runsheet/cuda.hpp>
+
+#include "stand_in/machine.hpp"
+#include "support/support.hpp"
+
+#include <runsheet/format/json.hpp>
+
+#include <random>
+#include <sys/wait.h>
+#include <thread>
+
+using namespace test;
+using namespace stand_in;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Each case starts with no faults, and must leave CUPTI as another client would want it.
+struct gpu {
+    machine& m = the_machine();
+
+    gpu() {
+        load_libraries(STAND_IN_FOLDER, 130001);
+        m.calls.clear();
+        m.buffers_seen.clear();
+    }
+    gpu(gpu const&) = delete;
+    gpu& operator=(gpu const&) = delete;
+    ~gpu() {
+        CHECK(m.violations == strings{});
+        CHECK(m.enabled.empty());
+        CHECK_FALSE(m.zeroed_promised);
+        CHECK_FALSE(m.subscribed);
+        CHECK(m.devices[0].retained + m.devices[1].retained == 0);
+        m.errors.clear();
+        m.other_subscriber = false;
+    }
+
+    template <class Body>
+    static auto traced(Body body) {
+        return runsheet::timed_run(body, runsheet::cuda_probe{});
+    }
+    static auto traced_work(std::vector<record> const& records,
+                            std::chrono::nanoseconds lasting = 100us) {
+        return traced([&] { play(records, lasting); });
+    }
+    static auto one_kernel() { return traced_work({kernel(0, 1000)}); }
+
+    static std::string why_unavailable() {
+        auto const result = one_kernel();
+        CHECK_FALSE(result.total_cuda_time);
+        CHECK_FALSE(result.cuda_kernels);
+        CHECK(result.info.missing.size() == runsheet::keys<runsheet::CudaProfile>.size());
+        return result.info.missing.at("total_cuda_time_s");
+    }
+};
+
+// Another profiler's callbacks.
+std::array<std::uint8_t, 4096> foreign_memory;
+void foreign_request(std::uint8_t** buffer, std::size_t* size, std::size_t* /*records*/) {
+    *buffer = foreign_memory.data();
+    *size = foreign_memory.size();
+}
+void foreign_complete(void*, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {}
+
+} // namespace
+
+TEST_CASE_FIXTURE(gpu, "100 windows each see the same, from one pooled buffer") {
+    auto const serial = load_recording(RECORDINGS "/cupti-13.0/serial.jsonl");
+    runsheet::cuda_probe probe;
+    for (int i = 0; i < 100; ++i) {
+        auto const result = runsheet::timed_run([&] { play(serial); }, probe);
+        REQUIRE(result.cuda_kernels == 10);
+        REQUIRE(result.total_cuda_time == 1005298ns);
+        REQUIRE(result.per_iter_cuda_time.value().count() == 0.001005298);
+    }
+    CHECK(m.buffers_seen.size() == 1);
+}
+
+TEST_CASE_FIXTURE(gpu, "work from before a window is not in it") {
+    m.enabled = {10};
+    m.request = runsheet::detail::collector::request;
+    m.complete = runsheet::detail::collector::complete;
+    play({kernel(0, 5000)}, 5us);
+    m.dropped = 3;
+    auto const result = one_kernel();
+    CHECK(result.total_cuda_time == 1000ns);
+    CHECK(result.cuda_incomplete == false);
+}
+
+TEST_CASE_FIXTURE(gpu, "busy time is a union on each device, and agrees with counting ticks") {
+    std::mt19937 random{7};
+    for (int trial = 0; trial < 50; ++trial) {
+        std::vector<record> records;
+        std::set<std::pair<std::uint32_t, std::int64_t>> busy_ticks;
+        std::int64_t total = 0, first = 1000, last = 0;
+        for (auto n = 1 + random() % 20; n != 0; --n) {
+            auto const start = static_cast<std::int64_t>(random() % 200);
+            auto const end = start + static_cast<std::int64_t>(random() % 50);
+            auto const on = static_cast<std::uint32_t>(random() % 2);
+            records.push_back(kernel(start, end, on));
+            records.back().buffer = static_cast<int>(random() % 3);
+            for (auto tick = start; tick < end; ++tick) busy_ticks.emplace(on, tick);
+            total += end - start;
+            first = std::min(first, start);
+            last = std::max(last, end);
+        }
+        auto const result = traced_work(records);
+        CHECK(result.total_cuda_time.value().count() == total);
+        CHECK(result.cuda_busy_time.value().count() == std::ssize(busy_ticks));
+        CHECK(result.cuda_span_time.value().count() == last - first);
+    }
+}
+
+TEST_CASE_FIXTURE(gpu, "array, peer and host copies have a direction too") {
+    auto const result = traced_work({copy(3, 1, 0, 10), copy(4, 2, 0, 10), copy(5, 4, 0, 10),
+                                     copy(9, 8, 0, 10), copy(10, 16, 0, 10), peer_copy(32, 0, 10)});
+    CHECK(result.cuda_copy_h2d == runsheet::bytes{1});
+    CHECK(result.cuda_copy_d2h == runsheet::bytes{2});
+    CHECK(result.cuda_copy_d2d == runsheet::bytes{4});
+    CHECK(result.cuda_copy_other == runsheet::bytes{8});
+    CHECK(result.cuda_copy_peer == runsheet::bytes{48});
+    CHECK(result.total_cuda_time == 60ns);
+}
+
+TEST_CASE_FIXTURE(gpu, "records past many buffers reuse them, and dropped ones mark the sample") {
+    std::vector<record> const many(10'000, kernel(0, 10));
+    auto const result = traced([&] {
+        for (int i = 0; i < 10; ++i) play(many, 10ns);
+        m.dropped = 42;
+    });
+    CHECK(m.buffers_seen.size() == 1);
+    CHECK(result.cuda_kernels == 100'000);
+    CHECK(result.cuda_dropped_records == 42);
+    CHECK(result.cuda_incomplete == true);
+    CHECK(result.info.warnings.back() == containing("incomplete: CUPTI dropped records"));
+    CHECK_FALSE(result.cuda_memset);
+    CHECK(one_kernel().cuda_incomplete == false);
+
+    auto const all_dropped = traced([&] { m.dropped = 1; });
+    CHECK_FALSE(all_dropped.total_cuda_time);
+    CHECK_FALSE(all_dropped.cuda_kernels);
+}
+
+TEST_CASE_FIXTURE(gpu,
+                  "a record with no time, or an end before its start, adds none and is counted") {
+    auto const some = traced_work({kernel(0, 1000), untimed_kernel(), kernel(900, 100)});
+    CHECK(some.total_cuda_time == 1000ns);
+    CHECK(some.cuda_span_time == 1000ns);
+    CHECK(some.cuda_kernels == 3);
+    CHECK(some.cuda_untimed_records == 2);
+    CHECK(some.cuda_incomplete == true);
+
+    auto const all = traced_work({untimed_kernel(), copy(1, 1, 0, 10)});
+    CHECK(all.info.missing.at("cuda_kernel_time_s") == "records have no usable timestamps");
+    CHECK(all.cuda_kernels == 1);
+}
+
+TEST_CASE_FIXTURE(gpu, "a kernel dated before its window is counted, or counted as lost") {
+    auto const skewed = traced_work({kernel(-2'000'000, -1'999'000)});
+    CHECK(skewed.total_cuda_time == 1000ns);
+    CHECK(skewed.cuda_incomplete == false);
+
+    auto const far = traced_work({kernel(0, 1000), kernel(-3'600'000'000'000, -3'599'000'000'000)});
+    CHECK(far.total_cuda_time == 1000ns);
+    CHECK(far.cuda_kernels == 2);
+    CHECK(far.cuda_untimed_records == 1);
+    CHECK(far.cuda_incomplete == true);
+}
+
+TEST_CASE_FIXTURE(gpu, "a clock and callbacks that another profiler left behind are replaced") {
+    m.clock = foreign_time;
+    m.request = foreign_request;
+    m.complete = foreign_complete;
+    CHECK(one_kernel().total_cuda_time == 1000ns);
+}
+
+TEST_CASE_FIXTURE(gpu, "a clock that changes inside a window gives no times") {
+    auto const result = traced([&] {
+        play({kernel(0, 1000)}, 1us);
+        m.clock = foreign_time;
+    });
+    CHECK(result.cuda_kernels == 1);
+    CHECK(result.cuda_incomplete == true);
+    CHECK(result.info.missing.at("total_cuda_time_s") == containing("clock disagrees"));
+}
+
+TEST_CASE_FIXTURE(gpu, "a clock of the right epoch and the wrong rate gives no times") {
+    static std::uint64_t origin = 0;
+    auto const result = traced([&] {
+        origin = real_time();
+        m.clock = [] { return origin + (real_time() - origin) * 21 / 10; };
+        play({kernel(0, 2'100'000)}, 50ms);
+    });
+    CHECK(result.info.missing.at("total_cuda_time_s") == containing("clock disagrees"));
+}
+
+TEST_CASE_FIXTURE(gpu,
+                  "a buffer that is held back is forced out, and a bad record marks the sample") {
+    auto const unfinished = traced([&] {
+        play({kernel(0, 1000), untimed_kernel()}, 1us);
+        m.held.back().unfinished = true;
+    });
+    CHECK(unfinished.total_cuda_time == 1000ns);
+    CHECK(unfinished.cuda_untimed_records == 1);
+
+    auto const bad =
+        traced_work({kernel(0, 1000), record{std::vector<std::uint8_t>(64)}, kernel(0, 1000)});
+    CHECK(bad.cuda_kernels == 1);
+    CHECK(bad.cuda_incomplete == true);
+}
+
+TEST_CASE_FIXTURE(gpu,
+                  "another profiler gives nulls with the reason, and its buffers are left alone") {
+    m.other_subscriber = true;
+    CHECK(why_unavailable() == containing("another profiler or debugger holds CUPTI"));
+    CHECK(std::ranges::count(m.calls, "cuptiActivityRegisterCallbacks") == 0);
+
+    m.other_subscriber = false;
+    m.request = foreign_request;
+    m.enabled = {10};
+    play({kernel(0, 1000)}, 1us);
+    m.enabled.clear();
+    CHECK(why_unavailable() == containing("another profiler is tracing"));
+    CHECK(foreign_memory[0] == 10);
+}
+
+TEST_CASE_FIXTURE(gpu, "a profiler that takes the records inside a window does not leave a zero") {
+    auto const result = traced([&] {
+        play({kernel(0, 1000)}, 1us);
+        m.complete = foreign_complete;
+    });
+    CHECK(result.cuda_incomplete == true);
+    CHECK(result.info.missing.at("total_cuda_time_s") == containing("did not return a buffer"));
+    CHECK(one_kernel().cuda_incomplete == false);
+}
+
+TEST_CASE_FIXTURE(gpu, "each error code has its explanation") {
+    std::map<int, std::string> const explanations{{1, "bug in runsheet"},
+                                                  {7, "bug in runsheet"},
+                                                  {8, "free some memory"},
+                                                  {14, "bug in runsheet"},
+                                                  {15, "too old"},
+                                                  {23, "another profiler"},
+                                                  {26, "pick another GPU"},
+                                                  {27, "kind of device"},
+                                                  {33, "virtual GPU"},
+                                                  {35, "CAP_SYS_ADMIN"},
+                                                  {39, "another profiler"},
+                                                  {40, "hypervisor"},
+                                                  {41, "confidential"},
+                                                  {42, "mining"},
+                                                  {43, "MIG"},
+                                                  {44, "SLI"},
+                                                  {45, "WSL"},
+                                                  {46, "install a newer"},
+                                                  {999, "no usable driver"},
+                                                  {77, "CUPTI failed"}};
+    for (auto const& [code, explanation] : explanations) {
+        m.errors = {{"cuptiActivityEnable", code}};
+        auto const reason = why_unavailable();
+        CHECK(reason == containing(explanation));
+        CHECK(reason == containing("cuptiActivityEnable returned " + std::to_string(code)));
+        CHECK(reason == containing("CUDA 13.0, CUPTI version 130001 at " STAND_IN_FOLDER));
+    }
+}
+
+TEST_CASE_FIXTURE(gpu,
+                  "a failure of any call, at a window's start or end, costs only that window") {
+    for (std::string const call :
+         {"cuptiSubscribe", "cuptiUnsubscribe", "cuptiActivityRegisterTimestampCallback",
+          "cuptiActivityRegisterCallbacks", "cuptiActivitySetAttribute", "cuptiActivityFlushAll",
+          "cuptiActivityGetNumDroppedRecords", "cuptiGetTimestamp"}) {
+        m.errors = {{call, 999}};
+        CHECK(why_unavailable() == containing(call));
+        m.errors.clear();
+        CHECK(one_kernel().total_cuda_time == 1000ns);
+    }
+    for (std::string const call :
+         {"cuptiGetTimestamp", "cuptiActivityFlushAll", "cuptiActivityGetNumDroppedRecords"}) {
+        auto const result = traced([&] {
+            play({kernel(0, 5000)}, 5us);
+            m.errors = {{call, 999}};
+        });
+        CHECK(result.info.missing.at("cuda_kernels") == containing(call));
+        m.errors.clear();
+        CHECK(one_kernel().total_cuda_time == 1000ns);
+    }
+}
+
+TEST_CASE_FIXTURE(gpu, "a body that throws leaves the probe usable, with none of its work") {
+    runsheet::cuda_probe probe;
+    auto const fails = [] {
+        play({kernel(0, 5000)}, 5us);
+        throw std::runtime_error{"no"};
+    };
+    CHECK_THROWS(runsheet::timed_run(fails, probe));
+    CHECK(m.enabled.empty());
+    CHECK(runsheet::timed_run([] {}, probe).total_cuda_time == 0ns);
+}
+
+TEST_CASE_FIXTURE(gpu, "there is one window at a time") {
+    auto const outer = traced([] { CHECK(why_unavailable() == containing("another timed run")); });
+    CHECK(outer.total_cuda_time == 1000ns);
+}
+
+TEST_CASE_FIXTURE(gpu, "a forked child makes no CUPTI call") {
+    one_kernel();
+    m.calls.clear();
+    pid_t const child = fork();
+    if (child == 0) {
+        bool const explained =
+            traced([] {}).info.missing.at("cuda_kernels") == containing("forked child");
+        _exit(explained && std::ranges::none_of(
+                               m.calls, [](auto const& call) { return call.starts_with("cupti"); })
+                  ? 0
+                  : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+}
+
+TEST_CASE_FIXTURE(gpu, "with no probe, the clock waits for every device and not for earlier work") {
+    auto const result = runsheet::timed_run([] { std::thread{[] { play({}, 30ms, 1); }}.join(); });
+    CHECK(result.total_time >= 30ms);
+
+    play({}, 30ms);
+    runsheet::timed_run(
+        [&] { CHECK(m.devices[0].busy_until <= std::chrono::steady_clock::now()); });
+    CHECK(std::ranges::count(m.calls, "cuptiActivityEnable") == 0);
+}
+
+TEST_CASE_FIXTURE(gpu, "GPU work that failed is an error, not a time") {
+    auto const fails = [&] {
+        play({kernel(0, 1000)}, 1us);
+        m.errors = {{"cuCtxSynchronize", 700}};
+    };
+    CHECK(error_of([&] { traced(fails); }) == containing("CUDA error 700"));
+}

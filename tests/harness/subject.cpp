@@ -1,0 +1,248 @@
+// The benchmark program that the harness tests run. Its first argument names a suite, and is
+// removed before runsheet::main sees the rest.
+#include <runsheet/main.hpp>
+#include <runsheet/runsheet.hpp>
+
+#include "cuda/stand_in/machine.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+using namespace std::chrono_literals;
+using runsheet::state;
+using runsheet::suite;
+
+namespace {
+
+struct Work {
+    std::uint64_t calls;
+    std::optional<runsheet::bytes> never;
+    double ratio;
+    runsheet::peak<int> highest;
+    runsheet::tally reasons;
+};
+BOOST_DESCRIBE_STRUCT(Work, (), (calls, never, ratio, highest, reasons))
+
+struct Call {
+    int number;
+};
+BOOST_DESCRIBE_STRUCT(Call, (), (number))
+
+struct Clash {
+    std::chrono::nanoseconds time;
+};
+BOOST_DESCRIBE_STRUCT(Clash, (), (time))
+
+BOOST_DEFINE_ENUM_CLASS(Layout, rows, columns)
+
+struct call_probe {
+    int samples = 0;
+    void start() { ++samples; }
+    void stop() {}
+    [[nodiscard]] Call collect() const { return {samples}; }
+};
+
+void trivial(state& s) {
+    s.measure([] {});
+}
+
+void note_pid(char const* file) {
+    std::ofstream{std::string{file} + ".part"} << getpid();
+    std::filesystem::rename(std::string{file} + ".part", file);
+}
+
+[[noreturn]] void hang_with_a_child() {
+    std::signal(SIGTERM, SIG_IGN);
+    std::puts("about to hang");
+    note_pid(fork() == 0 ? "grandchild.pid" : "child.pid");
+    for (;;) pause();
+}
+
+void add_basics(suite& all) {
+    all.add("count",
+            [](state& s) {
+                int total = 0;
+                s.items_per_iteration(s.axis<int>("n"));
+                s.measure([&](Work& m) {
+                    ++m.calls;
+                    m.ratio = 0.25;
+                    m.highest.observe(-++total);
+                    m.reasons.add("a\"b");
+                    runsheet::log_event<"calls">(Call{total});
+                });
+                s.bytes_per_iteration(100);
+            })
+        .axis("n", {8, 80});
+    all.add("talk", [](state& s) {
+        std::puts("said by the benchmark");
+        runsheet::log_event<"calls">(Call{-1});
+        trivial(s);
+        runsheet::log_event<"calls">(Call{-2});
+    });
+    all.add("skip", [](state& s) { s.skip("not today"); });
+    all.flag("--probe", "Attach a probe", [&] { all.probe(call_probe{}); });
+    all.option("--extra", "Add a benchmark",
+               [&](std::string const& name) { all.add(name, trivial); });
+}
+
+void add_axes(suite& all) {
+    all.add("grid",
+            [](state& s) {
+                std::printf("got %g %s %d %d %zu\n", s.axis<double>("p"),
+                            s.axis<std::string>("name").c_str(),
+                            static_cast<int>(s.axis<Layout>("layout")),
+                            static_cast<int>(s.axis<bool>("on")), s.axis<std::size_t>("n"));
+                trivial(s);
+            })
+        .axis("p", {0.1, 2.0})
+        .axis("name", {"a \"b\"\x1b"})
+        .axis("layout", {Layout::columns})
+        .axis("on", {true})
+        .axis("n", std::vector{1});
+    all.add("typed", "type", boost::hana::tuple_t<char, std::pair<int, double>>,
+            [](state& s, auto type) {
+                s.measure([](Call& m) { m.number = sizeof(typename decltype(type)::type); });
+            });
+}
+
+void add_faults(suite& all) {
+    all.add("first", trivial);
+    all.add("exit", [](state&) {
+        std::puts("loading");
+        std::exit(2);
+    });
+    all.add("exit_zero", [](state&) { std::_Exit(0); });
+    all.add("throw", [](state&) { throw std::runtime_error{R"(cannot open "d:\new\table")"}; });
+    all.add("throw_in_warm_up", [](state& s) {
+        int calls = 0;
+        s.measure([&] {
+            if (++calls == 2) throw 42;
+        });
+    });
+    all.add("swallow", [](state& s) {
+        try {
+            s.measure([] { throw std::runtime_error{"swallowed"}; });
+        } catch (std::exception const&) {
+            std::puts("caught");
+        }
+    });
+    all.add("abort", [](state& s) {
+        s.measure([] {
+            runsheet::log_event<"calls">(Call{1});
+            std::printf("%s\nlast words\n", std::string(200'000, 'x').c_str());
+            std::abort();
+        });
+    });
+    all.add("killed", [](state&) { std::raise(SIGKILL); });
+    all.add("abort_at_exit", [](state& s) {
+        std::atexit(std::abort);
+        trivial(s);
+    });
+    all.add("no_measure", [](state&) {});
+    all.add("twice", [](state& s) { trivial(s), trivial(s); });
+    all.add("wrong_axis", [](state& s) { (void)s.axis<int>("size"); }).axis("n", {1});
+    all.add("same_key", [](state& s) { s.measure([](Call&) {}); }).probe(call_probe{});
+    all.add("same_derived_key", [](state& s) { s.measure([](Clash&) {}); });
+    all.add("last", trivial);
+}
+
+/// Five steps. A file in the working folder, named for a step, makes it misbehave.
+void add_steps(suite& all) {
+    if (std::filesystem::exists("input")) all.input("input");
+    if (char const* const server = std::getenv("SERVER")) all.input("server", server);
+    all.add("step",
+            [](state& s) {
+                auto const step = s.axis<std::string>("n");
+                std::ofstream{"started", std::ios::app} << step;
+                if (std::filesystem::remove("kill-parent-" + step)) {
+                    kill(getppid(), SIGKILL);
+                    pause();
+                }
+                if (std::filesystem::remove("hang-" + step)) hang_with_a_child();
+                if (std::filesystem::remove("fail-" + step))
+                    throw std::runtime_error{"told to fail"};
+                if (std::filesystem::remove("change-input-" + step))
+                    std::ofstream{"input"} << "changed";
+                trivial(s);
+            })
+        .axis("n", {"a", "b", "c", "d", "e"});
+}
+
+void add_sampling(suite& all) {
+    all.add("empty", trivial);
+    all.add("invariant", [](state& s) {
+        std::vector<unsigned> const values(20'000, 3);
+        s.measure([&](Work& m) {
+            unsigned hash = 0;
+            for (unsigned const value : values) hash = hash * 31 + (value ^ hash >> 3U);
+            m.calls += hash & 1U;
+        });
+    });
+    all.add("slow", [](state& s) {
+        s.measure([] {
+            std::puts("call");
+            std::this_thread::sleep_for(1100ms);
+        });
+    });
+    all.add("noisy", [](state& s) {
+        int calls = 0;
+        s.measure([&] { std::this_thread::sleep_for(++calls % 2 == 0 ? 1ms : 20ms); });
+    });
+    all.add("fresh_input", [](state& s) {
+        std::uint64_t stock = 0;
+        s.before_each_sample([&] { stock = 1; });
+        s.after_each_sample([] { std::puts("torn down"); });
+        s.measure([&](Work& m) { m.calls += std::exchange(stock, 0); });
+    });
+    all.add("counted_input", [](state& s) {
+        std::uint64_t stock = 0;
+        s.before_each_sample([&](std::uint64_t iterations) { stock = iterations; });
+        s.measure([&] {
+            if (stock-- == 0) throw std::logic_error{"out of input"};
+        });
+    });
+    all.add("slow_set_up", [](state& s) {
+        s.before_each_sample([] { std::this_thread::sleep_for(300ms); });
+        trivial(s);
+    });
+}
+
+void add_gpu(suite& all) {
+    stand_in::load_libraries(STAND_IN_FOLDER, 130001);
+    all.add("serial",
+            [](state& s) {
+                auto const work = stand_in::load_recording(RECORDINGS "/cupti-13.0/serial.jsonl");
+                s.measure([&](Work& m) {
+                    m.calls += stand_in::the_machine().enabled.empty() ? 1U : 1000U;
+                    runsheet::log_event<"calls">(Call{0});
+                    stand_in::play(work);
+                });
+            })
+        .axis("n", {1, 2});
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    std::string const name = argv[1];
+    suite all{name};
+    if (name == "basics") add_basics(all);
+    if (name == "axes") add_axes(all);
+    if (name == "faults") add_faults(all);
+    if (name == "steps") add_steps(all);
+    if (name == "sampling") add_sampling(all);
+    if (name == "gpu") add_gpu(all);
+    if (name == "unstable") all.add(std::to_string(getpid()), trivial);
+    if (name == "two") {
+        suite other{"other"};
+        other.add("a", trivial);
+        runsheet::main(other, argc - 1, argv + 1);
+        all.add("b", trivial);
+    }
+    int const status = runsheet::main(all, argc - 1, argv + 1);
+    if (name == "two") std::ofstream{"after", std::ios::app} << "once";
+    return status;
+}

@@ -1,0 +1,125 @@
+#include <runsheet/measure/timed_cache.hpp>
+
+#include "../examples/redis_client.hpp"
+#include "support/support.hpp"
+
+#include <runsheet/measure/recording_probe.hpp>
+#include <runsheet/measure/timed_run.hpp>
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+using namespace test;
+using runsheet::CacheTimings;
+
+namespace {
+
+int free_port() {
+    int const listener = socket(AF_INET, SOCK_STREAM, 0);
+    sockaddr_in address{};
+    address.sin_family = AF_INET;
+    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    socklen_t size = sizeof address;
+    REQUIRE(bind(listener, reinterpret_cast<sockaddr*>(&address), size) == 0);
+    getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size);
+    close(listener);
+    return ntohs(address.sin_port);
+}
+
+struct redis_server {
+    scratch folder;
+    int port = free_port();
+    std::optional<program> process{std::in_place,
+                                   strings{"redis-server", "--bind", "127.0.0.1", "--port",
+                                           std::to_string(port), "--save", ""},
+                                   folder.path()};
+    redis_client client{"127.0.0.1", port};
+
+    redis_server() {
+        REQUIRE(eventually([&] { return error_of([&] { client.get("ready"); }).empty(); }));
+    }
+};
+
+struct Compiler {
+    CacheTimings cache;
+};
+BOOST_DESCRIBE_STRUCT(Compiler, (), (cache))
+
+} // namespace
+
+TEST_CASE("a real Redis, cold, warm, and gone") {
+    redis_server redis;
+    std::string const value(1000, 'v');
+    auto const look_up_ten = [&](CacheTimings& m) {
+        for (int i = 0; i < 10; ++i) {
+            auto const key = std::to_string(i);
+            error_of([&] {
+                if (runsheet::timed_get(m, [&] { return redis.client.get(key); }) == value) return;
+                runsheet::timed_put(m, runsheet::bytes{value.size()},
+                                    [&] { redis.client.put(key, value); });
+            });
+        }
+    };
+
+    auto const cold = runsheet::timed_run(look_up_ten);
+    CHECK(cold.misses == 10);
+    CHECK(cold.hits == 0U);
+    CHECK(cold.put == runsheet::bytes{10'000});
+    CHECK(cold.put_latency.count() == 10);
+    CHECK(cold.get_time.value() + cold.put_time.value() <= cold.total_time);
+    CHECK(cold.get_latency.max().value() < cold.get_time.value());
+    CHECK_FALSE(cold.error_time);
+
+    auto const warm = runsheet::timed_run(look_up_ten);
+    CHECK(warm.hits == 10U);
+    CHECK(warm.get == runsheet::bytes{10'000});
+    CHECK_FALSE(warm.put_time);
+
+    redis.process.reset();
+    auto const gone = runsheet::timed_run(look_up_ten);
+    CHECK(gone.errors == 10);
+    CHECK(gone.misses == 0);
+    CHECK_FALSE(gone.get_time);
+    CHECK(gone.error_time.value().count() > 0);
+}
+
+TEST_CASE("the Redis example measures cold, warm, and a server that is down") {
+    redis_server redis;
+    strings const command{REDIS_EXAMPLE,
+                          "--redis-port",
+                          std::to_string(redis.port),
+                          "--repeat",
+                          "2",
+                          "--iterations-per-run",
+                          "5"};
+    REQUIRE(run(command, redis.folder.path()).status == 0);
+    redis.process.reset();
+    REQUIRE(run(command, redis.folder.path()).status == 0);
+
+    auto const rows = read_rows(redis.folder / "output/results.jsonl");
+    REQUIRE(rows.size() == 4);
+    CHECK(rows[0]["metrics"]["cache_misses"].text == "[5,5]");
+    CHECK(rows[0]["metrics"]["cache_put_bytes"].text == "[20480,20480]");
+    CHECK(rows[1]["first_call"]["cache_misses"].text == "1");
+    CHECK(rows[1]["metrics"]["cache_hits"].text == "[5,5]");
+    CHECK(rows[1]["metrics"]["cache_put_time_s"].text == "[null,null]");
+    CHECK(rows[3]["metrics"]["cache_errors"].text == "[5,5]");
+    CHECK(rows[3]["metrics"]["cache_get_time_s"].text == "[null,null]");
+}
+
+TEST_CASE("a cache can be timed from anywhere, and may answer with pointers and bools") {
+    runsheet::recorder<Compiler, &Compiler::cache> const cache;
+    std::vector<int> const stored(3);
+    auto const result = runsheet::timed_run(
+        [&] {
+            CHECK(runsheet::timed_get(cache, [&] { return &stored; }) == &stored);
+            CHECK_FALSE(runsheet::timed_get(cache, [] { return false; }));
+            CHECK_FALSE(runsheet::timed_put(cache, runsheet::bytes{7}, [] { return false; }));
+        },
+        runsheet::recording_probe<Compiler>{});
+    CHECK(result.cache.hits == 1U);
+    CHECK(result.cache.misses == 1);
+    CHECK(result.cache.errors == 1);
+    CHECK(result.cache.get == runsheet::bytes{3 * sizeof(int)});
+    CHECK_FALSE(result.cache.put);
+}

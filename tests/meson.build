@@ -1,0 +1,105 @@
+# Suites: "portable" tests also run under the sanitizers, "threads" under TSan, "gpu" needs a GPU,
+# and "project" checks headers, packaging and docs.
+doctest = dependency('doctest', include_type: 'system', required: false, allow_fallback: not cpp.has_header('doctest/doctest.h'))
+if not doctest.found()
+  cpp.has_header('doctest/doctest.h', required: true)
+endif
+simdjson = dependency('simdjson', include_type: 'system')
+
+support = declare_dependency(
+  include_directories: '.',
+  link_with: static_library('support', 'support/support.cpp', 'support/doctest_main.cpp', dependencies: [doctest, simdjson]),
+  dependencies: [doctest, simdjson, runsheet_dep],
+)
+
+# The stand-in driver and CUPTI have a folder to themselves, which must get onto no search path: they
+# are neither linked nor a test's "depends", and are found only by tests that ask for them.
+machine = shared_library('stand_in_machine', 'cuda/stand_in/machine.cpp', dependencies: [simdjson, system_libraries])
+subdir('cuda/stand_in')
+
+define = '-D@0@="@1@"'
+recordings = define.format('RECORDINGS', meson.current_source_dir() / 'cuda/recordings')
+
+replay = executable('replay', 'cuda/replay.cpp', dependencies: [runsheet_dep, stand_in], link_depends: stand_in_libraries)
+loader_subject = executable('loader_subject', 'cuda/loader_subject.cpp', dependencies: [runsheet_dep, stand_in])
+subject = executable('subject', 'harness/subject.cpp', cpp_args: recordings, dependencies: [runsheet_main_dep, stand_in])
+full_disk = shared_module('full_disk', 'harness/full_disk.cpp', override_options: 'b_sanitize=none')
+named_like_torch = shared_library('torch_cpu', 'cuda/named_like_torch.cpp')
+plugins = {}
+foreach name : ['PLUGIN_A', 'PLUGIN_B']
+  plugins += {name: shared_module(name.to_lower(), 'record/plugin.cpp', gnu_symbol_visibility: 'hidden', dependencies: runsheet_dep)}
+endforeach
+
+# "uses" names the programs and libraries that a test runs; each becomes a macro with its path.
+harness = {'uses': {'SUBJECT': subject, 'FULL_DISK': full_disk, 'MACHINE': machine}}
+tests = {
+  'schema/fields': {},
+  'schema/arithmetic': {},
+  'format/writers': {},
+  'format/allocation': {'suites': 'project'},
+  'format/read': {},
+  'record/recorder': {'uses': plugins, 'sources': 'record/compiled_out.cpp', 'suites': ['portable', 'threads']},
+  'record/events': {'suites': ['portable', 'threads']},
+  'measure/timed_run': {},
+  'measure/system_probes': {},
+  'cuda/replay': {'uses': {'REPLAY': replay, 'LOADER_SUBJECT': loader_subject}, 'links': stand_in},
+  'cuda/cuda_probe': {'links': stand_in, 'suites': ['portable', 'threads']},
+  'cuda/first_use': {'uses': {'NAMED_LIKE_TORCH': named_like_torch}, 'links': stand_in},
+  'harness/results': harness,
+  'harness/flags': harness,
+  'harness/sampling': harness,
+  'harness/isolation': harness,
+  'harness/resume': harness,
+  'harness/durability': harness,
+}
+skips = {}
+if hiredis.found() and find_program('redis-server', required: false).found()
+  tests += {'measure/timed_cache': {'uses': {'REDIS_EXAMPLE': redis_example}, 'links': hiredis}}
+else
+  skips += {'measure/timed_cache': 'hiredis and redis-server'}
+endif
+if google_benchmark.found()
+  tests += {'harness/google_benchmark': {'uses': {'GOOGLE_EXAMPLE': google_example}}}
+else
+  skips += {'harness/google_benchmark': 'Google Benchmark'}
+endif
+
+foreach name, details : tests
+  arguments = [recordings, '-DOPTIMIZED=' + (get_option('optimization') != '0').to_string()]
+  needed = []
+  foreach macro, target : details.get('uses', {})
+    arguments += define.format(macro, target.full_path())
+    needed += target
+  endforeach
+  program = executable(name.underscorify(), name + '_test.cpp', details.get('sources', []),
+    cpp_args: arguments, dependencies: [support, details.get('links', [])], link_depends: stand_in_libraries)
+  test(name, program, depends: needed, suite: details.get('suites', 'portable'), timeout: 300)
+endforeach
+
+if has_nvcc and cpp.has_header('doctest/doctest.h')
+  test('cuda/gpu', executable('cuda_gpu', cuda_objects.process('cuda/gpu_test.cu'), dependencies: [cuda_runtime, system_libraries], link_language: 'cpp'),
+    suite: 'gpu', timeout: 300, is_parallel: false)
+
+  real_cupti = {}
+  foreach include, library : {'include': 'lib64', 'extras/CUPTI/include': 'extras/CUPTI/lib64'}
+    if import('fs').exists(toolkit / include / 'cupti.h') and import('fs').exists(toolkit / library / 'libcupti.so')
+      real_cupti = {'arguments': ['-I' + toolkit / include, define.format('REAL_CUPTI', toolkit / library / 'libcupti.so'),
+        define.format('DRIVER_STUB', toolkit / 'lib64/stubs/libcuda.so')]}
+    endif
+  endforeach
+  if real_cupti.has_key('arguments')
+    abi = cuda_objects.process('cuda/abi_test.cu', extra_args: real_cupti['arguments'])
+    test('cuda/abi', executable('cuda_abi', abi, dependencies: [support, cuda_runtime], link_language: 'cpp'), suite: 'project')
+  else
+    skips += {'cuda/abi': 'CUPTI in the CUDA toolkit'}
+  endif
+else
+  skips += {'cuda/gpu': 'nvcc, doctest and a GPU', 'cuda/abi': 'nvcc and doctest'}
+endif
+
+foreach name, needs : skips
+  test(name, find_program('sh'), args: ['-c', 'echo "skipped: $0 needs $1"; exit 77', name, needs],
+    suite: name == 'cuda/gpu' ? 'gpu' : 'project')
+endforeach
+
+subdir('project')
