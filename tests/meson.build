@@ -38,6 +38,7 @@ tests = {
   'format/writers': {},
   'format/allocation': {'suites': 'project'},
   'format/read': {},
+  'format/fast_math': {'arguments': '-ffast-math', 'suites': 'project'},
   'record/recorder': {'uses': plugins, 'sources': 'record/compiled_out.cpp', 'suites': ['portable', 'threads']},
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},
@@ -65,7 +66,7 @@ else
 endif
 
 foreach name, details : tests
-  arguments = [recordings, '-DOPTIMIZED=' + (get_option('optimization') != '0').to_string()]
+  arguments = [details.get('arguments', []), recordings, '-DOPTIMIZED=' + (get_option('optimization') != '0').to_string()]
   needed = []
   foreach macro, target : details.get('uses', {})
     arguments += define.format(macro, target.full_path())

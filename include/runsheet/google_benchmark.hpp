@@ -19,7 +19,7 @@ template <schema Schema>
 void add_counters(::benchmark::State& state, Schema const& totals) {
     using ::benchmark::Counter;
     auto const add = [&](std::string_view key, std::optional<double> value, Counter::Flags flags) {
-        if (value && std::isfinite(*value)) state.counters[std::string{key}] = {*value, flags};
+        if (value && detail::is_finite(*value)) state.counters[std::string{key}] = {*value, flags};
     };
     detail::for_each_field<Schema>([&]<class Field>(Field) {
         std::optional<double> value = Field::number(totals);

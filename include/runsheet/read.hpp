@@ -69,7 +69,7 @@ struct found_value {
     bool present = false;
 };
 
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 class json_reader {
 public:
     Schema read(std::string_view text) {
@@ -180,7 +180,7 @@ private:
 /// Reads one JSON object. Unknown keys are ignored. A null or absent key leaves an optional member
 /// empty, and null makes a plain float NaN. Anything else that does not fit its member throws
 /// `std::invalid_argument`, naming the key: no member is ever left at a zero that was not read.
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 [[nodiscard]] Schema from_json(std::string_view text) {
     return detail::json_reader<Schema>{}.read(text);
 }

@@ -56,7 +56,7 @@ struct gpu {
 };
 
 // Another profiler's callbacks.
-std::array<std::uint8_t, 4096> foreign_memory;
+alignas(8) std::array<std::uint8_t, 4096> foreign_memory;
 void foreign_request(std::uint8_t** buffer, std::size_t* size, std::size_t* /*records*/) {
     *buffer = foreign_memory.data();
     *size = foreign_memory.size();
@@ -337,4 +337,25 @@ TEST_CASE_FIXTURE(gpu, "GPU work that failed is an error, not a time") {
         m.errors = {{"cuCtxSynchronize", 700}};
     };
     CHECK(error_of([&] { traced(fails); }) == containing("CUDA error 700"));
+}
+
+TEST_CASE_FIXTURE(gpu,
+                  "memory stays bounded after a burst of buffers, and past the interval limit") {
+    std::vector<record> burst(40, kernel(0, 10));
+    for (int number = 0; auto& each : burst) each.buffer = number++;
+    CHECK(traced_work(burst).cuda_kernels == 40);
+
+    runsheet::detail::buffer_pool pool;
+    std::vector<std::uint8_t*> lent(40);
+    for (auto& each : lent) each = pool.lend().data();
+    for (auto* const each : lent) CHECK(pool.take_back(each, 0));
+    CHECK(pool.idle() == 16);
+
+    runsheet::detail::closed_window window{{runsheet::detail::activity{39}}, true, {}};
+    for (auto const& each : burst) window.records.work.add(each.raw.data(), {1, ~0ULL});
+    runsheet::sample_info info;
+    auto const profile = runsheet::detail::to_profile(window, info);
+    CHECK(profile.total_cuda_time == 400ns);
+    CHECK(profile.cuda_span_time == 10ns);
+    CHECK(info.missing.at("cuda_busy_time_s") == containing("too many records"));
 }

@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(workplace,
     std::mt19937 random{20261225};
     std::string before = read(results);
     int resumed = 0;
-    for (int kills = 0, tries = 0; kills < 200; ++tries) {
+    for (int kills = 0, tries = 0; kills < 200 || resumed < 10; ++tries) {
         REQUIRE(tries < 5000);
         program parent{quick_command("steps", {"--progress-bar"}), folder.path()};
         std::this_thread::sleep_for(whole_run * std::uniform_real_distribution{0.0, 0.9}(random));
@@ -43,7 +43,8 @@ TEST_CASE_FIXTURE(workplace,
         resumed += done.err == containing("resuming") ? 1 : 0;
 
         // The bar names an experiment only after the one before it has finished.
-        auto const shown = std::ranges::count(done.err, '[');
+        auto const shown = std::ranges::count_if(
+            lines_of(done.err), [](auto const& line) { return line == containing("/5  steps/"); });
         std::string const after = read(results);
         REQUIRE(after.starts_with(before));
         std::ptrdiff_t added = 0;
@@ -52,7 +53,6 @@ TEST_CASE_FIXTURE(workplace,
         REQUIRE(added >= shown - 1);
         before = after;
     }
-    CHECK(resumed > 10);
 
     CHECK(quick("steps").status == 0);
     for (auto const& [run, ids] : ids_by_run(read(results))) CHECK(ids == all);

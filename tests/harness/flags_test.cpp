@@ -69,6 +69,10 @@ TEST_CASE_FIXTURE(listing, "--axis replaces an axis's values") {
     CHECK(row("n=5000000000")["error"].text == "cannot read axis n=5000000000 as int");
 }
 
+TEST_CASE_FIXTURE(listing, "a large float stands in an id as a filter can match it") {
+    CHECK(listed("axes", {"--axis", "p=1e6", "-k", "p=1000000/"}).size() == 1);
+}
+
 TEST_CASE_FIXTURE(listing, "a bad command line says what would be right") {
     CHECK(refusal("basics", {"--filter", "gemm"}) ==
           containing("--filter gemm matches nothing; the ids are basics/count/n=8, "));

@@ -44,6 +44,8 @@ TEST_CASE_FIXTURE(workplace,
         {"abort", "crashed", "killed by signal 6 (SIGABRT"},
         {"killed", "crashed", "out-of-memory killer"},
         {"abort_at_exit", "crashed", "after the benchmark had returned"},
+        {"tracer_crashes", "crashed", "SIGABRT"},
+        {"two_set_ups", "error", "before_each_sample must be called once"},
         {"no_measure", "error", "neither state.measure nor state.skip"},
         {"twice", "error", "called twice"},
         {"wrong_axis/n=1", "error", "has no axis size; it has n"},
@@ -63,6 +65,7 @@ TEST_CASE_FIXTURE(workplace,
     CHECK(row("/abort")["output"].text.size() == 4096);
     CHECK(row("/abort")["output"].text.ends_with("x\nlast words\n"));
     CHECK(done.out == containing("  | last words\n"));
+    CHECK(row("tracer_crashes")["metrics"]["total_time_s"].items.size() == 3);
     CHECK(row("abort_at_exit")["metrics"]["total_time_s"].items.size() == 3);
     CHECK(row("throw_in_warm_up")["first_call"].has("total_time_s"));
     CHECK(read_rows(folder / "output/calls.jsonl").size() == 1);
@@ -124,7 +127,7 @@ TEST_CASE_FIXTURE(hanging, "a named run that is alive refuses a twin, but not an
     strings const odd{"--run-id", "night", "--total-partitions", "2", "--partition-id", "1"};
     program const first{quick_command("steps", odd), folder.path()};
     REQUIRE(hangs());
-    auto const twin = quick("steps", odd);
+    auto const twin = quick("steps", odd, {"SERVER=another job"});
     CHECK(twin.status == 2);
     CHECK(twin.err == containing("another process is running these experiments of run night"));
     CHECK(quick("steps", {"--run-id", "night", "--total-partitions", "2"}).status == 0);

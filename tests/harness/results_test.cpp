@@ -12,12 +12,12 @@ TEST_CASE_FIXTURE(workplace, "a result line stands alone, in the documented orde
     CHECK(column("status") == strings{"ok", "ok", "ok", "skipped"});
     CHECK(runs() == 1);
     for (auto const& each : rows()) {
-        CHECK(each.keys == strings{"runsheet",   "run",         "id",          "status",
-                                   "suite",      "benchmark",   "axes",        "timestamp",
-                                   "iterations", "metrics",     "first_call",  "missing",
-                                   "error",      "context",     "keys",        "passes",
-                                   "noise",      "warnings",    "output",      "lost_events",
-                                   "attempt",    "fingerprint", "runsheet_end"});
+        CHECK(each.keys == strings{"runsheet",    "run",       "id",          "status",
+                                   "suite",       "benchmark", "axes",        "timestamp",
+                                   "iterations",  "metrics",   "first_call",  "missing",
+                                   "error",       "context",   "keys",        "passes",
+                                   "pooled",      "noise",     "warnings",    "output",
+                                   "lost_events", "attempt",   "fingerprint", "runsheet_end"});
     }
     auto const line = row("n=8");
     CHECK(line["axes"].text == R"({"n":8})");
@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(workplace, "the table shows counters per iteration, and what w
     auto const done = quick("basics", {"--filter", "n=8$|skip"});
     auto const lines = lines_of(done.out);
     CHECK(lines.at(0) == containing("cpu_time  calls  ratio  highest"));
-    CHECK(lines.at(1) == containing("s      1  0.250       -4"));
+    CHECK(lines.at(1) == containing("s      1  0.250       -2"));
     CHECK(done.out == containing("3 × 2"));
     CHECK(done.out == containing("skipped: basics/skip: not today"));
     CHECK(lines.back() == containing("1 ok, 1 skipped. Run " + row("skip")["run"].text +
@@ -152,4 +152,40 @@ TEST_CASE_FIXTURE(workplace, "a program may run two suites, and what follows run
     CHECK(column("id") == strings{"other/a", "two/b"});
     CHECK(column("status") == strings{"ok", "ok"});
     CHECK(read(folder / "after") == "once");
+}
+
+TEST_CASE_FIXTURE(workplace, "the table keeps the tail that short samples would hide") {
+    auto const done =
+        quick("traps", {"-k", "tail", "--repeat", "200", "--iterations-per-run", "1"});
+    CHECK(row("tail")["pooled"].text == R"({"size_p50":1,"size_p99":100})");
+    CHECK(done.out == containing("size_p50  size_p99  size_max     errors"));
+    CHECK(done.out == containing("1       100       100  mean 0.02"));
+}
+
+TEST_CASE_FIXTURE(workplace, "a member of the wrong kind or width is warned of") {
+    quick("traps", {"-k", "kinds"});
+    auto const warnings = row("kinds")["warnings"].text;
+    CHECK(warnings == containing("assigned does not grow with the iterations"));
+    CHECK(warnings == containing("flops grows with the iterations"));
+    CHECK(warnings == containing("narrow may have overflowed"));
+    CHECK(warnings == containing("said by the benchmark"));
+    quick("basics", {"-k", "n=80"});
+    CHECK(row("n=80")["warnings"].text != containing("with the iterations"));
+}
+
+TEST_CASE_FIXTURE(workplace, "a forked worker's events are written, and none twice") {
+    quick("traps", {"-k", "worker"});
+    strings numbers;
+    for (auto const& event : read_rows(folder / "output/calls.jsonl"))
+        numbers.push_back(event["number"].text);
+    CHECK(std::ranges::count(numbers, "1") == 7);
+    CHECK(std::ranges::count(numbers, "2") == 7);
+}
+
+TEST_CASE_FIXTURE(workplace,
+                  "a program may fork or change its directory before the harness starts") {
+    std::filesystem::create_directories(folder / "data");
+    CHECK(quick("moves", {"--output-dirname", "../output"}).status == 0);
+    CHECK(column("status") == strings{"ok"});
+    CHECK(row("moves/a")["context"]["labels"]["own"].text == "label");
 }

@@ -111,12 +111,13 @@ TEST_CASE_FIXTURE(resuming, "a declared input starts a new run when its contents
 }
 
 TEST_CASE_FIXTURE(resuming, "an input that changes during a run stops it") {
-    write(folder / "input", "one");
+    write(folder / "input/old", "one");
     write(folder / "change-input-b", "");
     auto const done = quick("steps");
     CHECK(done.status == 2);
-    CHECK(done.err == containing("input changed during the run"));
+    CHECK(done.err == containing("input/new changed during the run"));
     CHECK(started() == "ab");
+    CHECK(column("id") == strings{"steps/step/n=a"});
 }
 
 TEST_CASE_FIXTURE(resuming, "a failure counts as done, unless it is retried") {
@@ -186,4 +187,22 @@ TEST_CASE_FIXTURE(resuming, "a named run resumes, ends, and takes no result from
     CHECK(quick("steps", {"--run-id", "night-1", "--no-resume"}).err ==
           containing("choose another --run-id"));
     CHECK(column("run") == strings(5, "night-1"));
+}
+
+TEST_CASE_FIXTURE(resuming, "an argument that the program keeps for itself is part of the job") {
+    auto const with_own = [](std::string const& value) {
+        auto words = quick_command("steps");
+        words.insert(words.begin() + 1, {"--own", value});
+        return words;
+    };
+    interrupt(with_own("2"));
+    run(with_own("3"), folder.path());
+    CHECK(started() == "abcde");
+    run(with_own("2"), folder.path());
+    CHECK(started() == "cde");
+}
+
+TEST_CASE_FIXTURE(resuming, "--retry-failed says when it starts a new run instead") {
+    CHECK(quick("steps", {"--retry-failed"}).err == containing("no earlier run has this build"));
+    CHECK(quick("steps", {"--retry-failed"}).err == containing("nothing to retry"));
 }

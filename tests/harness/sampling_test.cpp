@@ -39,11 +39,15 @@ TEST_CASE_FIXTURE(sampling,
     CHECK(line["warnings"].text != containing("optimised away"));
 }
 
-TEST_CASE_FIXTURE(sampling,
-                  "a body that outlasts the budget is called twice, and its noise is null") {
-    auto const line = sampled("slow", {"--time-budget", "0.5"});
-    CHECK(std::ranges::count(lines_of(done.out), "call") == 2);
-    CHECK(line["metrics"]["total_time_s"].items.size() == 1);
+TEST_CASE_FIXTURE(sampling, "one slow call after the first is warm-up, not the result") {
+    auto const line = sampled("stall", {"--time-budget", "0.2"});
+    CHECK(std::ranges::max(line["metrics"]["total_time_s"].items, {}, &json::number).number() <
+          1.1);
+}
+
+TEST_CASE_FIXTURE(sampling, "a body that outlasts the budget gets three samples, and null noise") {
+    auto const line = sampled("slow", {"--time-budget", "0.05"});
+    CHECK(line["metrics"]["total_time_s"].items.size() == 3);
     CHECK(line["noise"].is_null());
     CHECK(line["warnings"].text == containing("too few samples"));
 }

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <sys/wait.h>
 #include <thread>
 
 using namespace std::chrono_literals;
@@ -43,6 +44,24 @@ struct call_probe {
     void start() { ++samples; }
     void stop() {}
     [[nodiscard]] Call collect() const { return {samples}; }
+};
+
+struct Tail {
+    runsheet::distribution<int> size;
+    std::uint64_t errors;
+};
+BOOST_DESCRIBE_STRUCT(Tail, (), (size, errors))
+
+struct Kinds {
+    int assigned;
+    double flops;
+    std::uint8_t narrow;
+};
+BOOST_DESCRIBE_STRUCT(Kinds, (), (assigned, flops, narrow))
+
+struct crashing_tracer : call_probe {
+    static constexpr runsheet::pass pass = runsheet::pass::traced;
+    static void start() { std::abort(); }
 };
 
 void trivial(state& s) {
@@ -97,7 +116,7 @@ void add_axes(suite& all) {
                             static_cast<int>(s.axis<bool>("on")), s.axis<std::size_t>("n"));
                 trivial(s);
             })
-        .axis("p", {0.1, 2.0})
+        .axis("p", {0.1, 2})
         .axis("name", {"a \"b\"\x1b"})
         .axis("layout", {Layout::columns})
         .axis("on", {true})
@@ -146,7 +165,36 @@ void add_faults(suite& all) {
     all.add("wrong_axis", [](state& s) { (void)s.axis<int>("size"); }).axis("n", {1});
     all.add("same_key", [](state& s) { s.measure([](Call&) {}); }).probe(call_probe{});
     all.add("same_derived_key", [](state& s) { s.measure([](Clash&) {}); });
+    all.add("tracer_crashes", trivial).probe(crashing_tracer{});
+    all.add("two_set_ups", [](state& s) {
+        s.before_each_sample([] {});
+        s.before_each_sample([] {});
+    });
     all.add("last", trivial);
+}
+
+void add_traps(suite& all) {
+    all.add("tail", [](state& s) {
+        int calls = 0;
+        s.measure([&](Tail& m) {
+            bool const rare = ++calls % 50 == 0;
+            m.size.observe(rare ? 100 : 1);
+            m.errors += rare ? 1 : 0;
+        });
+    });
+    all.add("kinds", [](state& s) {
+        s.warn("said by the benchmark");
+        s.measure(
+            [](Kinds& m) { m = {42, m.flops + 2, static_cast<std::uint8_t>(m.narrow + 200)}; });
+    });
+    all.add("worker", [](state& s) {
+        s.measure([] {
+            runsheet::log_event<"calls">(Call{1});
+            if (pid_t const worker = fork(); worker != 0) return waitpid(worker, nullptr, 0);
+            runsheet::log_event<"calls">(Call{2});
+            _exit(0);
+        });
+    });
 }
 
 /// Five steps. A file in the working folder, named for a step, makes it misbehave.
@@ -165,7 +213,7 @@ void add_steps(suite& all) {
                 if (std::filesystem::remove("fail-" + step))
                     throw std::runtime_error{"told to fail"};
                 if (std::filesystem::remove("change-input-" + step))
-                    std::ofstream{"input"} << "changed";
+                    std::ofstream{"input/new"} << "changed";
                 trivial(s);
             })
         .axis("n", {"a", "b", "c", "d", "e"});
@@ -181,12 +229,11 @@ void add_sampling(suite& all) {
             m.calls += hash & 1U;
         });
     });
-    all.add("slow", [](state& s) {
-        s.measure([] {
-            std::puts("call");
-            std::this_thread::sleep_for(1100ms);
-        });
+    all.add("stall", [](state& s) {
+        int calls = 0;
+        s.measure([&] { std::this_thread::sleep_for(++calls == 2 ? 1100ms : 2ms); });
     });
+    all.add("slow", [](state& s) { s.measure([] { std::this_thread::sleep_for(100ms); }); });
     all.add("noisy", [](state& s) {
         int calls = 0;
         s.measure([&] { std::this_thread::sleep_for(++calls % 2 == 0 ? 1ms : 20ms); });
@@ -227,6 +274,7 @@ void add_gpu(suite& all) {
 } // namespace
 
 int main(int argc, char** argv) {
+    if (argv[1] == std::string{"--own"}) argc -= 2, argv += 2;
     std::string const name = argv[1];
     suite all{name};
     if (name == "basics") add_basics(all);
@@ -234,6 +282,12 @@ int main(int argc, char** argv) {
     if (name == "faults") add_faults(all);
     if (name == "steps") add_steps(all);
     if (name == "sampling") add_sampling(all);
+    if (name == "traps") add_traps(all);
+    if (name == "moves") {
+        std::filesystem::current_path("data");
+        if (int status = 0; fork() != 0) return wait(&status) > 0 ? WEXITSTATUS(status) : 1;
+        all.after_flags([&] { all.label("own", "label").add("a", trivial); });
+    }
     if (name == "gpu") add_gpu(all);
     if (name == "unstable") all.add(std::to_string(getpid()), trivial);
     if (name == "two") {

@@ -27,6 +27,14 @@ std::uint64_t touch(std::size_t size) {
     return size / page;
 }
 
+bool kernel_refuses(std::uint32_t type, std::uint64_t event) {
+    runsheet::detail::perf_counter counter;
+    counter.open(type, event);
+    return !counter.take();
+}
+
+bool const no_hardware_counters = kernel_refuses(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+
 } // namespace
 
 TEST_CASE("each run has its own peak of resident memory, and its own faults") {
@@ -43,23 +51,30 @@ TEST_CASE("each run has its own peak of resident memory, and its own faults") {
     CHECK(difference < 136 * mebibyte);
 }
 
-TEST_CASE("hardware counters are plausible, or null with the reason") {
+TEST_CASE("with no hardware counters, each is null with the reason" *
+          doctest::skip(!no_hardware_counters)) {
+    auto const result = runsheet::timed_run([] {}, runsheet::cpu_counters_probe{});
+    CHECK_FALSE(result.cpu_instructions);
+    CHECK(result.info.missing.at("cpu_instructions") == containing("perf_event_open"));
+}
+
+TEST_CASE("hardware counters count a known loop" * doctest::skip(no_hardware_counters)) {
     auto const result = runsheet::timed_run(
         [] {
             for (int i = 0; i < 1'000'000; ++i) runsheet::do_not_optimize(i);
         },
         runsheet::cpu_counters_probe{});
-    if (result.cpu_instructions) {
-        CHECK(*result.cpu_instructions >= 1'000'000);
-        CHECK(*result.cpu_instructions < 200'000'000);
-    } else {
-        MESSAGE("no hardware counters: ", result.info.missing.at("cpu_instructions"));
-        CHECK(result.info.missing.at("cpu_instructions") != "its probe gave no value");
+    if (!result.cpu_instructions) {
+        CHECK(result.info.missing.at("cpu_instructions") == containing("only part of the time"));
+        return;
     }
+    CHECK(*result.cpu_instructions >= 1'000'000);
+    CHECK(*result.cpu_instructions < 200'000'000);
 }
 
 // Page faults are a software event, which a machine with no hardware counters still has.
-TEST_CASE("a perf counter covers threads that exist and threads that start, only while enabled") {
+TEST_CASE("a perf counter covers threads that exist and threads that start, only while enabled" *
+          doctest::skip(kernel_refuses(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS))) {
     std::latch go{1};
     std::uint64_t pages = 0;
     std::thread earlier{[&] {
@@ -76,12 +91,9 @@ TEST_CASE("a perf counter covers threads that exist and threads that start, only
     counter.disable();
     touch(32 * mebibyte);
 
-    if (auto const faults = counter.take()) {
-        CHECK(*faults >= 2 * pages);
-        CHECK(*faults < 4 * pages);
-    } else {
-        CHECK(counter.why_missing() == containing("perf_event_open"));
-    }
+    auto const faults = counter.take().value();
+    CHECK(faults >= 2 * pages);
+    CHECK(faults < 4 * pages);
 }
 
 TEST_CASE("an event that the kernel refuses is null with the reason") {

@@ -6,6 +6,7 @@
 #include <runsheet/measure/sampling.hpp>
 #include <runsheet/record/scoped_timer.hpp>
 
+#include <atomic>
 #include <numeric>
 #include <thread>
 
@@ -87,6 +88,29 @@ TEST_CASE("wall time counts sleep, and CPU time counts every thread's work") {
         }}.join();
     });
     CHECK(busy.total_cpu_time >= 19ms);
+}
+
+// However the two threads are scheduled, the process used at least what the worker saw itself use.
+TEST_CASE("CPU time includes a thread that is still running") {
+    std::atomic<std::int64_t> worker_used{0};
+    std::jthread const worker{[&](std::stop_token const& stop) {
+        for (timespec used{}; !stop.stop_requested();) {
+            clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+            worker_used = used.tv_sec * 1'000'000'000 + used.tv_nsec;
+        }
+    }};
+    int short_runs = 0;
+    for (int i = 0; i < 40; ++i) {
+        std::int64_t gained = 0;
+        auto const result = runsheet::timed_run([&] {
+            for (std::int64_t const before = worker_used; gained < 300'000;
+                 gained = worker_used - before) {
+                std::this_thread::sleep_for(200us);
+            }
+        });
+        short_runs += result.total_cpu_time.count() < gained * 9 / 10 ? 1 : 0;
+    }
+    CHECK(short_runs <= 2);
 }
 
 TEST_CASE("the runner fixes the order, with tracers outermost") {
@@ -186,18 +210,18 @@ TEST_CASE("sampling stops at 1%, at the budget, or at 1,000 samples") {
     CHECK(rs::sampled_enough(noisy, 2s, 2s));
     CHECK_FALSE(rs::sampled_enough({}, 5min, 2s));
     CHECK(rs::sampled_enough({300}, 5min, 2s));
+    CHECK_FALSE(rs::sampled_enough({3}, 3s, 2s));
     noisy.push_back(2);
     CHECK(rs::sampled_enough(noisy, 1s, 2s));
 }
 
 TEST_CASE("calibration suits the clock and the body, and one preempted run does not fool it") {
-    auto const sample_length = [](rs::seconds overhead, rs::seconds body) {
+    auto const sample_length = [](rs::seconds overhead, rs::seconds body, rs::seconds set_up = 0s) {
         rs::calibration search{overhead, std::nullopt};
-        rs::seconds spent = 50ms;
-        search.report(spent, spent);
+        search.report(50ms, 50ms);
         while (!search.settled()) {
-            auto const timed = overhead + body * static_cast<double>(search.iterations());
-            search.report(timed, spent += timed);
+            auto const count = static_cast<double>(search.iterations());
+            search.report(overhead + body * count, overhead + (body + set_up) * count);
         }
         return body.count() * static_cast<double>(search.iterations());
     };
@@ -205,4 +229,5 @@ TEST_CASE("calibration suits the clock and the body, and one preempted run does 
     CHECK(sample_length(10us, 5us) == doctest::Approx(0.011).epsilon(0.002));
     CHECK(sample_length(30ns, 3min) == 180);
     CHECK(sample_length(30ns, 0ns) == 0);
+    CHECK(sample_length(30ns, 1ns, 100us) == doctest::Approx(1e-6).scale(0));
 }

@@ -23,6 +23,7 @@ TEST_CASE("one macro compiles all recording out") {
         runsheet::recording_probe<Stats>{});
     CHECK(ledger.total().calls == before);
     CHECK_FALSE(stats::total());
+    CHECK(test::json::parse(runsheet::to_json(result))["calls"].is_null());
     CHECK(result.info.missing.at("calls") == test::containing("RUNSHEET_NO_RECORDING"));
     CHECK(std::filesystem::is_empty(folder.path()));
 }

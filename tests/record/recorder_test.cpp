@@ -27,6 +27,7 @@ TEST_CASE("a run in which nothing is recorded has zero counts and null for the r
     CHECK_FALSE(result.moved);
     CHECK_FALSE(result.info.missing.contains("calls"));
     CHECK(result.info.missing.at("last_ratio") == "nothing was recorded for it");
+    CHECK(json::parse(runsheet::to_json(result))["last_ratio"].is_null());
     CHECK(recorded([] { stats::record<&Stats::moved>({0}); }).moved == runsheet::bytes{0});
 }
 

@@ -141,3 +141,13 @@ TEST_CASE("a distribution is exact at its edges, or null") {
     CHECK_FALSE(negative.p50());
     CHECK(negative.p99() == 3);
 }
+
+TEST_CASE("a wrapped number is added to like a plain one") {
+    runsheet::higher_is_better<std::uint64_t> hits;
+    runsheet::counter<double> work;
+    hits += 2;
+    ++hits;
+    work += 1;
+    work += hits;
+    CHECK(work == 4);
+}

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <limits>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace runsheet::detail {
@@ -30,6 +31,9 @@ struct interval {
 
 class activity {
 public:
+    /// The union needs every interval, so past `most_kept` of them it is given up.
+    explicit activity(std::size_t most_kept) : room_{most_kept} {}
+
     /// A record whose times are absent, reversed or outside `plausible` is counted as untimed.
     void add(std::uint8_t const* record, interval plausible) {
         auto const kind = read<std::uint32_t>(record, cupti::kind_at);
@@ -77,11 +81,12 @@ public:
     [[nodiscard]] std::uint64_t off_clock() const { return off_clock_; }
 
     [[nodiscard]] std::uint64_t span() const {
-        return devices_.empty() ? 0 : extent_.end - extent_.start;
+        return extent_.end == 0 ? 0 : extent_.end - extent_.start;
     }
 
     /// The union of the intervals on each device, summed over devices.
-    [[nodiscard]] std::uint64_t busy() {
+    [[nodiscard]] std::optional<std::uint64_t> busy() {
+        if (overflowed_) return std::nullopt;
         std::uint64_t total = 0;
         for (auto& [device, times] : devices_) {
             auto const earlier = [](interval a, interval b) { return a.start < b.start; };
@@ -121,7 +126,12 @@ private:
     }
 
     void keep(std::uint32_t device, interval time) {
-        devices_[device].push_back(time);
+        if (room_ != 0) {
+            devices_[device].push_back(time);
+            --room_;
+        } else {
+            overflowed_ = true;
+        }
         extent_ = {std::min(extent_.start, time.start), std::max(extent_.end, time.end)};
     }
 
@@ -129,6 +139,8 @@ private:
     std::map<std::uint32_t, std::vector<interval>> devices_;
     interval extent_{std::numeric_limits<std::uint64_t>::max(), 0};
     std::uint64_t off_clock_ = 0;
+    std::size_t room_;
+    bool overflowed_ = false;
 };
 
 } // namespace runsheet::detail

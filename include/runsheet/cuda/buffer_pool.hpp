@@ -38,6 +38,8 @@ public:
         return true;
     }
 
+    [[nodiscard]] std::size_t idle() const noexcept { return idle_.size(); }
+
     /// Whether a buffer lent since the last `write_off` is still out.
     [[nodiscard]] bool awaits_any() const noexcept {
         return !lent_.empty() && !lent_.front().written_off;

@@ -19,7 +19,7 @@ namespace runsheet::detail {
 
 /// All that one window delivered.
 struct trace {
-    activity work;
+    activity work{std::size_t{1} << 23U}; // 128 MiB of intervals.
     std::uint64_t dropped = 0;
     char const* damage = nullptr; ///< Set where records were lost and their number is not known.
 };

@@ -47,7 +47,12 @@ inline CudaProfile to_profile(closed_window& window, sample_info& info) {
     CudaProfile p;
     p.total_cuda_time = time(all, all.nanoseconds);
     if (p.total_cuda_time) p.per_iter_cuda_time = per_iteration_time(*p.total_cuda_time, info);
-    p.cuda_busy_time = time(all, work.busy());
+    if (auto const busy = work.busy()) {
+        p.cuda_busy_time = time(all, *busy);
+    } else {
+        info.missing.emplace("cuda_busy_time_s",
+                             "the run had too many records to keep their intervals");
+    }
     p.cuda_span_time = time(all, work.span());
     auto const& kernels = work.of(gpu_work::kernel);
     p.cuda_kernel_time = time(kernels, kernels.nanoseconds);

@@ -64,7 +64,7 @@ constexpr auto csv_header_of(mp::mp_list<Fields...> /*fields*/) {
 } // namespace detail
 
 /// The header row, with no line end.
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 [[nodiscard]] std::string csv_header() {
     static constexpr auto header = detail::csv_header_of(detail::field_list<Schema>{});
     return std::string{header.view()};
@@ -72,7 +72,7 @@ template <schema Schema>
 
 /// Appends one RFC 4180 row with no line end. Null is an empty cell, and text that a spreadsheet
 /// would run as a formula gets a leading `'`. Allocates nothing once `out` has room.
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 void append_csv(std::string& out, Schema const& row) {
     std::size_t const before = out.size();
     detail::text_buffer buffer{out};
@@ -86,7 +86,7 @@ void append_csv(std::string& out, Schema const& row) {
     if (keys<Schema>.size() == 1 && out.size() == before) out += "\"\"";
 }
 
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 [[nodiscard]] std::string to_csv(Schema const& row) {
     std::string out;
     append_csv(out, row);

@@ -49,7 +49,7 @@ template <class Field>
 inline constexpr auto json_key = fixed_string{",\""} + Field::fixed_key + fixed_string{"\":"};
 
 /// Puts `"key":value` for each field, with commas between them, and before them if `Continued`.
-template <bool Continued, schema Schema>
+template <bool Continued, detail::meant_as_schema Schema>
 void put_json_members(text_buffer& out, Schema const& row) {
     for_each_field<Schema>([&]<class Field>(Field) {
         constexpr bool first = !Continued && Field::key == keys<Schema>.front();
@@ -73,7 +73,7 @@ std::string json_of(T const& value) {
 
 /// Appends one JSON object, on one line and with no line end. It is valid UTF-8 whatever the
 /// strings hold. Allocates nothing once `out` has room.
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 void append_json(std::string& out, Schema const& row) {
     detail::text_buffer buffer{out};
     buffer.put("{");
@@ -82,7 +82,7 @@ void append_json(std::string& out, Schema const& row) {
     buffer.flush();
 }
 
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 [[nodiscard]] std::string to_json(Schema const& row) {
     std::string out;
     append_json(out, row);

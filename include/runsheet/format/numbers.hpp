@@ -116,10 +116,10 @@ char* write_number(char* at, T const& value) {
             if constexpr (!shift) {
                 number = std::chrono::duration<number_t<T>>{value}.count();
             } else if constexpr (*shift != 0) {
-                return std::isfinite(number) ? write_shifted(at, number, *shift) : nullptr;
+                return is_finite(number) ? write_shifted(at, number, *shift) : nullptr;
             }
         }
-        return std::isfinite(number) ? std::to_chars(at, at + number_room, number).ptr : nullptr;
+        return is_finite(number) ? std::to_chars(at, at + number_room, number).ptr : nullptr;
     }
 }
 

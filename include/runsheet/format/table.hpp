@@ -30,6 +30,18 @@ inline std::string printable(std::string_view text) {
     return clean;
 }
 
+/// As `printable`, but each line stays one, and those after the first begin with `indent`.
+inline std::string printable_lines(std::string_view text, std::string_view indent) {
+    auto end = text.find('\n');
+    std::string lines = printable(text.substr(0, end)) + '\n';
+    for (; end != std::string_view::npos && end + 1 < text.size();) {
+        text.remove_prefix(end + 1);
+        end = text.find('\n');
+        (lines += indent) += printable(text.substr(0, end)) + '\n';
+    }
+    return lines;
+}
+
 inline std::string with_decimals(double value, int decimals) {
     std::array<char, 400> text{};
     auto const written = std::to_chars(text.data(), text.data() + text.size(), value,

@@ -32,7 +32,10 @@ axis_value to_axis_value(T const& value) {
         std::string json = json_of(value);
         if constexpr (std::floating_point<T>) {
             if (json == "null")
-                return to_axis_value(std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+                return to_axis_value(is_nan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+            // 1e+06 in an id would have to be escaped in a filter.
+            if (json.find("e+") != std::string::npos && std::abs(value) < 1e15)
+                json = json_of(static_cast<long long>(value));
         }
         return {json.starts_with('"') ? json.substr(1, json.size() - 2) : json, json};
     }

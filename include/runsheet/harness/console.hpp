@@ -17,7 +17,9 @@ inline void print(std::FILE* stream, std::string_view text) {
     std::fflush(stream);
 }
 
-inline void remark(std::string_view text) { print(stderr, "runsheet: " + printable(text) + '\n'); }
+inline void remark(std::string_view text) {
+    print(stderr, "runsheet: " + printable_lines(text, "  "));
+}
 
 /// 100 where `fd` is not a terminal.
 inline std::size_t terminal_width(int fd) {

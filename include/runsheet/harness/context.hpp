@@ -19,15 +19,20 @@ inline std::optional<std::string> unless_empty(std::string const& text) {
     return text.empty() ? std::nullopt : std::optional{text};
 }
 
-inline std::string cpu_model() {
+/// Empty where the system has no such file.
+inline std::string system_file(std::string const& path) {
     try {
-        std::string const info = read_file("/proc/cpuinfo");
-        auto const start = info.find(": ", info.find("model name"));
-        if (start == std::string::npos) return {};
-        return info.substr(start + 2, info.find('\n', start) - start - 2);
+        return read_file(path);
     } catch (std::system_error const&) {
         return {};
     }
+}
+
+inline std::string cpu_model() {
+    std::string const info = system_file("/proc/cpuinfo");
+    auto const start = info.find(": ", info.find("model name"));
+    if (start == std::string::npos) return {};
+    return info.substr(start + 2, info.find('\n', start) - start - 2);
 }
 
 /// The GPUs on which this process has a primary context. It never starts CUDA to find out.

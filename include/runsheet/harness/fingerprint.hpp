@@ -1,13 +1,16 @@
 #pragma once
 // Everything that results depend on. Two runs with one fingerprint are the same job.
+#include <runsheet/cuda/loader.hpp>
 #include <runsheet/harness/context.hpp>
 #include <runsheet/harness/experiments.hpp>
 #include <runsheet/harness/options.hpp>
 #include <runsheet/record/process_wide.hpp>
 #include <runsheet/record/sha256.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,9 +24,11 @@ class fingerprint {
 public:
     /// Throws if a declared input cannot be read.
     fingerprint(suite_definition const& suite, std::vector<experiment> const& chosen,
-                options const& flags) {
+                options const& flags)
+        : output_{absolute_path(flags.output_dirname)} {
         add_code();
         for (auto const& path : suite.input_paths) add_input(path);
+        watched_ = stamps();
         for (auto const& each : suite.input_values) add(each);
         for (auto const& each : chosen) add(each.id);
         for (auto const& each : flags.own_arguments) add(each);
@@ -34,18 +39,21 @@ public:
                 .add("time_budget", flags.time_budget)
                 .add("in_process", flags.in_process)
                 .add("cpu", cpu_model())
+                .add("gpus", environment("CUDA_VISIBLE_DEVICES"))
+                .add("driver", system_file("/proc/driver/nvidia/version"))
                 .text());
         text_ = hash_.hex().substr(0, 32);
     }
 
     [[nodiscard]] std::string const& text() const { return text_; }
 
-    /// A library or input that a child started now would find different.
+    /// A library or input that has changed, come or gone since this was made.
     [[nodiscard]] std::optional<std::string> changed_file() const {
-        for (auto const& [path, then] : watched_) {
-            if (stamp(path) != then) return path;
-        }
-        return std::nullopt;
+        std::vector<std::pair<std::string, std::string>> changed;
+        auto const now = stamps();
+        std::set_symmetric_difference(now.begin(), now.end(), watched_.begin(), watched_.end(),
+                                      std::back_inserter(changed));
+        return changed.empty() ? std::nullopt : std::optional{changed.front().first};
     }
 
 private:
@@ -61,8 +69,29 @@ private:
 
     void add(std::string_view text) { hash_.add(std::to_string(text.size()) + ':').add(text); }
 
-    std::string const& watch(std::string const& path) {
-        return watched_[absolute_path(path)] = stamp(path);
+    /// The files of an input, but for the run's own output.
+    [[nodiscard]] std::set<std::string> files_of(std::string const& input) const {
+        namespace fs = std::filesystem;
+        if (!fs::is_directory(input)) return {input};
+        std::set<std::string> files;
+        std::error_code absent;
+        for (fs::recursive_directory_iterator
+                 at{input, fs::directory_options::follow_directory_symlink},
+             end;
+             at != end; ++at) {
+            if (at->is_directory() && fs::equivalent(*at, output_, absent))
+                at.disable_recursion_pending();
+            if (at->is_regular_file()) files.insert(at->path().string());
+        }
+        return files;
+    }
+
+    [[nodiscard]] std::map<std::string, std::string> stamps() const {
+        std::map<std::string, std::string> all;
+        for (auto const& root : roots_) {
+            for (auto const& file : files_of(root)) all[file] = stamp(file);
+        }
+        return all;
     }
 
     // The build id tells builds apart where a build system gives every file the same time.
@@ -79,35 +108,29 @@ private:
             });
         });
         add(stamp("/proc/self/exe"));
-        for (auto const& path : libraries) add(watch(path));
+        for (auto const& path : libraries) add(stamp(roots_.emplace_back(absolute_path(path))));
         for (auto const& id : build_ids) add(id);
     }
 
     void add_input(std::string const& path) {
         namespace fs = std::filesystem;
         if (access(path.c_str(), R_OK) != 0) throw_errno("read the input", path);
-        std::set<std::string> files;
-        if (fs::is_directory(path)) {
-            for (auto const& entry : fs::recursive_directory_iterator{
-                     path, fs::directory_options::follow_directory_symlink}) {
-                if (entry.is_regular_file()) files.insert(entry.path().string());
-            }
-        } else if (fs::is_regular_file(path)) {
-            files.insert(path);
-        } else {
+        if (!fs::is_directory(path) && !fs::is_regular_file(path)) {
             throw std::invalid_argument{"the input " + path + " is neither a file nor a folder"};
         }
-        for (auto const& file : files) {
-            add(file.substr(path.size()));
-            std::string const& size_and_time = watch(file);
+        std::string const& root = roots_.emplace_back(absolute_path(path));
+        for (auto const& file : files_of(root)) {
+            add(file.substr(root.size()));
             sha256 contents;
             bool const small = fs::file_size(file) <= most_hashed;
             if (small) read_blocks(file, [&](std::string_view block) { contents.add(block); });
-            add(small ? contents.hex() : size_and_time);
+            add(small ? contents.hex() : stamp(file));
         }
     }
 
+    std::string output_;
     sha256 hash_;
+    std::vector<std::string> roots_;
     std::map<std::string, std::string> watched_;
     std::string text_;
 };

@@ -88,7 +88,7 @@ private:
         return add(
             name, whole ? "N" : "SECONDS", help, [name, least, &target](std::string const& text) {
                 auto const value = parse_number<Number>(text);
-                if (!value || !std::isfinite(*value) || *value < least) {
+                if (!value || !is_finite(*value) || *value < least) {
                     throw std::invalid_argument{name + " takes " +
                                                 (whole ? "a whole number" : "seconds") + " from " +
                                                 json_of(least) + " up, not " + json_of(text)};
@@ -101,11 +101,8 @@ private:
     void add_pair(std::string const& name, std::string const& form, std::string const& help,
                   Take take) {
         add(name, form, help, [=](std::string const& text) {
-            auto const equals = text.find('=');
-            if (equals == 0 || equals == std::string::npos) {
-                throw std::invalid_argument{name + " takes " + form + ", not " + json_of(text)};
-            }
-            take(text.substr(0, equals), text.substr(equals + 1));
+            auto const [key, value] = split_pair(name, form, text);
+            take(key, value);
         });
     }
 
@@ -188,7 +185,13 @@ private:
     void add_own(own_option const& own) {
         auto const given = [this, &own](std::string const& value) {
             into_->own_arguments.push_back(own.name + '=' + value);
-            own.given(value);
+            try {
+                own.given(value);
+            } catch (std::exception const& error) {
+                throw std::invalid_argument{"cannot use " + own.name +
+                                            (own.takes_value ? ' ' + json_of(value) : "") + ": " +
+                                            error.what()};
+            }
         };
         if (own.takes_value) {
             add(own.name, "VALUE", own.help, given);

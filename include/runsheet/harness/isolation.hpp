@@ -22,6 +22,7 @@ inline constexpr char const* task_variable = "RUNSHEET_TASK";
 
 struct child_task {
     pid_t parent = 0;
+    std::string command_hash;
     std::size_t main_call = 0; ///< A program may call `runsheet::main` for several suites.
     std::size_t index = 0;
     std::string id_hash;
@@ -31,7 +32,8 @@ struct child_task {
     int reply_fd = -1; ///< Not encoded: it follows, as digits.
 };
 BOOST_DESCRIBE_STRUCT(child_task, (),
-                      (parent, main_call, index, id_hash, output_dirname, run, attempt))
+                      (parent, command_hash, main_call, index, id_hash, output_dirname, run,
+                       attempt))
 
 /// As the process was started, whatever `main` has since removed.
 inline std::vector<std::string> original_arguments() {
@@ -43,12 +45,18 @@ inline std::vector<std::string> original_arguments() {
     return arguments;
 }
 
-/// The task, if this process is a child. One meant for an ancestor is ignored.
+inline std::string command_hash() { return sha256{}.add(read_file("/proc/self/cmdline")).hex(); }
+
+/// A child starts here, or a program's own change of directory would be made twice.
+inline std::string const starting_directory = absolute_path("");
+
+/// The task, if this process is a child or a fork of one. Another program's is ignored.
 inline std::optional<child_task> own_task() {
     char const* const value = std::getenv(task_variable); // NOLINT(concurrency-mt-unsafe)
     std::string_view text = value != nullptr ? value : "";
     child_task task;
-    if (!decode(text, task) || task.parent != getppid()) return std::nullopt;
+    if (!decode(text, task) || (task.parent != getppid() && task.command_hash != command_hash()))
+        return std::nullopt;
     task.reply_fd = parse_plain<int>(text).value_or(-1);
     return task;
 }
@@ -67,16 +75,18 @@ inline std::optional<child_task> own_task() {
     pid_t const self = getpid();
     flags.output_dirname = task.output_dirname;
     auto const which = experiment_at(suite, task.index);
-    std::string reply;
+    auto const send = [&](outcome const& result) {
+        std::string reply;
+        encode(reply, result);
+        // A benchmark that forks may come back here twice.
+        if (getpid() == self) write_all(task.reply_fd, reply, "the result to the parent process");
+    };
     if (which && sha256{}.add(which->id).hex() == task.id_hash) {
-        encode(reply, run_here(suite, *which, flags, {task.run, task.attempt}));
+        send(run_here(suite, *which, flags, {task.run, task.attempt}, send));
     } else {
-        encode(reply,
-               outcome{status::error, "the child process built a different suite; names "
-                                      "and axes must be the same each time the program starts"});
+        send({status::error, "the child process built a different suite; names and axes must be "
+                             "the same each time the program starts"});
     }
-    // A benchmark that forks may come back here twice.
-    if (getpid() == self) write_all(task.reply_fd, reply, "the result to the parent process");
     std::exit(0); // NOLINT(concurrency-mt-unsafe)
 }
 
@@ -97,16 +107,18 @@ inline std::optional<outcome> run_isolated(std::size_t main_call, experiment con
                                            options const& flags, attempt_id const& attempt,
                                            std::function<void(std::string_view)> on_output) {
     std::string variable = std::string{task_variable} + '=';
-    encode(variable, child_task{getpid(), main_call, which.index, sha256{}.add(which.id).hex(),
-                                flags.output_dirname, attempt.run, attempt.number});
+    encode(variable, child_task{getpid(), command_hash(), main_call, which.index,
+                                sha256{}.add(which.id).hex(), flags.output_dirname, attempt.run,
+                                attempt.number});
     // /proc/self/exe is this very build, even if the file has been replaced since.
     child_result const child = child_process{
-        {"/proc/self/exe", original_arguments(), variable, seconds{flags.subprocess_timeout},
+        {"/proc/self/exe", original_arguments(), starting_directory, variable,
+         seconds{flags.subprocess_timeout},
          std::move(on_output)}}.wait();
-    outcome result;
-    std::string_view reply = child.reply;
-    bool const replied = decode(reply, result);
-    if (!replied) result = {};
+    outcome result{.finished = false};
+    std::string_view replies = child.reply;
+    for (outcome next; decode(replies, next);) result = next;
+    bool const replied = result.finished;
     if (child.how == ending::interrupted) {
         if (!replied) return std::nullopt;
     } else if (!replied ||

@@ -3,10 +3,22 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
+
+/// The two sides of `text`, which `flag` takes in the `form` NAME=VALUE.
+inline std::pair<std::string, std::string>
+split_pair(std::string const& flag, std::string const& form, std::string const& text) {
+    auto const equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+        throw std::invalid_argument{flag + " takes " + form + ", not \"" + text + '"'};
+    }
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
 
 /// The command line, checked.
 struct options {

@@ -30,8 +30,9 @@ BOOST_DESCRIBE_STRUCT(shown_value, (), (heading, text, worth_a_column))
 struct outcome {
     status how = status::ok;
     std::string error{};
+    bool finished = true;
     std::string numbers = R"("iterations":null,"metrics":{},"first_call":{},"missing":{})";
-    std::string description = R"("keys":{},"passes":{},"noise":null)";
+    std::string description = R"("keys":{},"passes":{},"pooled":{},"noise":null)";
     std::string gpu{};
     std::string output{};
     std::string lost_events = "null"; ///< JSON, as are `numbers` and `description`.
@@ -40,8 +41,8 @@ struct outcome {
     std::vector<shown_value> shown{};
 };
 BOOST_DESCRIBE_STRUCT(outcome, (),
-                      (how, error, numbers, description, gpu, output, lost_events, warnings,
-                       not_measured, shown))
+                      (how, error, finished, numbers, description, gpu, output, lost_events,
+                       warnings, not_measured, shown))
 
 template <class T>
 using public_members = boost::describe::describe_members<T, boost::describe::mod_public>;

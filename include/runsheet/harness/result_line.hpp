@@ -7,7 +7,9 @@
 
 #include <boost/describe/enum_from_string.hpp>
 #include <chrono>
+#include <cstdio>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -45,6 +47,17 @@ inline std::string result_line(std::string const& suite, experiment const& which
                .add("runsheet_end", true)
                .text() +
            '\n';
+}
+
+/// If the line cannot be written, prints it, so that it is not lost, and throws.
+inline void append_result(options const& flags, std::string const& id, std::string const& line) {
+    try {
+        append_lines(flags.results_path(), line, durability::on_disk);
+    } catch (std::exception const& error) {
+        std::fputs(line.c_str(), stderr);
+        throw std::runtime_error{error.what() + ("; the result of " + id) +
+                                 " was printed to standard error instead"};
+    }
 }
 
 /// The strings are JSON, with their quotes.

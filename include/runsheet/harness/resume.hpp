@@ -22,8 +22,10 @@ namespace runsheet::detail {
 class run_locks {
 public:
     /// A dry run only looks, and creates nothing.
-    run_locks(options const& flags, std::string fingerprint)
-        : fingerprint_{std::move(fingerprint)}, only_look_{flags.dry_run} {
+    run_locks(options const& flags, std::vector<experiment> const& chosen)
+        : only_look_{flags.dry_run} {
+        // Partitions of one run go side by side; two builds doing the same experiments do not.
+        for (auto const& each : chosen) experiments_.add(json_of(each.id));
         std::string const path = flags.output_dirname + "/." + flags.output_basename + ".lock";
         file_ = only_look_ ? unique_fd{open(path.c_str(), O_RDONLY | O_CLOEXEC)}
                            : create_file(path, O_RDWR);
@@ -34,8 +36,7 @@ public:
         if (!file_) return true;
         struct flock byte{};
         byte.l_type = F_WRLCK;
-        byte.l_start =
-            std::stoll(sha256{}.add(run).add(fingerprint_).hex().substr(0, 15), nullptr, 16);
+        byte.l_start = std::stoll(sha256{experiments_}.add(run).hex().substr(0, 15), nullptr, 16);
         byte.l_len = 1;
         if (fcntl(file_.get(), only_look_ ? F_GETLK : F_SETLK, &byte) == 0) {
             return !only_look_ || byte.l_type == F_UNLCK;
@@ -44,7 +45,7 @@ public:
     }
 
 private:
-    std::string fingerprint_;
+    sha256 experiments_;
     bool only_look_;
     unique_fd file_;
 };
@@ -54,10 +55,16 @@ public:
     /// Claims its run until destroyed. Throws if `--run-id` names one that cannot be joined.
     run_plan(options const& flags, std::string const& fingerprint,
              std::vector<experiment> const& chosen)
-        : flags_{&flags}, fingerprint_{json_of(fingerprint)}, locks_{flags, fingerprint} {
+        : flags_{&flags}, fingerprint_{json_of(fingerprint)}, locks_{flags, chosen} {
         if (flags.run_id) {
             join(*flags.run_id, chosen);
         } else if (!resume_latest(chosen)) {
+            if (flags.retry_failed) {
+                remarks_.emplace_back(
+                    run_.empty() ? "no earlier run has this build, these inputs and these options, "
+                                   "so this is a new run"
+                                 : "the last run has nothing to retry, so this is a new run");
+            }
             done_.clear();
             run_ = new_run_id();
             static_cast<void>(locks_.claim(run_));

@@ -16,40 +16,51 @@
 namespace runsheet::detail {
 
 /// The built-in probes come in as a program's own would.
-inline void offer_probes(suite& all) {
-    auto const offer = [&]<class Probe>(std::type_identity<Probe>, std::string const& name,
-                                        std::string const& help) {
-        if (std::ranges::count(definition_of(all).options, name, &own_option::name) != 0) return;
-        all.flag(name, help, [&all] {
-            auto& definition = definition_of(all);
-            auto const lacks = [](probe_list const& probes) {
-                return std::ranges::none_of(probes, [](auto const& each) {
-                    return !each->keys().empty() &&
-                           each->keys().front().key == keys<result_of<Probe>>.front();
-                });
-            };
-            // The flag asks for the numbers, and is no mistake where the program has the probe
-            // already.
-            auto const probe = erase_probe(Probe{});
-            for (auto& each : definition.benchmarks) {
-                if (lacks(definition.probes) && lacks(each.probes)) each.probes.push_back(probe);
-            }
-        });
+template <probe Probe>
+void offer_probe(suite& all, std::string const& flag, std::string const& help) {
+    auto& definition = definition_of(all);
+    if (std::ranges::count(definition.options, flag, &own_option::name) != 0) return;
+    // The flag asks for the numbers, and is no mistake where the program has the probe already.
+    auto const attach = [&definition] {
+        auto const lacks = [](probe_list const& probes) {
+            return std::ranges::none_of(probes, [](auto const& each) {
+                return !each->keys().empty() &&
+                       each->keys().front().key == keys<result_of<Probe>>.front();
+            });
+        };
+        auto const shared = erase_probe(Probe{});
+        for (auto& each : definition.benchmarks) {
+            if (lacks(definition.probes) && lacks(each.probes)) each.probes.push_back(shared);
+        }
     };
-    offer(std::type_identity<cuda_probe>{}, "--profile-cuda,--profile-cuda-cpu",
-          "Add GPU time, in a traced pass");
-    offer(std::type_identity<resource_probe>{}, "--profile-resources",
-          "Add peak resident memory, page faults and context switches");
-    offer(std::type_identity<cpu_counters_probe>{}, "--profile-cpu-counters",
-          "Add cycles, instructions, and cache and branch misses, in a pass of their own");
+    all.flag(flag, help, [&all, attach] { all.after_flags(attach); });
+}
+
+/// False if only the help was asked for.
+inline bool read_flags(suite& all, options& flags, int argc, char const* const* argv) {
+    offer_probe<cuda_probe>(all, "--profile-cuda,--profile-cuda-cpu",
+                            "Add GPU time, in a traced pass; the two spellings are the same");
+    offer_probe<resource_probe>(all, "--profile-resources",
+                                "Add peak resident memory, page faults and context switches");
+    offer_probe<cpu_counters_probe>(
+        all, "--profile-cpu-counters",
+        "Add cycles, instructions, and cache and branch misses, in a pass of their own");
+    auto& definition = definition_of(all);
+    if (!flag_parser{definition, flags}.parse(argc, argv)) return false;
+    for (auto const& then : std::exchange(definition.after_flags, {})) then();
+    flags.labels.insert(definition.labels.begin(), definition.labels.end());
+    override_axes(definition, flags);
+    return true;
 }
 
 /// Arguments that the program took for itself may change results as much as any flag.
 inline void add_hidden_arguments(options& flags, std::span<char const* const> seen) {
-    for (auto const& argument : original_arguments()) {
-        if (std::find(seen.begin(), seen.end(), argument) == seen.end())
-            flags.own_arguments.push_back(argument);
+    auto hidden = original_arguments();
+    for (char const* const argument : seen) {
+        auto const last = std::find(hidden.rbegin(), hidden.rend(), argument);
+        if (last != hidden.rend()) hidden.erase(std::prev(last.base()));
     }
+    flags.own_arguments.insert(flags.own_arguments.end(), hidden.begin(), hidden.end());
 }
 
 inline int run_main(suite& all, int argc, char const* const* argv) {
@@ -60,16 +71,18 @@ inline int run_main(suite& all, int argc, char const* const* argv) {
         auto const task = own_task();
         if (task && task->main_call != main_call) return exit_ok;
 
-        offer_probes(all);
-        auto& definition = definition_of(all);
         options flags;
-        if (!flag_parser{definition, flags}.parse(argc, argv)) return exit_ok;
-        override_axes(definition, flags);
+        if (!read_flags(all, flags, argc, argv)) return exit_ok;
+        auto const& definition = definition_of(all);
         if (task) serve_task(*task, definition, flags);
 
         auto const chosen = select_experiments(definition, flags);
         if (flags.list) {
             for (auto const& each : chosen) print(stdout, printable(each.id) + '\n');
+            return exit_ok;
+        }
+        if (chosen.empty()) {
+            remark("this partition has no experiments");
             return exit_ok;
         }
         add_hidden_arguments(flags, {argv, static_cast<std::size_t>(argc)});

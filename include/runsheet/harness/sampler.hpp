@@ -12,6 +12,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,24 +24,30 @@ public:
     sampler(any_body& body, probe_list const& probes, requests const& asked, options const& flags,
             event_target log, sample_set& into)
         : body_{&body}, asked_{&asked}, flags_{&flags}, log_{std::move(log)}, into_{&into} {
-        for (metric_source* const source : std::array<metric_source*, 3>{&wall_, &cpu_, body_}) {
-            add_source(pass::untraced, *source, false);
-        }
+        add_source(pass::untraced, wall_, origin::harness);
+        add_source(pass::untraced, cpu_, origin::harness);
+        add_source(pass::untraced, body, origin::body);
         for (auto const& each : probes) {
-            add_source(each->runs_in(), *each, true);
+            add_source(each->runs_in(), *each, origin::probe);
             plans_[each->runs_in()].switches.push_back(each.get());
         }
         plans_[pass::untraced].switches.insert(plans_[pass::untraced].switches.end(),
                                                {&cpu_, &wall_});
     }
 
-    void run() {
+    /// Calls `checkpoint` whenever a stage is complete, so that a later crash need not lose it.
+    void run(std::function<void()> const& checkpoint) {
         keep_first_call(take(pass::untraced, 1, "first_call"));
-        seconds const overhead = timing_overhead();
-        std::uint64_t const iterations = sample_untraced(overhead);
+        checkpoint();
+        auto const overhead = least_times([] {});
+        std::uint64_t const iterations =
+            sample_untraced(std::max({clock_resolution(), overhead.wall, overhead.cpu}));
         warn_of_short_times(overhead, iterations);
+        checkpoint();
         for (auto const& [which, unused] : plans_) {
-            if (which != pass::untraced) sample_pass(which, iterations);
+            if (which == pass::untraced) continue;
+            sample_pass(which, iterations);
+            checkpoint();
         }
     }
 
@@ -60,11 +67,12 @@ private:
         [[nodiscard]] seconds wall() const { return seconds{readings.front().number.value_or(0)}; }
     };
 
-    void add_source(pass which, metric_source& source, bool is_probe) {
+    void add_source(pass which, metric_source& source, origin from) {
         plans_[which].sources.push_back(&source);
         for (auto const& key : source.keys()) {
             plans_[which].positions.push_back(into_->keys.size());
-            into_->add_key(key, which, is_probe && &key != source.keys().data());
+            into_->add_key(key, which, from);
+            if (from == origin::probe) from = origin::probe_detail;
         }
     }
 
@@ -78,7 +86,7 @@ private:
         if (asked_->set_up) asked_->set_up(iterations);
         body_->zero_metrics();
         run_probed(plans_[which].switches, [&] { body_->run(iterations); });
-        sample taken{{}, {.iterations = iterations}};
+        sample taken{{}, {.iterations = iterations, .steady = phase == "sample"}};
         for (auto* const source : plans_[which].sources)
             source->collect(taken.readings, taken.info);
         if (asked_->tear_down) asked_->tear_down();
@@ -105,24 +113,28 @@ private:
         auto& counts = into_->passes[which];
         counts = {taken.info.iterations, counts.samples + 1, cupti_has_attached()};
         keep(which, std::move(taken),
-             [](series& key, reading value) { key.values.push_back(std::move(value)); });
+             [](series& key, reading value) { key.add(std::move(value)); });
     }
 
-    /// The least wall time of `work` in a few tries, syncs included.
+    struct clock_times {
+        seconds wall = seconds::max();
+        seconds cpu = seconds::max();
+    };
+
+    /// The least times of `work` in a few tries, syncs included.
     template <class Work>
-    seconds least_time(Work work) {
-        seconds least = seconds::max();
+    clock_times least_times(Work work) {
+        clock_times least;
         for (int i = 0; i < 5; ++i) {
             sample_info unused;
-            run_probed(std::array<probe_switch*, 1>{&wall_}, work);
-            least = std::min<seconds>(least, wall_.source().collect(unused).total_time);
+            run_probed(std::array<probe_switch*, 2>{&cpu_, &wall_}, work);
+            least = {std::min<seconds>(least.wall, wall_.source().collect(unused).total_time),
+                     std::min<seconds>(least.cpu, cpu_.source().collect(unused).total_cpu_time)};
         }
         return least;
     }
 
-    seconds timing_overhead() {
-        return std::max(clock_resolution(), least_time([] {}));
-    }
+    [[nodiscard]] bool warms_up() const { return !flags_->iterations || !flags_->repeat; }
 
     /// Returns the iteration count.
     std::uint64_t warm_up(seconds overhead) {
@@ -135,17 +147,13 @@ private:
             }
             fixed = fixed.value_or(1);
         }
-        if (flags_->iterations && flags_->repeat) return *flags_->iterations;
+        if (!warms_up()) return *fixed;
 
         calibration search{overhead, fixed};
-        for (auto const began = clock::now(); !search.settled();) {
-            sample taken = take(pass::untraced, search.iterations(), "warm_up");
-            // A body this slow is as warm as it will get, and its time is too dear to throw away.
-            if (taken.wall() >= std::max(seconds{flags_->time_budget}, seconds{1})) {
-                keep_sample(pass::untraced, std::move(taken));
-                break;
-            }
-            search.report(taken.wall(), clock::now() - began);
+        while (!search.settled()) {
+            auto const began = clock::now();
+            seconds const timed = take(pass::untraced, search.iterations(), "warm_up").wall();
+            search.report(timed, clock::now() - began);
         }
         return search.iterations();
     }
@@ -153,11 +161,10 @@ private:
     std::uint64_t sample_untraced(seconds overhead) {
         std::uint64_t const iterations = warm_up(overhead);
         auto const began = clock::now();
-        std::vector<double> times = into_->wall_times();
-        seconds const head_start{times.empty() ? 0 : times.front()};
-        while (flags_->repeat ? times.size() < *flags_->repeat
-                              : !sampled_enough(times, clock::now() - began + head_start,
-                                                seconds{flags_->time_budget})) {
+        std::vector<double> times;
+        while (flags_->repeat
+                   ? times.size() < *flags_->repeat
+                   : !sampled_enough(times, clock::now() - began, seconds{flags_->time_budget})) {
             sample taken = take(pass::untraced, iterations, "sample");
             times.push_back(taken.wall().count());
             keep_sample(pass::untraced, std::move(taken));
@@ -169,9 +176,12 @@ private:
         // GPU times need no long sample, and every traced launch is a record to decode.
         if (which == pass::traced && !flags_->iterations)
             iterations = std::min<std::uint64_t>(iterations, 1000);
+        // The first launch after a tracer attaches pays for its set-up, which only a short body
+        // feels.
+        if (warms_up() && into_->wall_times().back() < 1) take(which, 1, "warm_up");
         auto const began = clock::now();
         for (std::uint64_t done = 0; done < flags_->repeat.value_or(10); ++done) {
-            sample taken = take(which, iterations, "");
+            sample taken = take(which, iterations, "sample");
             bool const measured = std::ranges::any_of(
                 taken.readings, [](reading const& each) { return each.json != "null"; });
             keep_sample(which, std::move(taken));
@@ -180,17 +190,18 @@ private:
         }
     }
 
-    void warn_of_short_times(seconds overhead, std::uint64_t iterations) {
+    void warn_of_short_times(clock_times overhead, std::uint64_t iterations) {
         seconds const least{std::ranges::min(into_->wall_times())};
-        if (least < overhead * 20) {
-            into_->remarks.warn("samples are so short that reading the clock is over 5% of their "
-                                "time; give each more iterations");
+        if (least < std::max({clock_resolution(), overhead.wall, overhead.cpu}) * 20) {
+            into_->remarks.warn("samples are so short that reading the clocks is over 5% of their "
+                                "wall or CPU time; give each more iterations");
         }
         // Where a loop lies in memory can double its cost, hence the margin.
         constexpr std::uint64_t empty_iterations = 100'000;
         seconds const empty =
-            least_time([&] { body_->run_empty(empty_iterations); }) / empty_iterations;
-        if ((least - overhead) / iterations < empty * 2.2 && empty * iterations > overhead) {
+            least_times([&] { body_->run_empty(empty_iterations); }).wall / empty_iterations;
+        if ((least - overhead.wall) / iterations < empty * 2.2 &&
+            empty * iterations > overhead.wall) {
             into_->remarks.warn(
                 "the body is about as fast as an empty loop, so it may have been "
                 "optimised away; return its result or use runsheet::do_not_optimize");

@@ -14,13 +14,38 @@
 
 namespace runsheet::detail {
 
+/// Where a key comes from. A table leaves out a probe's keys after its first while they are 0.
+enum class origin : std::uint8_t { harness, body, probe, probe_detail };
+
 struct series {
     column describes;
     pass taken_in;
-    bool incidental; ///< A probe's lesser key, which a table leaves out while it is 0.
+    origin from;
     std::optional<reading> first_call{};
     std::vector<reading> values{};
     std::string why_missing{};
+    std::map<std::size_t, bucket> pool{};
+
+    void add(reading value) {
+        for (auto const& each : std::exchange(value.buckets, {})) {
+            auto const [held, added] = pool.emplace(each.index, each);
+            if (!added) held->second.count += each.count;
+        }
+        values.push_back(std::move(value));
+    }
+
+    /// This percentile of all samples' values together. The median of each sample's would lose the
+    /// tail whenever samples are short.
+    [[nodiscard]] std::optional<double> pooled() const {
+        std::uint64_t count = 0;
+        for (auto const& [index, each] : pool) count += each.count;
+        std::uint64_t seen = 0;
+        for (auto const& [index, each] : pool) {
+            seen += each.count;
+            if (seen * 100 >= count * describes.percentile) return each.value;
+        }
+        return std::nullopt;
+    }
 
     [[nodiscard]] std::vector<double> numbers() const {
         std::vector<double> found;
@@ -43,7 +68,7 @@ struct sample_set {
     sample_info remarks;
 
     /// Throws if the key, or the per-iteration key that readers derive from it, is taken.
-    series& add_key(column const& added, pass taken_in, bool incidental) {
+    series& add_key(column const& added, pass taken_in, origin from) {
         for (auto const& each : keys) {
             column const& held = each.describes;
             if (held.key == added.key) {
@@ -58,7 +83,7 @@ struct sample_set {
                                             std::string{added.per_iteration_key} + "; rename one"};
             }
         }
-        return keys.emplace_back(series{added, taken_in, incidental});
+        return keys.emplace_back(series{added, taken_in, from});
     }
 
     /// Each untraced sample's wall time in seconds.

@@ -15,18 +15,35 @@
 
 namespace runsheet::detail {
 
+struct bucket {
+    std::size_t index;
+    std::optional<double> value;
+    std::uint64_t count;
+};
+
 /// One key's value in one sample.
 struct reading {
     std::string json;
     std::optional<double> number;
+    std::vector<bucket> buckets{}; ///< Behind a percentile, which cannot be pooled without them.
 };
 
 template <schema Schema>
 void append_readings(std::vector<reading>& out, Schema const& row, sample_info const& info) {
     for_each_field<Schema>([&]<class Field>(Field) {
-        if (info.missing.contains(Field::key)) return out.push_back({"null", std::nullopt});
-        Field::read(
-            row, [&](auto const& value) { out.push_back({json_of(value), Field::number(row)}); });
+        reading& next = out.emplace_back(reading{"null", std::nullopt});
+        if (!info.missing.contains(Field::key)) {
+            Field::read(row,
+                        [&](auto const& value) { next = {json_of(value), Field::number(row)}; });
+        }
+        if constexpr (Field::shows == figure::p50 || Field::shows == figure::p99) {
+            auto const* const spread = Field::path_type::find(row);
+            if (spread == nullptr) return;
+            spread->for_each_bucket([&](std::size_t index, auto const& value, std::uint64_t count) {
+                next.buckets.push_back(
+                    {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
+            });
+        }
     });
 }
 

@@ -24,6 +24,8 @@ struct requests {
     std::optional<double> items_per_iteration;
     std::optional<double> bytes_per_iteration;
     std::optional<std::string> skipped;
+    std::vector<std::string> warnings;
+    bool measuring_began = false;
 };
 
 /// Not a `std::exception`, so that a benchmark's own handlers let it pass.
@@ -71,6 +73,7 @@ public:
     template <class SetUp>
         requires std::invocable<SetUp&> || std::invocable<SetUp&, std::uint64_t>
     void before_each_sample(SetUp set_up) {
+        require_first("before_each_sample", asked_->set_up != nullptr);
         asked_->set_up_serves_one_iteration = std::invocable<SetUp&>;
         if constexpr (std::invocable<SetUp&>) {
             asked_->set_up = [set_up](std::uint64_t) mutable { set_up(); };
@@ -81,8 +84,12 @@ public:
 
     /// Runs untimed after each sample that did not throw.
     void after_each_sample(std::function<void()> tear_down) {
+        require_first("after_each_sample", asked_->tear_down != nullptr);
         asked_->tear_down = std::move(tear_down);
     }
+
+    /// Adds to the result's warnings.
+    void warn(std::string text) { asked_->warnings.push_back(std::move(text)); }
 
     /// Adds the key `items_per_s`.
     template <detail::plain_number Count>
@@ -97,6 +104,12 @@ public:
     }
 
 private:
+    void require_first(std::string const& call, bool made_before) const {
+        if (made_before || asked_->measuring_began) {
+            throw std::logic_error{"state." + call + " must be called once, before state.measure"};
+        }
+    }
+
     [[nodiscard]] std::string const& text_on(std::string_view name) const {
         std::string known;
         for (auto const& each : *at_) {

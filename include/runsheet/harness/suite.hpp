@@ -44,6 +44,8 @@ struct suite_definition {
     std::list<benchmark_definition> benchmarks{};
     probe_list probes{};
     std::vector<own_option> options{};
+    std::vector<std::function<void()>> after_flags{};
+    std::vector<std::pair<std::string, std::string>> labels{};
     std::vector<std::string> input_paths{};
     std::vector<std::string> input_values{};
 };
@@ -66,6 +68,11 @@ public:
     benchmark axis(std::string name, std::initializer_list<T> values) const {
         definition_->axes.push_back(detail::make_axis<T>(std::move(name), values));
         return *this;
+    }
+
+    /// For a list that mixes types of number, such as `{0, 0.5, 1}`.
+    benchmark axis(std::string name, std::initializer_list<double> values) const {
+        return axis<double>(std::move(name), values);
     }
 
     template <class Range, detail::axis_type T = std::iter_value_t<
@@ -138,6 +145,18 @@ public:
     suite& option(std::string name, std::string help,
                   std::function<void(std::string const&)> given) {
         definition_.options.push_back({std::move(name), std::move(help), true, std::move(given)});
+        return *this;
+    }
+
+    /// Runs `then` once all flags are read, for benchmarks that depend on several or on defaults.
+    suite& after_flags(std::function<void()> then) {
+        definition_.after_flags.push_back(std::move(then));
+        return *this;
+    }
+
+    /// Adds a label to every result, unless `--label` gives that name.
+    suite& label(std::string name, std::string value) {
+        definition_.labels.emplace_back(std::move(name), std::move(value));
         return *this;
     }
 

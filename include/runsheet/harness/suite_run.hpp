@@ -52,12 +52,14 @@ public:
         int signal = 0;
         try {
             signal = run_left();
-            if (signal != 0) stopped_by = "interrupted; the same command resumes this run";
+            if (signal != 0)
+                stopped_by = flags_.no_resume
+                                 ? "interrupted; leave out --no-resume to resume this run"
+                                 : "interrupted; the same command resumes this run";
         } catch (std::exception const& error) {
             stopped_by = error.what();
         }
-        print(stdout, summary_.render(terminal_width(STDOUT_FILENO)) + ". Run " + plan_.run() +
-                          " is in " + printable(shown_path_) + '\n');
+        print(stdout, summary_.render(terminal_width(STDOUT_FILENO), plan_.run(), shown_path_));
         if (!stopped_by.empty()) remark(stopped_by);
         // Dying of the signal tells a calling shell script to stop as well.
         if (signal != 0) std::raise(signal);
@@ -77,16 +79,20 @@ private:
         progress_bar bar{flags_.progress_bar, total_ - left_.size(), total_};
         for (auto const* const each : left_) {
             if (signal() != 0) break;
-            if (auto const file = job_.changed_file()) {
-                throw std::runtime_error{*file + " changed during the run, so later results would "
-                                                 "not match earlier ones; run again"};
-            }
             bar.begin(each->id);
             attempt_id const attempt{plan_.run(), new_attempt()};
             auto const result = flags_.in_process ? run_here(*suite_, *each, flags_, attempt)
                                                   : run_child(*each, attempt, bar);
             bar.finish();
-            if (result) keep(*each, attempt, *result);
+            if (auto const file = job_.changed_file()) {
+                throw std::runtime_error{
+                    *file + " changed during the run, so " + each->id +
+                    " and what follows would not match earlier results; run again"};
+            }
+            if (!result) break;
+            append_result(flags_, each->id,
+                          result_line(suite_->name, *each, flags_, attempt, job_.text(), *result));
+            summary_.add(each->id, *result);
         }
         return signal();
     }
@@ -102,20 +108,6 @@ private:
             }
             if (!mid_line) bar.redraw();
         });
-    }
-
-    void keep(experiment const& which, attempt_id const& attempt, outcome const& result) {
-        std::string const line =
-            result_line(suite_->name, which, flags_, attempt, job_.text(), result);
-        try {
-            append_lines(flags_.results_path(), line, durability::on_disk);
-        } catch (std::exception const& error) {
-            print(stderr, line);
-            throw std::runtime_error{
-                std::string{error.what()} + "; the result of " + which.id +
-                " was printed to standard error instead, and the same command resumes this run"};
-        }
-        summary_.add(which.id, result);
     }
 
     suite_definition const* suite_;

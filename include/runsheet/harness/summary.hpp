@@ -41,7 +41,8 @@ public:
 
     [[nodiscard]] bool any_failed() const { return failed_; }
 
-    [[nodiscard]] std::string render(std::size_t width) const {
+    [[nodiscard]] std::string render(std::size_t width, std::string const& run,
+                                     std::string const& path) const {
         std::string text;
         for (auto const& each : blocks_) text += render_table(columns_of(each), width);
         if (!blocks_.empty())
@@ -58,7 +59,8 @@ public:
             counts += (counts.empty() ? "" : ", ") + std::to_string(number) + ' ' + name_of(how);
         }
         if (earlier_ != 0) counts += " (" + std::to_string(earlier_) + " done earlier, not shown)";
-        return text + (counts.empty() ? "No experiment finished" : counts);
+        return text + (counts.empty() ? "No experiment finished" : counts) + ". Run " + run +
+               " is in " + printable(path) + '\n';
     }
 
 private:
@@ -94,7 +96,7 @@ private:
 
     void add_problem(std::string const& id, outcome const& result) {
         problems_ +=
-            name_of(result.how) + ": " + printable(id) + ": " + printable(result.error) + '\n';
+            name_of(result.how) + ": " + printable(id) + ": " + printable_lines(result.error, "  ");
         std::vector<std::string> last_lines;
         for (std::string_view rest = result.output; !rest.empty() && last_lines.size() < 5;) {
             if (rest.ends_with('\n')) rest.remove_suffix(1);

@@ -53,8 +53,6 @@ constexpr auto find_metrics() {
 template <class Body>
 using metrics_of = typename decltype(find_metrics<Body>())::type;
 
-inline constexpr std::string_view unset_by_body = "the body gave it no value";
-
 template <class Body, class... Metrics>
 [[gnu::always_inline]] inline void call_and_keep(Body& body, Metrics&... metrics) {
     if constexpr (std::is_void_v<std::invoke_result_t<Body&, Metrics&...>>) {

@@ -1,6 +1,7 @@
 #pragma once
 // The two probes that every timed run has.
 #include <runsheet/measure/sample_info.hpp>
+#include <runsheet/measure/thread_ids.hpp>
 #include <runsheet/metrics/times.hpp>
 #include <runsheet/record/process_wide.hpp>
 
@@ -8,6 +9,9 @@
 #include <chrono>
 #include <ctime>
 #include <string>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+#include <vector>
 
 namespace runsheet::detail {
 
@@ -43,22 +47,48 @@ private:
     std::chrono::steady_clock::time_point start_, stop_;
 };
 
+/// The process's clock learns of a running thread's time only at a scheduler tick, which is longer
+/// than a sample. Reading that thread's own clock brings it up to date, so each is read first.
 class cpu_probe {
 public:
-    void start() { start_ = now(); }
-    void stop() { stop_ = now(); }
+    void prepare() {
+        if (__libc_single_threaded != 0) return;
+        others_ = thread_ids();
+        std::erase(others_, gettid());
+    }
+
+    void start() {
+        update_others();
+        start_ = read(CLOCK_PROCESS_CPUTIME_ID);
+    }
+
+    void stop() {
+        std::chrono::nanoseconds updating{};
+        if (!others_.empty()) {
+            updating = -read(CLOCK_THREAD_CPUTIME_ID);
+            update_others();
+            updating += read(CLOCK_THREAD_CPUTIME_ID);
+        }
+        stop_ = read(CLOCK_PROCESS_CPUTIME_ID) - updating;
+    }
 
     [[nodiscard]] CpuTime collect(sample_info const& info) const {
         return {stop_ - start_, per_iteration_time(stop_ - start_, info)};
     }
 
 private:
-    static std::chrono::nanoseconds now() {
+    static std::chrono::nanoseconds read(clockid_t clock) {
         timespec used{};
-        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+        clock_gettime(clock, &used);
         return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
     }
 
+    // The kernel's id for a thread's clock, as pthread_getcpuclockid makes it.
+    void update_others() const {
+        for (pid_t const thread : others_) read(~thread * 8 + 6);
+    }
+
+    std::vector<pid_t> others_;
     std::chrono::nanoseconds start_{}, stop_{};
 };
 

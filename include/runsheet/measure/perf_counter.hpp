@@ -1,12 +1,12 @@
 #pragma once
+#include <runsheet/measure/thread_ids.hpp>
 #include <runsheet/record/file.hpp>
 
 #include <cerrno>
 #include <cstdint>
-#include <cstdlib>
-#include <dirent.h>
+
 #include <linux/perf_event.h>
-#include <memory>
+
 #include <optional>
 #include <string>
 #include <sys/ioctl.h>
@@ -30,7 +30,7 @@ public:
         wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 
         // `inherit` reaches only later threads, so each one that exists needs its own event.
-        for (pid_t const thread : threads()) {
+        for (pid_t const thread : thread_ids()) {
             auto const fd =
                 syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
             if (fd >= 0) {
@@ -70,16 +70,6 @@ public:
     [[nodiscard]] std::string const& why_missing() const { return why_missing_; }
 
 private:
-    static std::vector<pid_t> threads() {
-        std::vector<pid_t> ids;
-        std::unique_ptr<DIR, int (*)(DIR*)> const folder{opendir("/proc/self/task"), closedir};
-        while (dirent const* const entry = folder ? readdir(folder.get()) : nullptr) {
-            auto const id = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
-            if (id != 0) ids.push_back(id);
-        }
-        return ids;
-    }
-
     static std::string refusal(int error) {
         std::string const said = "perf_event_open: " + std::generic_category().message(error);
         if (error == EACCES || error == EPERM) {

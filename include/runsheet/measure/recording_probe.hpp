@@ -34,9 +34,9 @@ public:
 
     /// Throws `std::range_error` if a counter outgrew its member.
     Schema collect(sample_info& info) const {
-        char const* const reason = recording_compiled_in
-                                       ? "nothing was recorded for it"
-                                       : "recording is compiled out by RUNSHEET_NO_RECORDING";
+        std::string_view const reason = recording_compiled_in
+                                            ? detail::never_recorded
+                                            : "recording is compiled out by RUNSHEET_NO_RECORDING";
         detail::for_each_field<Schema>([&]<class Field>(Field) {
             bool measured = recording_compiled_in;
             if constexpr (Field::owns_storage && Field::combines_as == detail::kind::gauge) {

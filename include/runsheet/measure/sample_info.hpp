@@ -11,11 +11,20 @@
 #include <vector>
 
 namespace runsheet {
+namespace detail {
+
+// The reasons for a null that only means that something did not happen.
+inline constexpr std::string_view unset_by_body = "the body gave it no value";
+inline constexpr std::string_view never_recorded = "nothing was recorded for it";
+
+} // namespace detail
 
 /// What is known of a timed run besides its numbers. A probe's `collect` may read and add to it.
 struct sample_info {
     std::uint64_t iterations = 1;
-    /// Why each null key is null. A result sheet writes every key named here as null.
+    /// True for the harness's samples after warm-up; false for a first call and in `timed_run`.
+    bool steady = false;
+    /// Why each null key is null. Writers give every key named here as null.
     std::map<std::string, std::string, std::less<>> missing{};
     std::vector<std::string> warnings{};
     /// CUPTI had attached, which slows every launch for as long as the process lives.
@@ -29,7 +38,7 @@ struct sample_info {
                 if constexpr (std::same_as<T, std::nullopt_t>) {
                     missing.emplace(Field::key, reason);
                 } else if constexpr (detail::quantity<T>) {
-                    if (!std::isfinite(detail::to_number(value))) {
+                    if (!detail::is_finite(detail::to_number(value))) {
                         missing.emplace(Field::key, "the value was NaN or infinite");
                     }
                 }

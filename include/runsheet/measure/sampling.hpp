@@ -60,16 +60,20 @@ public:
 
     [[nodiscard]] std::uint64_t iterations() const { return iterations_; }
 
-    /// `timed` is the sample's wall time, and `spent` all time since warm-up began.
-    void report(seconds timed, seconds spent) {
-        if (timed < target_ && iterations_ < most_iterations) {
+    /// `timed` is the sample's wall time, and `whole` that with its set-up and tear-down.
+    void report(seconds timed, seconds whole) {
+        spent_ += whole;
+        cheapest_ = std::min(cheapest_, whole - timed);
+        // A set-up that grows with the count could otherwise take minutes for each sample.
+        bool const affordable = whole - timed - cheapest_ < seconds{0.05};
+        if (timed < target_ && iterations_ < most_iterations && affordable) {
             double const growth = timed * 10 > target_ ? 1.2 * (target_ / timed) : 10;
             auto const grown = std::ceil(static_cast<double>(iterations_) * growth);
             iterations_ = std::min(static_cast<std::uint64_t>(grown), most_iterations);
             long_enough_ = 0;
         } else {
             // One long run may only have been preempted, or have set something up.
-            settled_ = ++long_enough_ >= 2 && spent >= warm_up;
+            settled_ = (++long_enough_ >= 2 && spent_ >= warm_up) || timed >= seconds{10};
         }
     }
 
@@ -80,6 +84,8 @@ private:
     static constexpr seconds warm_up{0.02};
 
     seconds target_;
+    seconds spent_{0};
+    seconds cheapest_ = seconds::max();
     std::uint64_t iterations_;
     int long_enough_ = 0;
     bool settled_ = false;
@@ -89,7 +95,9 @@ private:
 /// Neighbouring samples are alike, so precision counts only after 10 samples and 50 ms.
 inline bool sampled_enough(std::vector<double> const& times, seconds spent, seconds budget) {
     if (times.empty()) return false;
-    if (spent >= budget || times.size() >= 1000) return true;
+    // With three samples, one stall cannot be the median.
+    if (spent >= budget && (times.size() >= 3 || spent >= std::chrono::minutes{1})) return true;
+    if (times.size() >= 1000) return true;
     return times.size() >= 10 && spent >= seconds{0.05} && median_noise(times).value_or(1) <= 0.01;
 }
 

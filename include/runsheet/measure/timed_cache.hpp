@@ -15,8 +15,8 @@ namespace detail {
 
 /// A `CacheTimings`, or a `recorder` that leads to one.
 template <class Target>
-concept cache_target =
-    std::derived_from<Target, CacheTimings> || requires { std::remove_const_t<Target>::total(); };
+concept cache_target = std::derived_from<Target, CacheTimings> ||
+                       requires { Target::template record<&CacheTimings::errors>(1U); };
 
 template <auto Member, cache_target Target, class Value>
 void count_in(Target& target, Value const& value) {

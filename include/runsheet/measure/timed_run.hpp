@@ -17,6 +17,10 @@ namespace runsheet {
 template <schema... Schemas>
 struct measurement : detail::combined<Schemas...> {
     sample_info info;
+
+    friend bool was_not_measured(measurement const& result, std::string_view key) {
+        return result.info.missing.contains(key);
+    }
 };
 
 /// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema, wall

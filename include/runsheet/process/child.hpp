@@ -24,6 +24,7 @@ namespace runsheet::detail {
 struct child_job {
     std::string program;
     std::vector<std::string> arguments;
+    std::string directory; ///< Where it starts, if that still exists.
     /// Added to the environment with the number of a descriptor after it, for the child's reply.
     std::string variable;
     std::chrono::duration<double> time_limit;
@@ -105,6 +106,7 @@ private:
         dup2(output_.write.get(), STDOUT_FILENO);
         dup2(output_.write.get(), STDERR_FILENO);
         fcntl(reply_.write.get(), F_SETFD, 0);
+        ignored = chdir(job_.directory.c_str());
         execve(job_.program.c_str(), arguments, environment);
         constexpr std::string_view failed = "runsheet: cannot execute the program again\n";
         ignored = write(STDERR_FILENO, failed.data(), failed.size());

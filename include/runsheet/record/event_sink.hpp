@@ -43,7 +43,17 @@ class event_sink {
 public:
     static std::string shared_name() { return "event sink"; }
 
-    event_sink() { has_scope_key_ = pthread_key_create(&scope_key_, nullptr) == 0; }
+    event_sink() : has_scope_key_{pthread_key_create(&scope_key_, nullptr) == 0} {
+        // A forked worker must not repeat its parent's rows, and may end without ever flushing.
+        static event_sink* self = nullptr;
+        self = this;
+        pthread_atfork([] { self->mutex_.lock(); }, [] { self->mutex_.unlock(); },
+                       [] {
+                           for (auto& [file, rows] : self->pending_) rows.clear();
+                           if (self->target_) self->target_->buffered = false;
+                           self->mutex_.unlock();
+                       });
+    }
 
     [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }
 

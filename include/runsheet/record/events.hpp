@@ -17,7 +17,7 @@
 namespace runsheet {
 namespace detail {
 
-template <schema Row>
+template <detail::meant_as_schema Row>
 constexpr bool has_key(std::string_view key) {
     return std::find(keys<Row>.begin(), keys<Row>.end(), key) != keys<Row>.end();
 }
@@ -32,7 +32,7 @@ constexpr void check_event_key() {
     }
 }
 
-template <schema Row>
+template <detail::meant_as_schema Row>
 [[gnu::noinline]] void write_event(std::string_view table, Row const& row) noexcept {
     events().or_count_lost([&] {
         std::string members;
@@ -68,7 +68,7 @@ inline namespace RUNSHEET_RECORDING_NAMESPACE {
 
 /// Appends a row to `<Table>.jsonl` if the log is on. Any thread may call it. It never throws:
 /// a row that cannot be written is counted as lost.
-template <detail::fixed_string Table, schema Row>
+template <detail::fixed_string Table, detail::meant_as_schema Row>
 void log_event(Row const& row) noexcept {
     static_assert(!Table.view().empty() && detail::is_plain_name(Table.view()) &&
                       Table.view() != "results",

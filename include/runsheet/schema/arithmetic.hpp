@@ -52,14 +52,20 @@ constexpr Stored difference(Stored const& later, Stored const& earlier) {
     return from_number<Stored>(result);
 }
 
+/// Empty if any count fell.
+inline std::optional<tally> gained_since(tally const& earlier, tally const& later) {
+    for (auto const& [name, count] : earlier) {
+        if (later[name] < count) return std::nullopt;
+    }
+    tally gained;
+    for (auto const& [name, count] : later) gained.add(name, count - earlier[name]);
+    return gained;
+}
+
 template <class Field>
 tally difference(tally const& later, tally const& earlier) {
-    for (auto const& [name, count] : earlier) {
-        if (later[name] < count) throw_out_of_range("subtract", Field::key);
-    }
-    tally result;
-    for (auto const& [name, count] : later) result.add(name, count - earlier[name]);
-    return result;
+    if (auto gained = gained_since(earlier, later)) return *std::move(gained);
+    throw_out_of_range("subtract", Field::key);
 }
 
 } // namespace detail

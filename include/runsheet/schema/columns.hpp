@@ -5,6 +5,8 @@
 
 #include <array>
 #include <boost/describe/enum.hpp>
+#include <cstdint>
+#include <limits>
 #include <string_view>
 
 namespace runsheet::detail {
@@ -18,7 +20,19 @@ struct column {
     value_class type;
     kind combines_as;
     bool higher_is_better;
+    std::uint64_t percentile = 0; ///< 50 or 99 for those figures of a distribution.
+    double largest = 0;           ///< What an integer member can hold; else 0.
 };
+
+template <class T>
+constexpr double largest_of() {
+    if constexpr (quantity<T>) {
+        if constexpr (std::is_integral_v<number_t<T>>) {
+            return detail::to_double(from_number<T>(std::numeric_limits<number_t<T>>::max()));
+        }
+    }
+    return 0;
+}
 
 template <single_value T>
 constexpr value_class class_of() {
@@ -41,7 +55,11 @@ constexpr column column_of() {
             unit_name<value>(),
             class_of<value>(),
             Field::combines_as,
-            Field::higher_is_better};
+            Field::higher_is_better,
+            Field::shows == figure::p50   ? 50U
+            : Field::shows == figure::p99 ? 99U
+                                          : 0U,
+            largest_of<value>()};
 }
 
 template <schema Schema>

@@ -20,7 +20,7 @@ public:
     /// Ignores NaN.
     constexpr void observe(T const& value) {
         auto const number = static_cast<double>(detail::to_number(value));
-        if (number != number) return; // NOLINT(misc-redundant-expression): a constexpr isnan
+        if (detail::is_nan(number)) return;
         ++buckets_[bucket_of(number)];
         ++count_;
         widen_to(value);
@@ -38,6 +38,15 @@ public:
         widen_to(*other.min_);
         widen_to(*other.max_.largest);
         return *this;
+    }
+
+    /// Calls `visit(bucket, value, count)` for each bucket in use, from the lowest. The value is
+    /// empty where a percentile would be.
+    template <class Visitor>
+    constexpr void for_each_bucket(Visitor&& visit) const {
+        for (std::size_t i = 0; i < buckets_.size(); ++i) {
+            if (buckets_[i] != 0) visit(i, value_of(i), buckets_[i]);
+        }
     }
 
     /// A distribution that reports these four figures. Files hold no more than that, so merging
@@ -80,8 +89,9 @@ private:
     static constexpr std::size_t bucket_of(double number) {
         if (number <= 0) return number < 0 ? negative : zero;
         if (number < lowest) return too_small;
-        if (number >= limit) return too_large;
-        return first_regular + (std::bit_cast<std::uint64_t>(number) >> dropped_bits) - first_code;
+        std::size_t const bucket =
+            first_regular + (detail::magnitude_bits(number) >> dropped_bits) - first_code;
+        return bucket < too_large ? bucket : too_large;
     }
 
     static constexpr double middle_of(std::size_t bucket) {
@@ -100,9 +110,14 @@ private:
     }
 
     [[nodiscard]] constexpr std::optional<T> at_rank(std::uint64_t rank) const {
-        if (!min_ || !max_.largest) return std::nullopt;
+        if (count_ == 0) return std::nullopt;
         std::size_t bucket = 0;
         for (auto seen = buckets_[0]; seen < rank;) seen += buckets_[++bucket];
+        return value_of(bucket);
+    }
+
+    [[nodiscard]] constexpr std::optional<T> value_of(std::size_t bucket) const {
+        if (!min_ || !max_.largest) return std::nullopt;
         if (bucket == negative || bucket == too_small || bucket == too_large) return std::nullopt;
         double const middle = middle_of(bucket);
         if (middle >= static_cast<double>(detail::to_number(*max_.largest))) return max_.largest;

@@ -46,6 +46,10 @@ struct field {
     /// Calls `visit(value)`, or `visit(std::nullopt)` where the value is null.
     template <class Schema, class Visitor>
     static constexpr void read(Schema const& row, Visitor&& visit) {
+        // A timed run knows which plain members were not measured.
+        if constexpr (!Path::nullable && requires { was_not_measured(row, key); }) {
+            if (was_not_measured(row, key)) return visit(std::nullopt);
+        }
         Stored const* const stored = Path::find(row);
         if constexpr (Path::nullable) {
             if (stored == nullptr) return visit(std::nullopt);

@@ -62,7 +62,18 @@ constexpr auto checked(hana::tuple<Entries...> const& entries) {
 
 /// Empty after a mistake, so that the mistake is the only error.
 template <class Schema>
-inline constexpr auto field_table = checked(flatten<Schema, root_place>());
+inline constexpr auto field_table = [] {
+    if constexpr (is_schema<Schema>) {
+        return checked(flatten<Schema, root_place>());
+    } else {
+        return checked(hana::make_tuple(not_described<Schema>{}));
+    }
+}();
+
+/// What the writers accept, so that a forgotten description is our error and not "no matching
+/// call".
+template <class T>
+concept meant_as_schema = std::is_class_v<T>;
 
 template <class Schema>
 using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema>)>, mp::mp_list>;
@@ -83,7 +94,7 @@ template <class T>
 concept schema = detail::is_schema<T>;
 
 /// The keys of a schema, in the order that they are written: bases first, then members.
-template <schema Schema>
+template <detail::meant_as_schema Schema>
 inline constexpr auto keys = boost::hana::unpack(detail::field_table<Schema>, [](auto... fields) {
     return std::array<std::string_view, sizeof...(fields)>{decltype(fields)::key...};
 });

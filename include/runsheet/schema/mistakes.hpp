@@ -36,6 +36,14 @@ struct unsupported_type {
     }
 };
 
+template <class Struct>
+struct not_described {
+    static void report() {
+        static_assert(never<Struct>, "runsheet: this struct has no description; put "
+                                     "BOOST_DESCRIBE_STRUCT after it, in its own namespace");
+    }
+};
+
 template <class Member, class Type>
 struct needs_a_number {
     static void report() {

@@ -1,4 +1,5 @@
 #pragma once
+#include <bit>
 #include <boost/mp11/algorithm.hpp>
 #include <chrono>
 #include <compare>
@@ -66,6 +67,29 @@ concept duration = std::same_as<T, std::chrono::duration<typename T::rep, typena
 
 template <class T>
 concept system_time = std::same_as<T, std::chrono::sys_time<typename T::duration>>;
+
+/// A float's bits without the sign, as a double. Tests on these survive the user's -ffast-math,
+/// under which `std::isnan` is always false.
+template <plain_number T>
+constexpr std::uint64_t magnitude_bits(T number) {
+    return std::bit_cast<std::uint64_t>(static_cast<double>(number)) << 1U >> 1U;
+}
+
+inline constexpr std::uint64_t infinity_bits = std::uint64_t{0x7FF} << 52U;
+
+template <plain_number T>
+constexpr bool is_nan(T number) {
+    return std::is_floating_point_v<T> && magnitude_bits(number) > infinity_bits;
+}
+
+template <plain_number T>
+constexpr bool is_finite(T number) {
+    if constexpr (std::is_same_v<T, long double>) {
+        return __builtin_isfinite(number); // Its range is wider than a double's.
+    } else {
+        return std::is_integral_v<T> || magnitude_bits(number) < infinity_bits;
+    }
+}
 
 template <quantity T>
 constexpr auto to_number(T const& value) {

@@ -22,8 +22,18 @@ struct boxed {
     constexpr boxed(T initial) : value{initial} {}
     constexpr operator T&() { return value; }
     constexpr operator T const&() const { return value; }
-    constexpr T& operator+=(T more) { return value = static_cast<T>(value + more); }
-    constexpr T& operator-=(T less) { return value = static_cast<T>(value - less); }
+    // Templates, or `+= 1` would be as good a match for the built-in operator.
+    constexpr T& operator+=(plain_number auto more) {
+        return value = static_cast<T>(value + static_cast<T>(more));
+    }
+    constexpr T& operator-=(plain_number auto less) {
+        return value = static_cast<T>(value - static_cast<T>(less));
+    }
+    template <class U>
+    constexpr T& operator+=(boxed<U> const& more) {
+        return *this += more.value;
+    }
+    constexpr T& operator--() { return --value; }
     constexpr T& operator++() { return ++value; }
     constexpr T operator++(int) { return value++; }
 };
@@ -85,7 +95,7 @@ struct peak {
     /// Ignores NaN, which has no place in the order.
     constexpr void observe(T const& value) {
         auto const number = detail::to_number(value);
-        if (number != number) return; // NOLINT(misc-redundant-expression): a constexpr isnan
+        if (detail::is_nan(number)) return;
         if (!largest || detail::to_number(*largest) < number) largest = value;
     }
     friend constexpr bool operator==(peak const&, peak const&) = default;

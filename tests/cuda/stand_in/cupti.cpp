@@ -28,7 +28,9 @@ int cuptiGetTimestamp(std::uint64_t* time) {
     return unless_failing(__func__, [&](machine& m) { *time = m.clock(); });
 }
 
-int cuptiSubscribe(void** handle, void* /*callback*/, void* /*user*/) {
+int cuptiSubscribe(void** handle,
+                   void (* /*callback*/)(void*, std::uint32_t, std::uint32_t, void const*),
+                   void* /*user*/) {
     if (the_machine().other_subscriber || the_machine().subscribed) return 39;
     return unless_failing(__func__, [&](machine& m) {
         m.subscribed = true;
@@ -53,7 +55,7 @@ int cuptiActivityRegisterCallbacks(decltype(machine::request) request,
     });
 }
 
-int cuptiActivitySetAttribute(std::uint32_t attribute, std::size_t const* size, void* value) {
+int cuptiActivitySetAttribute(std::uint32_t attribute, std::size_t* size, void* value) {
     if (attribute != 5 || *size != 1) return 1;
     return unless_failing(
         __func__, [&](machine& m) { m.zeroed_promised = *static_cast<std::uint8_t*>(value) != 0; });
@@ -80,14 +82,15 @@ int cuptiActivityGetNumDroppedRecords(void* /*context*/, std::uint32_t /*stream*
     return unless_failing(__func__, [&](machine& m) { *count = std::exchange(m.dropped, 0); });
 }
 
-int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t valid, std::uint8_t** record) {
+int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t valid, void** record) {
+    auto* const last = static_cast<std::uint8_t*>(*record);
     auto const size_of = [](std::uint8_t const* at) {
         std::uint32_t kind = 0;
         std::memcpy(&kind, at, sizeof kind);
         auto const found = the_machine().record_sizes.find(kind);
         return found == the_machine().record_sizes.end() ? 0 : found->second;
     };
-    std::uint8_t* const next = *record == nullptr ? buffer : *record + size_of(*record);
+    std::uint8_t* const next = last == nullptr ? buffer : last + size_of(last);
     if (next >= buffer + valid) return 12;
     if (size_of(next) == 0) return 21;
     *record = next;

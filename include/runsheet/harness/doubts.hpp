@@ -1,0 +1,69 @@
+#pragma once
+// Reasons to doubt a finished experiment's numbers, each of which becomes a warning.
+#include <runsheet/harness/build_info.hpp>
+#include <runsheet/harness/options.hpp>
+#include <runsheet/harness/samples.hpp>
+#include <runsheet/measure/sampling.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+namespace runsheet::detail {
+
+inline void doubt_the_times(sample_set& set, options const& flags) {
+    auto const times = set.wall_times();
+    auto const noise = median_noise(times);
+    if (noise.value_or(0) > 0.02) {
+        set.remarks.warn("noisy result: the median is not known to 2%; quiet the machine, or take "
+                         "more samples with --time-budget or --repeat");
+    } else if (!noise && !flags.repeat) {
+        set.remarks.warn("too few samples to know the noise; six are needed, so raise "
+                         "--time-budget or give --repeat");
+    }
+    double const mean =
+        std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
+    if (mean > 1.5 * median(times).value_or(mean)) {
+        set.remarks.warn("the mean time is over 1.5 times the median, so the median leaves out a "
+                         "rare cost; more iterations in each sample would take it in");
+    }
+}
+
+/// A member of the wrong kind or width gives a number that depends on the iteration count. The
+/// first call, which is one iteration, gives it away.
+inline void doubt_a_member(series const& member, double iterations, sample_info& remarks) {
+    auto const samples = member.numbers();
+    double const once = member.first_call.value_or(reading{}).number.value_or(0);
+    if (iterations < 2 || once == 0 || samples.empty() || member.describes.percentile != 0) return;
+    auto const all_near = [&](double wanted) {
+        return std::ranges::all_of(samples,
+                                   [&](double each) { return std::abs(each / wanted - 1) < 1e-6; });
+    };
+    std::string const key{member.describes.key};
+    bool const counts = member.describes.combines_as == kind::counter;
+    if (counts && all_near(once)) {
+        remarks.warn(key + " does not grow with the iterations, yet is divided by them; if it is "
+                           "assigned, wrap it in runsheet::gauge");
+    } else if (counts && member.describes.largest != 0 &&
+               std::abs(once) * iterations > member.describes.largest) {
+        remarks.warn(key + " may have overflowed in a sample; give it 64 bits");
+    } else if (member.describes.combines_as == kind::gauge && all_near(once * iterations)) {
+        remarks.warn(
+            key +
+            " grows with the iterations, yet is not divided by them; wrap it in runsheet::counter");
+    }
+}
+
+inline void add_doubts(sample_set& set, build_info const& build, options const& flags) {
+    if (!build.optimized)
+        set.remarks.warn("this is a debug build; compile with -O2 for times that mean something");
+    if (build.sanitized) set.remarks.warn("this build has a sanitizer, which slows it");
+    doubt_the_times(set, flags);
+    auto const iterations = static_cast<double>(set.passes[pass::untraced].iterations);
+    for (auto const& each : set.keys) {
+        if (each.from == origin::body) doubt_a_member(each, iterations, set.remarks);
+    }
+}
+
+} // namespace runsheet::detail

@@ -1,0 +1,119 @@
+#pragma once
+// What the table shows of one experiment.
+#include <runsheet/format/table.hpp>
+#include <runsheet/harness/outcome.hpp>
+#include <runsheet/harness/samples.hpp>
+#include <runsheet/measure/sampling.hpp>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline std::string heading_of(column const& key) {
+    std::string_view heading =
+        key.combines_as == kind::counter
+            ? key.per_iteration_key.substr(std::string_view{"per_iter_"}.size())
+            : key.key;
+    if (heading.ends_with('_' + std::string{key.unit})) heading.remove_suffix(key.unit.size() + 1);
+    return std::string{heading};
+}
+
+/// The median, per iteration for a counter. Where that would hide the rare and large, it is instead
+/// the greatest peak, a percentile of all samples together, or a mean.
+inline std::string figure_of(series const& of, std::vector<double> const& numbers,
+                             std::uint64_t iterations) {
+    column const& key = of.describes;
+    if (key.percentile != 0) return of.pooled() ? scaled(of.pooled().value_or(0), key.unit) : "-";
+    if (key.combines_as == kind::peak) return scaled(std::ranges::max(numbers), key.unit);
+
+    double const middle = median(numbers).value_or(0);
+    double const sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
+    std::string const share =
+        numbers.size() == of.values.size() ? "" : " in " + std::to_string(numbers.size());
+    if (key.combines_as != kind::counter) return scaled(middle, key.unit) + share;
+    bool const rare = middle == 0 && sum != 0;
+    double const total = rare ? sum / static_cast<double>(numbers.size()) : middle;
+    return (rare ? "mean " : "") + scaled(total / static_cast<double>(iterations), key.unit) +
+           share;
+}
+
+inline shown_value show(series const& of, std::uint64_t iterations) {
+    bool const detail = of.from == origin::probe_detail;
+    if (auto const numbers = of.numbers(); !numbers.empty()) {
+        bool const always_zero =
+            std::ranges::all_of(numbers, [](double each) { return each == 0; });
+        return {heading_of(of.describes), figure_of(of, numbers, iterations),
+                !detail || !always_zero};
+    }
+    // A probe's flag, such as cuda_incomplete, matters if any sample raised it.
+    std::string_view last = of.values.back().json;
+    if (detail && std::ranges::count(of.values, "true", &reading::json) != 0) last = "true";
+    if (last == "null") return {heading_of(of.describes), "-", false};
+    if (last.starts_with('"')) last = last.substr(1, last.size() - 2);
+    constexpr std::size_t longest = 40;
+    return {heading_of(of.describes),
+            printable(last.substr(0, longest)) + (last.size() > longest ? "..." : ""),
+            !detail || last != "false"};
+}
+
+/// A probe's counter that only the first call raised, as a compiler's do, is shown for that call.
+inline void add_cells(std::vector<shown_value>& row, series const& of, std::uint64_t iterations) {
+    row.push_back(show(of, iterations));
+    if (of.from < origin::probe || of.describes.combines_as != kind::counter || !of.first_call)
+        return;
+    auto const first = of.first_call->number;
+    bool const only_first =
+        first.value_or(0) != 0 &&
+        std::ranges::all_of(of.numbers(), [](double each) { return each == 0; });
+    if (only_first) row.back().worth_a_column = false;
+    row.push_back({"first_" + row.back().heading, first ? scaled(*first, of.describes.unit) : "-",
+                   only_first});
+}
+
+inline std::vector<shown_value> table_row(sample_set const& set) {
+    std::vector<shown_value> row;
+    for (auto const& each : set.keys) {
+        // Stored per-iteration keys repeat their totals, and a tally does not fit in a cell.
+        bool const repeats = std::ranges::any_of(set.keys, [&](series const& other) {
+            return other.describes.per_iteration_key == each.describes.key;
+        });
+        if (each.values.empty() || repeats || each.describes.combines_as == kind::tally) continue;
+        add_cells(row, each, set.passes.at(each.taken_in).iterations);
+    }
+    auto const noise = median_noise(set.wall_times());
+    auto const& counts = set.passes.at(pass::untraced);
+    row.insert(row.begin() + 1,
+               {"noise", noise ? "±" + with_decimals(*noise * 100, 1) + '%' : "-"});
+    row.push_back(
+        {"first_call",
+         scaled(set.keys.front().first_call.value_or(reading{}).number.value_or(0), "s")});
+    row.push_back(
+        {"samples", std::to_string(counts.samples) + " × " + std::to_string(counts.iterations)});
+    return row;
+}
+
+/// One sentence for each reason that keys have no value at all, unless they just did not happen.
+inline std::vector<std::string> unmeasured_keys(sample_set const& set) {
+    std::map<std::string, std::vector<std::string_view>> by_reason;
+    for (auto const& each : set.keys) {
+        bool const all_null = std::ranges::all_of(
+            each.values, [](reading const& value) { return value.json == "null"; });
+        if (!all_null || each.why_missing == unset_by_body || each.why_missing == never_recorded)
+            continue;
+        by_reason[each.why_missing].push_back(each.describes.key);
+    }
+    std::vector<std::string> sentences;
+    for (auto const& [reason, names] : by_reason) {
+        std::string& sentence = sentences.emplace_back(names.front());
+        if (names.size() > 1) sentence += " and " + std::to_string(names.size() - 1) + " more";
+        sentence.append(": ").append(reason);
+    }
+    return sentences;
+}
+
+} // namespace runsheet::detail
