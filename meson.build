@@ -54,10 +54,14 @@ endif
 if top_level
   install_subdir('include/runsheet', install_dir: get_option('includedir'))
   subdir('packaging')
+  if cli11.found()
+    subdir('tools')
+  endif
   if cli11.found() and (get_option('examples') or get_option('tests'))
     subdir('examples')
     if get_option('tests')
       subdir('tests')
+      subdir('benchmarks')
     endif
   endif
 endif

@@ -43,3 +43,7 @@ if google_benchmark.found()
   google_example = executable('google_benchmark', 'google_benchmark.cpp',
     dependencies: [runsheet_dep, google_benchmark])
 endif
+
+if embedded_python.found()
+  torch_example = executable('torch_probes', 'torch_probes.cpp', dependencies: [runsheet_dep, embedded_python])
+endif

@@ -1,5 +1,5 @@
 # Suites: "portable" tests also run under the sanitizers, "threads" under TSan, "gpu" needs a GPU,
-# and "project" checks headers, packaging and docs.
+# "torch" needs PyTorch, and "project" checks headers, packaging and docs.
 doctest = dependency('doctest', include_type: 'system', required: false, allow_fallback: not cpp.has_header('doctest/doctest.h'))
 if not doctest.found()
   cpp.has_header('doctest/doctest.h', required: true)
@@ -98,9 +98,11 @@ else
   skips += {'cuda/gpu': 'nvcc, doctest and a GPU', 'cuda/abi': 'nvcc and doctest'}
 endif
 
+subdir('torch')
+
 foreach name, needs : skips
   test(name, find_program('sh'), args: ['-c', 'echo "skipped: $0 needs $1"; exit 77', name, needs],
-    suite: name == 'cuda/gpu' ? 'gpu' : 'project')
+    suite: name.endswith('/gpu') ? 'gpu' : 'project')
 endforeach
 
 subdir('project')

@@ -14,6 +14,7 @@
 #include <runsheet/metrics/cache_timings.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/metrics/fusion_event.hpp>
 #include <runsheet/record/events.hpp>
 #include <runsheet/record/recorder.hpp>
 #include <runsheet/record/scoped_timer.hpp>

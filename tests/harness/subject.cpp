@@ -117,7 +117,7 @@ void add_axes(suite& all) {
                 trivial(s);
             })
         .axis("p", {0.1, 2})
-        .axis("name", {"a \"b\"\x1b"})
+        .axis("name", std::vector<std::string>{"a \"b\"\x1b"})
         .axis("layout", {Layout::columns})
         .axis("on", {true})
         .axis("n", std::vector{1});

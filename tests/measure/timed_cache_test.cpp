@@ -1,43 +1,18 @@
 #include <runsheet/measure/timed_cache.hpp>
 
 #include "../examples/redis_client.hpp"
-#include "support/support.hpp"
+#include "support/redis_server.hpp"
 
 #include <runsheet/measure/recording_probe.hpp>
 #include <runsheet/measure/timed_run.hpp>
-
-#include <arpa/inet.h>
-#include <sys/socket.h>
 
 using namespace test;
 using runsheet::CacheTimings;
 
 namespace {
 
-int free_port() {
-    int const listener = socket(AF_INET, SOCK_STREAM, 0);
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    socklen_t size = sizeof address;
-    REQUIRE(bind(listener, reinterpret_cast<sockaddr*>(&address), size) == 0);
-    getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size);
-    close(listener);
-    return ntohs(address.sin_port);
-}
-
-struct redis_server {
-    scratch folder;
-    int port = free_port();
-    std::optional<program> process{std::in_place,
-                                   strings{"redis-server", "--bind", "127.0.0.1", "--port",
-                                           std::to_string(port), "--save", ""},
-                                   folder.path()};
+struct server_and_client : redis_server {
     redis_client client{"127.0.0.1", port};
-
-    redis_server() {
-        REQUIRE(eventually([&] { return error_of([&] { client.get("ready"); }).empty(); }));
-    }
 };
 
 struct Compiler {
@@ -48,7 +23,7 @@ BOOST_DESCRIBE_STRUCT(Compiler, (), (cache))
 } // namespace
 
 TEST_CASE("a real Redis, cold, warm, and gone") {
-    redis_server redis;
+    server_and_client redis;
     std::string const value(1000, 'v');
     auto const look_up_ten = [&](CacheTimings& m) {
         for (int i = 0; i < 10; ++i) {

@@ -4,6 +4,7 @@ set -euo pipefail
 folder=$1
 shift
 for header in "$folder"/*.hpp; do
+    [[ $header == */torch.hpp ]] && continue # It needs Python, and torch/probes_test.cpp includes it first.
     echo "$header"
     "$@" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fsyntax-only -x c++ - <<<"#include \"$header\""
 done

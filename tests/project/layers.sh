@@ -12,7 +12,7 @@ refuse() { # WHY, then grep's arguments
     fi
 }
 
-order=(schema format record metrics measure cuda process harness)
+order=(schema format record metrics measure cuda process harness torch)
 allowed=
 for folder in "${order[@]}"; do
     allowed+="${allowed:+|}$folder"
@@ -24,6 +24,7 @@ for folder in */; do
 done
 refuse "a CUDA header is included" '#include <(cuda|cupti|nvtx)|__has_include' .
 refuse "CLI11 is outside flags.hpp" '#include <CLI/' --exclude=flags.hpp .
+refuse "Python is outside torch/" '#include <(pybind11|Python)' --exclude-dir=torch .
 refuse "simdjson is outside read.hpp" '#include <simdjson' --exclude=read.hpp .
 
 refuse "CLI11 is reached without main.hpp" '/CLI/' <("$@" -M -x c++ runsheet.hpp cuda.hpp)

@@ -19,6 +19,10 @@ foreach folder : ['.', 'schema', 'format', 'record', 'metrics', 'measure', 'cuda
   test('headers/' + folder, find_program('headers_alone.sh'), args: [source / 'include/runsheet' / folder, compiler],
     suite: folder == '.' ? 'portable' : 'project', timeout: 600)
 endforeach
+if has_pybind11
+  test('headers/torch', find_program('headers_alone.sh'), args: [source / 'include/runsheet/torch', compiler, pybind11_arguments],
+    suite: 'project', timeout: 600)
+endif
 test('layers', find_program('layers.sh'), args: [source, compiler], suite: 'project', timeout: 120)
 test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec']], suite: 'project')
 

@@ -92,7 +92,7 @@ axis make_axis(std::string name, Range const& values) {
         auto const value = from_axis_text<parsed>(text);
         return value ? std::optional{to_axis_value(*value)} : std::nullopt;
     };
-    for (T const value : values) made.values.push_back(to_axis_value(value));
+    for (auto const& value : values) made.values.push_back(to_axis_value<T>(value));
     return made;
 }
 

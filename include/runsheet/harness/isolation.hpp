@@ -87,7 +87,8 @@ inline std::optional<child_task> own_task() {
         send({status::error, "the child process built a different suite; names and axes must be "
                              "the same each time the program starts"});
     }
-    std::exit(0); // NOLINT(concurrency-mt-unsafe)
+    suite.exit_child(0);
+    std::abort();
 }
 
 inline std::string describe_ending(child_result const& child, double time_limit) {

@@ -9,6 +9,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/type.hpp>
 #include <concepts>
+#include <cstdlib>
 #include <functional>
 #include <initializer_list>
 #include <iterator>
@@ -48,6 +49,7 @@ struct suite_definition {
     std::vector<std::pair<std::string, std::string>> labels{};
     std::vector<std::string> input_paths{};
     std::vector<std::string> input_values{};
+    void (*exit_child)(int) = std::exit; ///< A language runtime may have its own way to end.
 };
 
 struct registrations {

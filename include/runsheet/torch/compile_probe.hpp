@@ -1,0 +1,140 @@
+#pragma once
+#include <runsheet/measure/sample_info.hpp>
+#include <runsheet/metrics/compiles.hpp>
+#include <runsheet/record/process_wide.hpp>
+#include <runsheet/torch/record_hook.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace runsheet {
+namespace detail {
+
+#pragma GCC visibility push(hidden)
+/// PyTorch is patched once, however many objects ask. The GIL guards this.
+struct shared_hooks {
+    static std::string shared_name() { return "PyTorch hooks"; }
+
+    struct hooks {
+        cache_hook cache;
+        fusion_hook fusion;
+        record_hook record{cache};
+    };
+    std::optional<hooks> installed;
+    int users = 0;
+};
+#pragma GCC visibility pop
+
+} // namespace detail
+
+/// Whether each fusion also stores its graph and prints a line on standard error. Printing a graph
+/// costs seconds on a large model.
+enum class log_fusions : std::uint8_t { no, yes };
+
+/// For its lifetime, every compile and fusion goes to the event tables `compiles` and `fusions`.
+/// It takes the GIL itself and imports nothing. Destroy it before the interpreter ends.
+class [[nodiscard]] compile_hooks {
+public:
+    /// Throws `std::logic_error` if no interpreter is running.
+    explicit compile_hooks(log_fusions verbose = log_fusions::no)
+        : verbose_{verbose == log_fusions::yes ? 1 : 0} {
+        if (Py_IsInitialized() == 0)
+            throw std::logic_error{std::string{"cannot hook PyTorch: "} + detail::no_interpreter};
+        pybind11::gil_scoped_acquire const gil;
+        auto& shared = detail::process_wide<detail::shared_hooks>();
+        if (!shared.installed) shared.installed.emplace();
+        ++shared.users;
+        detail::process_wide<detail::fusion_logging>().wanted += verbose_;
+    }
+    compile_hooks(compile_hooks const&) = delete;
+    compile_hooks& operator=(compile_hooks const&) = delete;
+
+    ~compile_hooks() {
+        if (Py_IsInitialized() == 0) return;
+        pybind11::gil_scoped_acquire const gil;
+        detail::process_wide<detail::fusion_logging>().wanted -= verbose_;
+        auto& shared = detail::process_wide<detail::shared_hooks>();
+        if (--shared.users == 0) shared.installed.reset();
+    }
+
+private:
+    int verbose_;
+};
+
+/// Holds `compile_hooks` during each timed run, and gives that run's `CompileTotals`.
+class compile_probe {
+    using ledger = detail::ledger<detail::HookCounts>;
+
+public:
+    explicit compile_probe(log_fusions verbose = log_fusions::no) : verbose_{verbose} {}
+    compile_probe(compile_probe const& other) : verbose_{other.verbose_} {}
+    compile_probe& operator=(compile_probe const&) = delete;
+
+    void start() {
+        lacks_ = {};
+        window_ = std::make_unique<ledger::window>();
+        if (Py_IsInitialized() == 0) return lacks_.all(detail::no_interpreter);
+        hooks_.emplace(verbose_);
+        detail::process_wide<ledger>().open(*window_);
+    }
+
+    void stop() {
+        if (!hooks_) return;
+        pybind11::gil_scoped_acquire const gil;
+        detail::bookkeeping([&] {
+            auto& hooks = detail::process_wide<detail::shared_hooks>().installed.value();
+            hooks.cache.settle_rest();
+            lacks_ = {hooks.record.why_missing(), hooks.record.why_missing("duration_us"),
+                      hooks.fusion.why_missing(),
+                      hooks.record.why_missing("inductor_fx_local_cache_hit_count"),
+                      hooks.cache.why_missing()};
+        });
+        detail::process_wide<ledger>().close(*window_);
+        hooks_.reset();
+    }
+
+    CompileTotals collect(sample_info& info) {
+        auto const& counts = window_->checked_totals();
+        if (counts.failures != 0)
+            lacks_.all("a hook into PyTorch failed: " + detail::events().losses().last_cause);
+        if (counts.hid_fusions != 0) info.warn(detail::warm_cache_advice);
+        if (counts.remote.errors != 0)
+            info.warn("the remote FX graph cache failed; its server may be down");
+
+        auto const known = [&](std::string const& reason, std::string_view prefix) {
+            for (auto const key : keys<CompileTotals>) {
+                if (!reason.empty() && key.starts_with(prefix)) info.missing.emplace(key, reason);
+            }
+            return reason.empty();
+        };
+        CompileTotals totals;
+        if (known(lacks_.records, "torch_compiles")) totals.torch_compiles = counts.compiles;
+        if (known(lacks_.durations, "torch_compile_time"))
+            totals.torch_compile_time = counts.compile_time;
+        if (known(lacks_.fusions, "fused_")) totals.fused_subsets = counts.fused_subsets;
+        if (known(lacks_.local_counts, "local_")) {
+            totals.local_fx_graph_cache_hits = counts.local_hits;
+            totals.local_fx_graph_cache_misses = counts.local_misses;
+        }
+        if (known(lacks_.remote_calls, "remote_")) totals.remote_fx_graph_cache = counts.remote;
+        info.explain_nulls(totals, detail::never_recorded);
+        return totals;
+    }
+
+private:
+    /// Why each group of keys cannot be had; empty where it can.
+    struct reasons {
+        std::string records, durations, fusions, local_counts, remote_calls;
+        void all(std::string const& reason) { *this = {reason, reason, reason, reason, reason}; }
+    };
+
+    log_fusions verbose_;
+    std::optional<compile_hooks> hooks_;
+    std::unique_ptr<ledger::window> window_ = std::make_unique<ledger::window>();
+    reasons lacks_;
+};
+
+} // namespace runsheet

@@ -1,0 +1,124 @@
+#pragma once
+#include <runsheet/measure/sample_info.hpp>
+#include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/torch/python.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace runsheet {
+namespace detail {
+
+inline constexpr char const* no_interpreter = "no Python interpreter is running";
+
+/// One group of `torch._dynamo.utils.counters`; empty before Dynamo is imported. Needs the GIL.
+inline tally dynamo_group(char const* group) {
+    tally counts;
+    if (imported("torch._dynamo").is_none()) return counts;
+    auto const all = py::getattr(imported("torch._dynamo.utils"), "counters", py::none{});
+    if (all.is_none()) throw std::runtime_error{torch_lacks("torch._dynamo.utils.counters")};
+    // Indexing would add the group to PyTorch's defaultdict.
+    for (auto const& [name, count] : py::dict{all.attr("get")(group, py::dict{})}) {
+        if (py::isinstance<py::int_>(count) && count > py::int_{0})
+            counts.add(text_of(name), count.cast<std::uint64_t>());
+    }
+    return counts;
+}
+
+inline std::uint64_t sum_of(tally const& counts) {
+    std::uint64_t sum = 0;
+    for (auto const& [name, count] : counts) sum += count;
+    return sum;
+}
+
+} // namespace detail
+
+/// The keys `dynamo_calls_captured` and so on; null where they could not be read.
+struct DynamoProfile {
+    std::optional<DynamoCounters> dynamo{};
+};
+BOOST_DESCRIBE_STRUCT(DynamoProfile, (), (dynamo))
+
+/// What Dynamo's counters gained during the timed run. It takes the GIL itself, and imports
+/// nothing.
+class dynamo_probe {
+public:
+    void start() {
+        why_missing_.clear();
+        before_ = snapshot();
+    }
+    void stop() { after_ = snapshot(); }
+
+    DynamoProfile collect(sample_info& info) {
+        auto gained = difference();
+        if (!why_missing_.empty()) {
+            info.explain_nulls(DynamoProfile{}, why_missing_);
+            return {};
+        }
+        auto const frames = gained["frames"]["total"];
+        // Reasons are subtracted first and counted second, or one seen before would be missed.
+        DynamoCounters const counters{
+            .calls_captured = gained["stats"]["calls_captured"],
+            .unique_graphs = gained["stats"]["unique_graphs"],
+            .graph_breaks = detail::sum_of(gained["graph_break"]),
+            .unique_graph_breaks = gained["graph_break"].size(),
+            .fallbacks_to_eager = frames - std::min(frames, gained["frames"]["ok"]),
+            .autograd_captures = gained["compiled_autograd"]["captures"],
+            .autograd_compiles = gained["compiled_autograd"]["compiles"],
+            .cudagraph_skips = gained["inductor"]["cudagraph_skips"],
+            .unimplemented_breaks = detail::sum_of(gained["unimplemented"]),
+            .graph_break_reasons = gained["graph_break"],
+            .unimplemented_reasons = gained["unimplemented"]};
+        if (info.steady && (frames != 0 || counters.unique_graphs != 0)) {
+            info.warn("Dynamo compiled again during a steady sample; the table compiles says why");
+        }
+        if (counters.fallbacks_to_eager != 0) {
+            info.warn("Dynamo fell back to eager; dynamo_unimplemented_reasons may say why");
+        }
+        return {counters};
+    }
+
+private:
+    using groups = std::map<std::string, tally>;
+
+    groups snapshot() {
+        groups all;
+        if (Py_IsInitialized() == 0) {
+            why_missing_ = detail::no_interpreter;
+            return all;
+        }
+        pybind11::gil_scoped_acquire const gil;
+        try {
+            for (char const* const name : {"stats", "frames", "graph_break", "unimplemented",
+                                           "compiled_autograd", "inductor"}) {
+                all[name] = detail::dynamo_group(name);
+            }
+        } catch (std::exception const& error) {
+            why_missing_ = error.what();
+        }
+        return all;
+    }
+
+    groups difference() {
+        groups gained;
+        for (auto const& [name, earlier] : before_) {
+            if (auto const more = detail::gained_since(earlier, after_[name])) {
+                gained[name] = *more;
+            } else if (why_missing_.empty()) {
+                why_missing_ = "Dynamo's counters were cleared during the run";
+            }
+        }
+        return gained;
+    }
+
+    groups before_;
+    groups after_;
+    std::string why_missing_ = "the probe has not run";
+};
+
+} // namespace runsheet

@@ -1,0 +1,35 @@
+torch_state = not has_pybind11  ? [] : run_command(python, '-c', '''
+import importlib.util, redis, torch
+print(torch.__version__.startswith("2.13."), torch.cuda.is_available())
+''', check: false).stdout().split()
+
+
+torch_arguments = [
+  define.format('TORCH_TESTS', meson.current_source_dir()),
+  define.format('EXAMPLES', meson.project_source_root() / 'examples'),
+]
+names = []
+if torch_state.length() == 2
+  torch_arguments += [define.format('PYTHON', python.full_path()), define.format('RUNSHEET_TORCH', meson.project_build_root() / 'tools/runsheet-torch')]
+  gpu_test = executable('torch_gpu', 'gpu_test.cpp', cpp_args: torch_arguments, dependencies: support)
+  if torch_state[1] == 'True'
+    test('torch/gpu', gpu_test, depends: torch_module, suite: 'gpu', timeout: 600, is_parallel: false)
+  endif
+  names = torch_state[0] == 'True' and embedded_python.found() ? ['probes', 'program', 'remote_cache'] : []
+endif
+if torch_state.get(1, '') != 'True'
+  skips += {'torch/gpu': 'PyTorch with CUDA, and a GPU'}
+endif
+if names.length() == 0
+  skips += {'torch': 'PyTorch 2.13 and redis-py, which scripts/install-pytorch gets'}
+endif
+
+foreach name : names
+  program = executable('torch_' + name, name + '_test.cpp', cpp_args: torch_arguments,
+    dependencies: [support, name == 'probes' ? embedded_python : []], gnu_symbol_visibility: 'hidden')
+  test('torch/' + name, program, depends: torch_module, suite: 'torch', timeout: 1200, priority: 2)
+endforeach
+if names.length() != 0
+  test('torch/example', find_program('../project/run_example.sh'), suite: 'torch', timeout: 300,
+    args: ['"dynamo_calls_captured":2,"dynamo_unique_graphs":1,', torch_example, python.full_path()])
+endif
