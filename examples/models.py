@@ -49,8 +49,8 @@ class Towers(nn.Module):
 def towers() -> Model:
     from torch._inductor import config
 
-    # Inductor runs no batch fusion unless asked. Each experiment has its own process, so this
-    # setting reaches no other model.
+    # Inductor runs no batch fusion unless asked. Unless run with --in-process, each experiment has
+    # a process of its own, so this setting reaches no other model.
     config.pre_grad_fusion_options = {"batch_linear": {}, "batch_layernorm": {}, "batch_tanh": {}}
     return Towers(), (torch.randn(4, 16),)
 

@@ -54,7 +54,8 @@ tests = {
   'harness/durability': harness,
 }
 skips = {}
-if hiredis.found() and find_program('redis-server', required: false).found()
+redis_server = find_program('redis-server', required: false)
+if hiredis.found() and redis_server.found()
   tests += {'measure/timed_cache': {'uses': {'REDIS_EXAMPLE': redis_example}, 'links': hiredis}}
 else
   skips += {'measure/timed_cache': 'hiredis and redis-server'}

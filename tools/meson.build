@@ -26,7 +26,8 @@ if has_pybind11
     install: true,
     install_dir: get_option('libdir') / 'runsheet',
   )
-  runsheet_torch = configure_file(
+  alias_target('torch-program', torch_module)
+  configure_file(
     input: 'runsheet_torch.py',
     output: 'runsheet-torch',
     configuration: {'MODULE_FOLDER': '..' / get_option('libdir') / 'runsheet', 'PYTHON_VERSION': python.language_version()},

@@ -72,10 +72,10 @@ wraps)
     subproject --wrap-mode=forcefallback
     meson compile -C out
     check out
-    ninja -C out -t deps >deps
-    grep -q subprojects/boost-hana/ deps
-    grep -q subprojects/cli11/ deps
-    [[ $(grep -c /usr/include/boost/ deps) == 0 ]]
+    ninja -C out -t deps >included
+    grep -q subprojects/boost-hana/ included
+    grep -q subprojects/cli11/ included
+    [[ $(grep -c /usr/include/boost/ included) == 0 ]]
     ;;
 pkg-config)
     install

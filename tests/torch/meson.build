@@ -1,6 +1,6 @@
 torch_state = not has_pybind11  ? [] : run_command(python, '-c', '''
-import importlib.util, redis, torch
-print(torch.__version__.startswith("2.13."), torch.cuda.is_available())
+import importlib.util, torch
+print(torch.__version__.startswith("2.13.") and bool(importlib.util.find_spec("redis")), torch.cuda.is_available())
 ''', check: false).stdout().split()
 
 
@@ -15,13 +15,13 @@ if torch_state.length() == 2
   if torch_state[1] == 'True'
     test('torch/gpu', gpu_test, depends: torch_module, suite: 'gpu', timeout: 600, is_parallel: false)
   endif
-  names = torch_state[0] == 'True' and embedded_python.found() ? ['probes', 'program', 'remote_cache'] : []
+  names = torch_state[0] == 'True' and embedded_python.found() and redis_server.found() ? ['probes', 'program', 'remote_cache'] : []
 endif
 if torch_state.get(1, '') != 'True'
   skips += {'torch/gpu': 'PyTorch with CUDA, and a GPU'}
 endif
 if names.length() == 0
-  skips += {'torch': 'PyTorch 2.13 and redis-py, which scripts/install-pytorch gets'}
+  skips += {'torch': 'redis-server, and PyTorch 2.13 with redis-py, which scripts/install-pytorch gets'}
 endif
 
 foreach name : names

@@ -97,6 +97,14 @@ TEST_CASE("counters that are cleared during a run are null, not negative") {
     auto const result =
         probed([] { py::exec("import torch; torch._dynamo.utils.counters.clear()"); });
     CHECK(result.info.missing.at("dynamo_unique_graphs") == containing("cleared during the run"));
+
+    auto const from_nothing = probed([] {
+        cases().attr("compile_many")(1);
+        py::exec("torch._dynamo.utils.counters.clear()");
+        cases().attr("compile_many")(2);
+    });
+    CHECK(from_nothing.torch_compiles == 3);
+    CHECK_FALSE(from_nothing.dynamo);
 }
 
 TEST_CASE_FIXTURE(logged, "no compile is lost past PyTorch's 64, and nested hooks log each once") {
@@ -142,9 +150,9 @@ TEST_CASE("every fusion case gives its expected rows, and the model's results do
                 CHECK(read(events.folder / rows[i]["graph"].text) == containing("f32[4, 8]"));
         }
         if (!verbose) CHECK_FALSE(std::filesystem::exists(events.folder / "artifacts"));
-        CHECK(result.fused_subsets == subsets);
 
         bool const warm = name == "six_towers_warm_cache";
+        CHECK(result.fused_subsets == (warm ? std::nullopt : std::optional{subsets}));
         CHECK(events.table("compiles").at(0)["passes_hidden_by_cache"].text ==
               (warm ? "true" : "false"));
         CHECK(std::count(result.info.warnings.begin(), result.info.warnings.end(),
@@ -177,4 +185,21 @@ TEST_CASE_FIXTURE(
           containing("has no RemoteFxGraphCache"));
     CHECK(table("compiles").at(0)["remote_fx_graph_cache_hits"].is_null());
     CHECK(table("compiles").at(0)["missing"].text == containing("has no RemoteFxGraphCache"));
+}
+
+TEST_CASE("each other missing name costs only its own keys") {
+    cases().attr("hook_points")();
+    for (auto const& [module_name, name, key] : std::vector<std::array<char const*, 3>>{
+             {"torch._dynamo.utils", "counters", "dynamo_graph_breaks"},
+             {"torch._dynamo.utils", "add_compilation_metrics_to_chromium", "torch_compiles"},
+             {"torch._inductor.fx_passes.group_batch_fusion", "apply_group_batch_fusion",
+              "fused_subsets"}}) {
+        auto const module = py::module_::import(module_name);
+        py::object const kept = module.attr(name);
+        py::delattr(module, name);
+        auto const result = probed([] {});
+        module.attr(name) = kept;
+        CHECK(result.info.missing.at(key) == containing(name));
+        CHECK(result.remote_fx_graph_cache.has_value());
+    }
 }

@@ -38,13 +38,15 @@ TEST_CASE_FIXTURE(grid, "the grid runs and verifies, with compiles in the first 
 }
 
 TEST_CASE_FIXTURE(grid, "--verify fails a wrong backend, and says when it cannot tell") {
-    CHECK(
-        quick({"-k", "norm|dropout", "--dynamo=wrong", "--test=train", "--verify", "--in-process"},
-              {"WRONG_BACKEND=1"})
-            .status == 1);
+    CHECK(quick({"-k", "norm|dropout|masked", "--dynamo=wrong", "--dynamo=wrong_gradient",
+                 "--test=train", "--verify", "--in-process"},
+                {"WRONG_BACKEND=1"})
+              .status == 1);
     CHECK(table("results").at(0)["error"].text ==
           containing("verification against eager failed: output 0"));
-    CHECK(table("results").at(1)["warnings"].text == containing("not verified"));
+    CHECK(table("results").at(1)["error"].text == containing("failed: gradient"));
+    CHECK(table("results").at(2)["warnings"].text == containing("not verified"));
+    CHECK(table("results").at(4)["error"].text == containing("failed: output 0"));
 }
 
 TEST_CASE_FIXTURE(grid,
@@ -57,18 +59,43 @@ TEST_CASE_FIXTURE(grid,
     CHECK(rows[0]["error"].text.starts_with("ValueError: bad shape\nTraceback"));
     CHECK(rows[0]["error"].text == containing(", in forward\n    raise ValueError"));
     CHECK(rows[1]["metrics"]["dynamo_unique_graphs"].text == "[0,1,0]");
-    CHECK(rows[1]["warnings"].text == containing("compiled again during a steady sample"));
+    CHECK(rows[1]["warnings"].text == containing("compiled again after the first call"));
     CHECK(table("compiles").back()["recompile_reason"].text == containing("dtype"));
     CHECK(rows[2]["error"].text == containing("tuple of inputs"));
 }
 
+TEST_CASE_FIXTURE(grid, "--verify passes a softmax, whose sum has no gradient") {
+    auto const done = quick({"-k", "softmax", "--dynamo=aot_eager_decomp_partition", "--test=train",
+                             "--verify", "--in-process"});
+    CHECK_MESSAGE(done.status == 0, done.out);
+}
+
+TEST_CASE_FIXTURE(grid, "a recompile during warm-up is warned of") {
+    CHECK(runsheet_torch({"models.py", "-k", "recompiles", "--dynamo=eager", "--repeat", "2"})
+              .status == 0);
+    CHECK(table("results").at(0)["metrics"]["dynamo_unique_graphs"].text == "[0,0]");
+    CHECK(table("results").at(0)["warnings"].text == containing("compiled again"));
+}
+
+TEST_CASE_FIXTURE(grid, "a model keeps its mode and its inputs' identity, whatever wraps it") {
+    auto const done = quick({"-k", "wrapped", "--dynamo=eager", "--test=eval", "--test=train",
+                             "--verify", "--in-process"});
+    CHECK_MESSAGE(done.status == 0, done.out);
+    CHECK(done.out != containing("not verified"));
+}
+
 TEST_CASE_FIXTURE(grid, "a run resumes, unless the file or PyTorch's settings changed") {
     strings flags{"-k", "dropout|interrupted", "--dynamo=None"};
+    write(folder / "near.py", "");
+    write(folder / "models.py", read(folder / "models.py") + "import near\n");
     write(folder / "interrupt", "");
     REQUIRE(quick(flags).status == 128 + SIGKILL);
     flags.emplace_back("--dry-run");
     CHECK(lines_of(quick(flags).out).size() == 1);
     CHECK(lines_of(quick(flags, {"TORCHINDUCTOR_MAX_AUTOTUNE=1"}).out).size() == 2);
+    write(folder / "near.py", "# edited\n");
+    CHECK(lines_of(quick(flags).out).size() == 2);
+    write(folder / "near.py", "");
     write(folder / "models.py", read(folder / "models.py") + "# edited\n");
     CHECK(lines_of(quick(flags).out).size() == 2);
 }
@@ -110,6 +137,13 @@ TEST_CASE_FIXTURE(torch_user, "a script keeps its arguments, output, exit status
     CHECK(rows[0]["status"].text == "error");
     CHECK(rows[1]["status"].text == "ok");
     CHECK(rows[1]["metrics"]["dynamo_graph_breaks"].text == "[0]");
+}
+
+TEST_CASE_FIXTURE(torch_user, "a script is still __main__ in its exit handlers") {
+    write(folder / "save.py",
+          "import atexit, os, pickle\nclass A: pass\n"
+          "atexit.register(lambda: print(bool(pickle.dumps(A())), os.path.isabs(__file__)))\n");
+    CHECK(runsheet_torch({"--script", "save.py"}).out == "True True\n");
 }
 
 TEST_CASE_FIXTURE(torch_user, "a bad command or file says what would be right") {

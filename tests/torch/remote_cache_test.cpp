@@ -50,8 +50,13 @@ TEST_CASE_FIXTURE(torch_user,
                   (down || wanted["get_is_null"].text == "true"));
             CHECK(row["remote_fx_graph_cache_put_time_s"].is_null() ==
                   (down || wanted["put_is_null"].text == "true"));
-            if (!row["remote_fx_graph_cache_get_time_s"].is_null())
-                get_time += row["remote_fx_graph_cache_get_time_s"].number();
+            for (auto const& [call, least] : {std::pair{"get", 0.05}, {"put", 0.2}}) {
+                auto const& time = row["remote_fx_graph_cache_" + std::string{call} + "_time_s"];
+                if (time.is_null()) continue;
+                CHECK(time.number() >= least);
+                CHECK(time.number() < row["compile_time_s"].number());
+                if (call[0] == 'g') get_time += time.number();
+            }
         }
 
         auto const totals = table("results").at(0)["first_call"];

@@ -1,10 +1,21 @@
-"""One training step, with nothing of runsheet in it."""
+"""One training step, with nothing of runsheet in it. The backward pass has a thread of its own, as
+it does on a GPU, and each Redis call takes a known least time."""
 
+import threading
+import time
+
+import redis
 import torch
+
+
+def delayed(call, seconds):
+    return lambda *arguments: (time.sleep(seconds), call(*arguments))[1]
 
 
 def loss(x):
     return (x.sin() * x).sum()
 
 
-torch.compile(loss)(torch.ones(8, requires_grad=True)).backward()
+redis.Redis.get = delayed(redis.Redis.get, 0.05)
+redis.Redis.set = delayed(redis.Redis.set, 0.2)
+threading.Thread(target=torch.compile(loss)(torch.ones(8, requires_grad=True)).backward).start()

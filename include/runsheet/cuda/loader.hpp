@@ -104,7 +104,8 @@ inline cupti_library load_cupti() {
 
     void* const handle = open_cupti(driver_version);
     link_map const* map = nullptr;
-    std::string const path = dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "libcupti";
+    std::string const path =
+        dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "libcupti";
     auto const bind = [&] {
         try {
             return cupti::api{handle};

@@ -18,8 +18,9 @@ namespace runsheet::detail {
 template <plain_number T>
 std::optional<T> parse_plain(std::string_view text) {
     T value{};
-    char const* const end = text.data() + text.size();
-    auto const [stop, error] = std::from_chars(text.data(), end, value);
+    char const* const begin = text.data();
+    char const* const end = begin + text.size();
+    auto const [stop, error] = std::from_chars(begin, end, value);
     return error == std::errc{} && stop == end ? std::optional{value} : std::nullopt;
 }
 

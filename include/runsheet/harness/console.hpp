@@ -33,8 +33,8 @@ inline std::string progress_text(std::size_t done, std::size_t total, std::size_
                                  double seconds_for_those, double seconds_on_current) {
     constexpr std::size_t width = 20;
     std::size_t const filled = width * done / total;
-    std::string const text = '[' + std::string(filled, '#') + std::string(width - filled, '-') +
-                             "] " + std::to_string(done) + '/' + std::to_string(total);
+    std::string text = '[' + std::string(filled, '#') + std::string(width - filled, '-') + "] " +
+                       std::to_string(done) + '/' + std::to_string(total);
     if (done_here == 0) return text;
     double const mean = seconds_for_those / static_cast<double>(done_here);
     auto const left =

@@ -93,7 +93,7 @@ private:
                                                 (whole ? "a whole number" : "seconds") + " from " +
                                                 json_of(least) + " up, not " + json_of(text)};
                 }
-                target = *value;
+                target = value.value_or(least);
             });
     }
 

@@ -86,7 +86,7 @@ private:
         if (asked_->set_up) asked_->set_up(iterations);
         body_->zero_metrics();
         run_probed(plans_[which].switches, [&] { body_->run(iterations); });
-        sample taken{{}, {.iterations = iterations, .steady = phase == "sample"}};
+        sample taken{{}, {.iterations = iterations, .first_call = phase == "first_call"}};
         for (auto* const source : plans_[which].sources)
             source->collect(taken.readings, taken.info);
         if (asked_->tear_down) asked_->tear_down();
@@ -152,8 +152,10 @@ private:
         calibration search{overhead, fixed};
         while (!search.settled()) {
             auto const began = clock::now();
-            seconds const timed = take(pass::untraced, search.iterations(), "warm_up").wall();
-            search.report(timed, clock::now() - began);
+            sample const taken = take(pass::untraced, search.iterations(), "warm_up");
+            search.report(taken.wall(), clock::now() - began);
+            // Its numbers are dropped, but not what a probe saw, such as a recompile.
+            for (auto const& warning : taken.info.warnings) into_->remarks.warn(warning);
         }
         return search.iterations();
     }

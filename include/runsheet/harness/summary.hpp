@@ -94,9 +94,20 @@ private:
         if (notes_[sentence].count++ == 0) notes_[sentence].first_id = id;
     }
 
+    /// A traceback's first line and its end. The sheet has all of it.
+    static std::string shortened(std::string const& error) {
+        auto cut = error.size();
+        for (int lines = 0; lines < 12 && cut != 0 && cut != std::string::npos; ++lines)
+            cut = error.rfind('\n', cut - 1);
+        auto const first = error.find('\n');
+        return cut == std::string::npos || cut <= first
+                   ? error
+                   : error.substr(0, first) + "\n..." + error.substr(cut);
+    }
+
     void add_problem(std::string const& id, outcome const& result) {
-        problems_ +=
-            name_of(result.how) + ": " + printable(id) + ": " + printable_lines(result.error, "  ");
+        problems_ += name_of(result.how) + ": " + printable(id) + ": " +
+                     printable_lines(shortened(result.error), "  ");
         std::vector<std::string> last_lines;
         for (std::string_view rest = result.output; !rest.empty() && last_lines.size() < 5;) {
             if (rest.ends_with('\n')) rest.remove_suffix(1);

@@ -71,7 +71,7 @@ public:
 
 private:
     static std::string refusal(int error) {
-        std::string const said = "perf_event_open: " + std::generic_category().message(error);
+        std::string said = "perf_event_open: " + std::generic_category().message(error);
         if (error == EACCES || error == EPERM) {
             return said + "; set kernel.perf_event_paranoid to 2 or less, or grant CAP_PERFMON";
         }

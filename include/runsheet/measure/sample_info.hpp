@@ -22,8 +22,8 @@ inline constexpr std::string_view never_recorded = "nothing was recorded for it"
 /// What is known of a timed run besides its numbers. A probe's `collect` may read and add to it.
 struct sample_info {
     std::uint64_t iterations = 1;
-    /// True for the harness's samples after warm-up; false for a first call and in `timed_run`.
-    bool steady = false;
+    /// False once the harness has called the body before; always true in `timed_run`.
+    bool first_call = true;
     /// Why each null key is null. Writers give every key named here as null.
     std::map<std::string, std::string, std::less<>> missing{};
     std::vector<std::string> warnings{};

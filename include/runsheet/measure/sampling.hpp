@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <vector>
 
@@ -24,7 +25,7 @@ inline std::optional<double> median_noise(std::vector<double> values) {
     auto const count = static_cast<double>(values.size());
     // The number below the true median is Binomial(count, 1/2). Logarithms keep 2^-count in range.
     std::size_t rank = 0;
-    double log_term = -count * std::log(2.0);
+    double log_term = -count * std::numbers::ln2;
     for (double tail = std::exp(log_term); tail <= 0.025; tail += std::exp(log_term)) {
         ++rank;
         log_term += std::log((count - static_cast<double>(rank - 1)) / static_cast<double>(rank));
@@ -73,7 +74,7 @@ public:
             long_enough_ = 0;
         } else {
             // One long run may only have been preempted, or have set something up.
-            settled_ = (++long_enough_ >= 2 && spent_ >= warm_up) || timed >= seconds{10};
+            settled_ = ++long_enough_ >= 2 && spent_ >= warm_up;
         }
     }
 

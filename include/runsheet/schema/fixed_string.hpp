@@ -10,7 +10,9 @@ struct fixed_string {
     char text[Size + 1]{};
 
     constexpr fixed_string() = default;
-    constexpr fixed_string(char const (&literal)[Size + 1]) { put(0, {literal, Size}); }
+    constexpr fixed_string(char const (&literal)[Size + 1]) {
+        put(0, std::string_view{literal, Size + 1}.substr(0, Size));
+    }
 
     [[nodiscard]] constexpr std::string_view view() const { return {text, Size}; }
 

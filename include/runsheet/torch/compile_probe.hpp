@@ -14,16 +14,17 @@ namespace runsheet {
 namespace detail {
 
 #pragma GCC visibility push(hidden)
+struct all_hooks {
+    cache_hook cache;
+    fusion_hook fusion;
+    record_hook record{cache};
+};
+
 /// PyTorch is patched once, however many objects ask. The GIL guards this.
 struct shared_hooks {
     static std::string shared_name() { return "PyTorch hooks"; }
 
-    struct hooks {
-        cache_hook cache;
-        fusion_hook fusion;
-        record_hook record{cache};
-    };
-    std::optional<hooks> installed;
+    std::optional<all_hooks> installed;
     int users = 0;
 };
 #pragma GCC visibility pop
@@ -100,7 +101,7 @@ public:
         auto const& counts = window_->checked_totals();
         if (counts.failures != 0)
             lacks_.all("a hook into PyTorch failed: " + detail::events().losses().last_cause);
-        if (counts.hid_fusions != 0) info.warn(detail::warm_cache_advice);
+        if (counts.hid_fusions != 0) info.warn(lacks_.fusions = detail::warm_cache_advice);
         if (counts.remote.errors != 0)
             info.warn("the remote FX graph cache failed; its server may be down");
 

@@ -1,9 +1,11 @@
 #pragma once
 #include <runsheet/measure/sample_info.hpp>
 #include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/record/process_wide.hpp>
 #include <runsheet/schema/arithmetic.hpp>
 #include <runsheet/torch/python.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <map>
@@ -36,6 +38,24 @@ inline std::uint64_t sum_of(tally const& counts) {
     return sum;
 }
 
+struct dynamo_watch {
+    static std::string shared_name() { return "Dynamo watch"; }
+    PyObject* stats = nullptr; ///< Never released, so that no later object has its address.
+    std::uint64_t clears = 0;
+};
+
+/// How often `counters.clear()` has been seen to have run, which replaces each group. Counts alone
+/// would not show it once they had risen again. Needs the GIL.
+inline std::uint64_t dynamo_clears() {
+    auto& watch = process_wide<dynamo_watch>();
+    auto const all = py::getattr(imported("torch._dynamo.utils"), "counters", py::dict{});
+    py::object stats = all.attr("get")("stats");
+    if (stats.ptr() == watch.stats) return watch.clears;
+    if (watch.stats != nullptr) ++watch.clears;
+    watch.stats = stats.is_none() ? nullptr : stats.release().ptr();
+    return watch.clears;
+}
+
 } // namespace detail
 
 /// The keys `dynamo_calls_captured` and so on; null where they could not be read.
@@ -51,6 +71,7 @@ public:
     void start() {
         why_missing_.clear();
         before_ = snapshot();
+        clears_before_ = clears_;
     }
     void stop() { after_ = snapshot(); }
 
@@ -74,8 +95,8 @@ public:
             .unimplemented_breaks = detail::sum_of(gained["unimplemented"]),
             .graph_break_reasons = gained["graph_break"],
             .unimplemented_reasons = gained["unimplemented"]};
-        if (info.steady && (frames != 0 || counters.unique_graphs != 0)) {
-            info.warn("Dynamo compiled again during a steady sample; the table compiles says why");
+        if (!info.first_call && (frames != 0 || counters.unique_graphs != 0)) {
+            info.warn("Dynamo compiled again after the first call; the table compiles says why");
         }
         if (counters.fallbacks_to_eager != 0) {
             info.warn("Dynamo fell back to eager; dynamo_unimplemented_reasons may say why");
@@ -98,6 +119,7 @@ private:
                                            "compiled_autograd", "inductor"}) {
                 all[name] = detail::dynamo_group(name);
             }
+            clears_ = detail::dynamo_clears();
         } catch (std::exception const& error) {
             why_missing_ = error.what();
         }
@@ -107,7 +129,8 @@ private:
     groups difference() {
         groups gained;
         for (auto const& [name, earlier] : before_) {
-            if (auto const more = detail::gained_since(earlier, after_[name])) {
+            if (auto const more = detail::gained_since(earlier, after_[name]);
+                more && clears_ == clears_before_) {
                 gained[name] = *more;
             } else if (why_missing_.empty()) {
                 why_missing_ = "Dynamo's counters were cleared during the run";
@@ -118,6 +141,8 @@ private:
 
     groups before_;
     groups after_;
+    std::uint64_t clears_before_ = 0;
+    std::uint64_t clears_ = 0;
     std::string why_missing_ = "the probe has not run";
 };
 

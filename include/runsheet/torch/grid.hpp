@@ -52,7 +52,8 @@ inline void run_model(state& current, py::object const& make, grid_options const
 
     current.measure([&] { subject.step(forward); });
     if (grid.verify && backend != "None" && !verifier{subject}.check(forward)) {
-        current.warn("not verified: eager's own results vary from call to call, as under dropout");
+        current.warn("not verified: eager's own results vary from call to call, as under dropout, "
+                     "or hold no tensor");
     }
 }
 
@@ -83,9 +84,9 @@ inline void add_models(suite& all, std::string const& path, grid_options const& 
         return given.empty() ? usual : given;
     };
     py::module_::import("torch");
-    for (auto const& [name, make] : load_models(path)) {
+    for (auto const& [name, entry] : load_models(path)) {
         all.add(text_of(name),
-                [&grid, make = py::reinterpret_borrow<py::object>(make)](state& current) {
+                [&grid, make = py::reinterpret_borrow<py::object>(entry)](state& current) {
                     try {
                         run_model(current, make, grid);
                     } catch (py::error_already_set const& error) {

@@ -24,22 +24,29 @@ inline void set_program(std::string const& path, py::list const& arguments) {
     sys.attr("path").attr("insert")(0, decoded(std::filesystem::canonical(path).parent_path()));
 }
 
-inline py::dict load_models(std::string const& path) {
-    set_program(path, py::list{});
-    auto const util = py::module_::import("importlib.util");
-    py::object const file = py::module_::import("sys").attr("argv")[py::int_{0}];
-    char const* const name = "runsheet_models";
+/// Runs the file of `set_program` as a module that stays imported, so that its classes can still be
+/// pickled afterwards. It reads the source, since cached bytecode misses an edit within one second.
+inline py::object run_program_as(char const* name) {
+    auto const sys = py::module_::import("sys");
+    auto const file = py::module_::import("os.path").attr("abspath")(sys.attr("argv")[py::int_{0}]);
     auto const loader =
         py::module_::import("importlib.machinery").attr("SourceFileLoader")(name, file);
-    auto const module = util.attr("module_from_spec")(
-        util.attr("spec_from_file_location")(name, file, py::arg("loader") = loader));
-    py::module_::import("sys").attr("modules")[name] = module;
-    // From the source, since cached bytecode misses an edit of the same size within one second.
-    py::module_::import("builtins")
-        .attr("exec")(loader.attr("source_to_code")(loader.attr("get_data")(file), file),
-                      module.attr("__dict__"));
+    auto const builtins = py::module_::import("builtins");
+    py::object module = py::module_::import("types").attr("ModuleType")(name);
+    module.attr("__file__") = file;
+    module.attr("__loader__") = loader;
+    module.attr("__builtins__") = builtins;
+    imported(name).release(); // The launcher, if that is what this replaces, is still running.
+    sys.attr("modules")[name] = module;
+    builtins.attr("exec")(loader.attr("source_to_code")(loader.attr("get_data")(file), file),
+                          module.attr("__dict__"));
+    return module;
+}
 
-    auto const models = py::getattr(module, "MODELS", py::none{});
+inline py::dict load_models(std::string const& path) {
+    set_program(path, py::list{});
+    auto const module = run_program_as("runsheet_models");
+    auto models = py::getattr(module, "MODELS", py::none{});
     bool usable = py::isinstance<py::dict>(models) && py::len(models) != 0;
     for (auto const& [key, make] : usable ? py::dict{models} : py::dict{}) {
         usable = usable && py::isinstance<py::str>(key) && PyCallable_Check(make.ptr()) != 0;

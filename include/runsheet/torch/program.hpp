@@ -24,7 +24,8 @@ inline int run_script_command(std::vector<std::string> words, py::list const& as
         std::string const name = words.at(at).substr(0, words[at].find('='));
         auto const value = [&] {
             if (name.size() < words[at].size()) return words[at].substr(name.size() + 1);
-            if (++at == words.size() || words[at].starts_with("--"))
+            ++at;
+            if (at == words.size() || words[at].starts_with("--"))
                 throw std::invalid_argument{name + " needs a value"};
             return words[at];
         };

@@ -84,12 +84,6 @@ private:
         }
     }
 
-    static bool fusions_are_configured() {
-        auto const config = imported("torch._inductor.config");
-        return py::bool_{py::getattr(config, "pre_grad_fusion_options", py::none{})} ||
-               py::bool_{py::getattr(config, "post_grad_fusion_options", py::none{})};
-    }
-
     static CompileEvent read(record_reader& from) {
         auto const began = from.span("start_time_us");
         return {.time = began ? std::optional{std::chrono::system_clock::time_point{*began}}
@@ -115,6 +109,7 @@ private:
     void take(py::object const& record) {
         // Autotuning and CUDA graph capture at run time get records too, but are not compiles.
         if (py::bool_{py::getattr(record, "is_runtime", py::none{})}) return;
+        dynamo_clears(); // So that a clearing between two compiles is seen.
         record_reader from{record};
         CompileEvent row = read(from);
         cache_->settle(row, from.count("inductor_fx_remote_cache_hit_count"));
@@ -132,7 +127,7 @@ private:
         totals::record<&HookCounts::local_hits>(row.local_fx_graph_cache_hits.value_or(0));
         totals::record<&HookCounts::local_misses>(row.local_fx_graph_cache_misses.value_or(0));
         if (row.passes_hidden_by_cache != true) return;
-        if (logs_fusions() || fusions_are_configured()) totals::record<&HookCounts::hid_fusions>(1);
+        totals::record<&HookCounts::hid_fusions>(1);
         if (logs_fusions()) print_for_compile(row.compile_id, warm_cache_advice);
     }
 

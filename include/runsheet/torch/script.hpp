@@ -29,7 +29,7 @@ sample_set single_sample(Measurement const& measured) {
             columns<Measurement>[i], pass::untraced,
             i < keys<combined<WallTime, CpuTime>>.size() ? origin::harness : origin::probe_detail);
         key.first_call = readings[i];
-        key.values = {readings[i]};
+        key.add(readings[i]);
         if (auto const reason = measured.info.missing.find(key.describes.key);
             reason != measured.info.missing.end())
             key.why_missing = reason->second;
@@ -61,14 +61,15 @@ inline void run_script(std::string const& path, py::list const& arguments, optio
 
     pid_t const self = getpid();
     std::optional<py::error_already_set> raised;
-    auto const runpy = py::module_::import("runpy");
-    py::object const file = py::module_::import("sys").attr("argv")[py::int_{0}];
     auto const run = [&] {
         try {
-            runpy.attr("run_path")(file, py::arg("run_name") = "__main__");
+            run_program_as("__main__");
         } catch (py::error_already_set& error) {
             raised.emplace(std::move(error));
         }
+        // Python would now wait for the script's threads, and they may still compile.
+        auto const wait_for_threads = py::getattr(imported("threading"), "_shutdown", py::none{});
+        if ((!raised || is_clean_exit(*raised)) && !wait_for_threads.is_none()) wait_for_threads();
     };
     auto const set = single_sample(timed_run(run, dynamo_probe{}, compile_probe{verbose}));
 

@@ -11,17 +11,16 @@ namespace runsheet::detail {
 
 class verifier {
 public:
-    explicit verifier(model const& subject) : model_{&subject} {
-        state_ = subject.input_tensors();
-        if (subject.is_module()) state_.attr("extend")(subject.eager().attr("buffers")());
-        saved_ = copies(state_);
-    }
+    explicit verifier(model const& subject)
+        : model_{&subject}, state_{subject.state()}, saved_{copies(state_)} {}
 
-    /// False, with nothing compared, if eager disagrees with itself, as under dropout. Throws if
+    /// False, with nothing compared, if eager disagrees with itself, as under dropout, or gives
+    /// no tensor or number. Throws if
     /// `compiled` gives other outputs or gradients.
     [[nodiscard]] bool check(py::object const& compiled) const {
         auto const expected = step(model_->eager(), 1);
-        if (!mismatch(step(model_->eager(), 2), expected).empty()) return false;
+        if (expected.outputs.empty() || !mismatch(step(model_->eager(), 2), expected).empty())
+            return false;
         auto const found = mismatch(step(compiled, 1), expected);
         if (!found.empty()) throw std::runtime_error{"verification against eager failed: " + found};
         return true;
@@ -33,10 +32,16 @@ private:
         py::list gradients;
     };
 
+    /// Of the leaves that can be compared.
     [[nodiscard]] py::list copies(py::object const& tree) const {
-        return model_->flatten(model_->map_tensors(tree, [](py::object const& tensor) {
-            return tensor.attr("detach")().attr("clone")();
-        }));
+        py::list kept;
+        for (auto const leaf : model_->flatten(tree)) {
+            if (py::bool_{torch_.attr("is_tensor")(leaf)})
+                kept.append(leaf.attr("detach")().attr("clone")());
+            if (py::isinstance<py::int_>(leaf) || py::isinstance<py::float_>(leaf))
+                kept.append(leaf);
+        }
+        return kept;
     }
 
     /// A step may change its inputs or buffers, so each starts from the same ones.
@@ -46,7 +51,7 @@ private:
                 state_[i].attr("detach")().attr("copy_")(saved_[i]);
         }
         torch_.attr("manual_seed")(seed);
-        py::list const outputs = copies(model_->step(forward));
+        py::list const outputs = copies(model_->step(forward, true));
         return {outputs, copies(model_->gradients())};
     }
 
@@ -56,22 +61,27 @@ private:
                 py::bool_{value.attr("is_complex")()});
     }
 
-    [[nodiscard]] double largest(py::handle value) const {
-        if (!is_float(value) || value.attr("numel")().cast<long>() == 0) return 0;
-        return value.attr("to_dense")()
-            .attr("abs")()
-            .attr("nan_to_num")(0, 0, 0)
-            .attr("max")()
-            .attr("item")()
-            .cast<double>();
+    /// The lower quartile of the sizes that are not 0. The largest would let one mask value of -1e9
+    /// excuse any error.
+    [[nodiscard]] double typical_size(py::handle value) const {
+        if (!is_float(value)) return 0;
+        py::object const all =
+            value.attr("to_dense")().attr("abs")().attr("float")().attr("nan_to_num")(0, 0, 0);
+        py::object const sizes = all[all.attr("gt")(0)];
+        auto const count = sizes.attr("numel")().cast<long>();
+        return count == 0 ? 0
+                          : sizes.attr("kthvalue")(count / 4 + 1)
+                                .attr("values")
+                                .attr("item")()
+                                .cast<double>();
     }
 
-    /// A tensor may be off by 0.1% of its largest value, or 3% in 16 bits or fewer. Gradients share
-    /// one scale, since one that should be zero holds only rounding error.
+    /// A gradient that should be zero holds only rounding error, so the others give it a least
+    /// size.
     [[nodiscard]] std::string mismatch(results const& actual, results const& expected) const {
         double gradient_scale = 0;
         for (auto const each : expected.gradients)
-            gradient_scale = std::max(gradient_scale, largest(each));
+            gradient_scale = std::max(gradient_scale, typical_size(each) / 10);
         auto const found = mismatch("output", actual.outputs, expected.outputs, 0);
         return found.empty()
                    ? mismatch("gradient", actual.gradients, expected.gradients, gradient_scale)
@@ -84,15 +94,11 @@ private:
         for (std::size_t i = 0; i < actual.size(); ++i) {
             py::object const wanted = expected[i];
             std::string const subject = what + ' ' + std::to_string(i);
-            if (py::isinstance<py::str>(wanted)) {
-                if (!wanted.equal(actual[i])) return subject + " differs";
-                continue;
-            }
             py::dict limits{py::arg("equal_nan") = true};
             if (is_float(wanted)) {
-                limits["rtol"] = 0;
-                limits["atol"] = (wanted.attr("element_size")().cast<int>() <= 2 ? 3e-2 : 1e-3) *
-                                 std::max(least_scale, largest(wanted));
+                double const share = wanted.attr("element_size")().cast<int>() <= 2 ? 3e-2 : 1e-3;
+                limits["rtol"] = share;
+                limits["atol"] = share * 4 * std::max(least_scale, typical_size(wanted));
             }
             try {
                 py::module_::import("torch.testing")
