@@ -6,6 +6,8 @@ using namespace test;
 
 namespace {
 
+constexpr char const* example_models = EXAMPLES "/models.py";
+
 struct grid : torch_user {
     grid() { std::filesystem::copy_file(TORCH_TESTS "/models.py", folder / "models.py"); }
 
@@ -101,7 +103,7 @@ TEST_CASE_FIXTURE(grid, "a run resumes, unless the file or PyTorch's settings ch
 }
 
 TEST_CASE_FIXTURE(torch_user, "the example's fusing model prints a line for each fusion") {
-    auto const done = runsheet_torch({EXAMPLES "/models.py", "-k", "towers", "--dynamo=inductor",
+    auto const done = runsheet_torch({example_models, "-k", "towers", "--dynamo=inductor",
                                       "--log-fusions", "--verify", "--repeat", "2"});
     REQUIRE_MESSAGE(done.status == 0, (done.out + done.err));
     auto const row = table("fusions").at(1);
@@ -111,8 +113,8 @@ TEST_CASE_FIXTURE(torch_user, "the example's fusing model prints a line for each
 }
 
 TEST_CASE_FIXTURE(torch_user, "every example model trains") {
-    CHECK(runsheet_torch({EXAMPLES "/models.py", "--dynamo=None", "--test=train", "--in-process",
-                          "--repeat", "1"})
+    CHECK(runsheet_torch(
+              {example_models, "--dynamo=None", "--test=train", "--in-process", "--repeat", "1"})
               .status == 0);
     CHECK(table("results").size() == 4);
 }

@@ -104,17 +104,17 @@ std::optional<number_t<T>> parse_count(std::string_view text) {
         return value;
     } else if constexpr (std::is_integral_v<number>) {
         // The slack takes in a recurring fraction, and seconds that went through a double.
-        auto const seconds = decimal::parse(text);
-        return seconds ? parse_ticks<number, typename T::period>(*seconds, 1e-15L) : std::nullopt;
+        auto const written = decimal::parse(text);
+        return written ? parse_ticks<number, typename T::period>(*written, 1e-15L) : std::nullopt;
     } else {
         constexpr auto shift = decimal_exponent<typename T::period>;
-        if (auto const seconds = decimal::parse(text); seconds && shift) {
-            return parse_plain<number>((seconds->negative ? "-" : "") + seconds->digits + 'e' +
-                                       std::to_string(seconds->exponent - *shift));
+        if (auto const written = decimal::parse(text); written && shift) {
+            return parse_plain<number>((written->negative ? "-" : "") + written->digits + 'e' +
+                                       std::to_string(written->exponent - *shift));
         }
-        auto const seconds = parse_plain<number>(text);
-        if (!seconds) return std::nullopt;
-        return T{std::chrono::duration<number>{*seconds}}.count();
+        auto const written = parse_plain<number>(text);
+        if (!written) return std::nullopt;
+        return T{std::chrono::duration<number>{*written}}.count();
     }
 }
 

@@ -14,6 +14,7 @@ struct fixed_string {
         put(0, std::string_view{literal, Size + 1}.substr(0, Size));
     }
 
+    // NOLINTNEXTLINE(bugprone-string-constructor): an empty prefix is meant to be empty
     [[nodiscard]] constexpr std::string_view view() const { return {text, Size}; }
 
     constexpr void put(std::size_t at, std::string_view part) {

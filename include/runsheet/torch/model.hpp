@@ -59,7 +59,7 @@ public:
         py::object loss;
         for (auto const tensor : tensors_in(outputs)) {
             if (!py::bool_{tensor.attr("requires_grad")}) continue;
-            py::object term = py::reinterpret_borrow<py::object>(tensor);
+            auto term = py::reinterpret_borrow<py::object>(tensor);
             if (weighted) {
                 auto const positions = torch_.attr("arange")(
                     tensor.attr("numel")(), py::arg("device") = tensor.attr("device"));

@@ -23,7 +23,7 @@ T get(std::vector<std::uint8_t> const& raw, std::size_t at) {
 
 template <class T>
 void set(std::vector<std::uint8_t>& raw, std::size_t at, T value) {
-    std::memcpy(&raw.at(at), &value, sizeof value);
+    std::memcpy(&raw.at(at), static_cast<void const*>(&value), sizeof value);
 }
 
 bool is_gpu_work(std::uint32_t kind) { return kind == 1 || kind == 2 || kind == 10 || kind == 22; }
