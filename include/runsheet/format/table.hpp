@@ -88,7 +88,7 @@ inline std::string scaled(double value, std::string_view unit) {
 using table_column = std::vector<std::string>;
 
 /// The first column is aligned left and the others right. Columns that would pass `width` go on in
-/// a further block, which repeats the first.
+/// a further block, which repeats the first, or only row numbers if that takes over half the width.
 inline std::string render_table(std::vector<table_column> const& table, std::size_t width) {
     auto const length = [](std::string const& text) {
         return static_cast<std::size_t>(std::ranges::count_if(
@@ -98,9 +98,18 @@ inline std::string render_table(std::vector<table_column> const& table, std::siz
         return length(*std::ranges::max_element(cells, {}, length));
     };
     std::string text;
-    std::size_t const first_width = widest(table.front());
+    table_column names = table.front();
+    table_column numbers{"#"};
+    for (std::size_t row = 1; row < names.size(); ++row) numbers.push_back(std::to_string(row));
+    bool const numbered = widest(names) > width / 2;
+    std::size_t const number_width = widest(numbers);
+    for (std::size_t row = 0; numbered && row < names.size(); ++row) {
+        names[row].insert(0,
+                          numbers[row] + std::string(number_width + 1 - numbers[row].size(), ' '));
+    }
     for (std::size_t next = 1; next < table.size();) {
-        table_column lines = table.front();
+        table_column lines = numbered && next != 1 ? numbers : names;
+        std::size_t const first_width = widest(lines);
         for (auto& line : lines) line.append(first_width - length(line), ' ');
         for (std::size_t used = first_width; next < table.size(); ++next) {
             std::size_t const needed = 2 + widest(table[next]);
