@@ -39,6 +39,11 @@ TEST_CASE("large integers are exact") {
     CHECK(json_text(std::int8_t{-5}) == "-5");
 }
 
+TEST_CASE("a real past 63 bits is not written as an integer") {
+    CHECK(json_text(0x1p64) == "1.8446744073709552e+19");
+    CHECK(json_text(-0x1p63) == "-9.223372036854776e+18");
+}
+
 TEST_CASE("durations are exact seconds") {
     CHECK(json_text(0ns) == "0");
     CHECK(json_text(1ns) == "0.000000001");

@@ -119,7 +119,11 @@ char* write_number(char* at, T const& value) {
                 return is_finite(number) ? write_shifted(at, number, *shift) : nullptr;
             }
         }
-        return is_finite(number) ? std::to_chars(at, at + number_room, number).ptr : nullptr;
+        if (!is_finite(number)) return nullptr;
+        // As plain digits this would be an integer past 64 bits, which some parsers refuse.
+        if (std::abs(number) >= number_t<T>{0x1p63F})
+            return std::to_chars(at, at + number_room, number, std::chars_format::scientific).ptr;
+        return std::to_chars(at, at + number_room, number).ptr;
     }
 }
 
