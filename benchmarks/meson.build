@@ -7,3 +7,8 @@ if embedded_python.found()
   )
   benchmark('compile_probes', compile_probes, workdir: meson.current_build_dir(), timeout: 0, verbose: true)
 endif
+
+if has_analyzer
+  ab_subject = executable('ab_subject', 'ab_subject.cpp', dependencies: runsheet_main_dep, build_by_default: false)
+  benchmark('ab_gate', find_program('ab_gate.sh'), args: [analyzer, ab_subject], timeout: 0, verbose: true)
+endif

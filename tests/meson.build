@@ -4,7 +4,9 @@ doctest = dependency('doctest', include_type: 'system', required: false, allow_f
 if not doctest.found()
   cpp.has_header('doctest/doctest.h', required: true)
 endif
-simdjson = dependency('simdjson', include_type: 'system')
+if not simdjson.found()
+  error('The tests need simdjson; install it, or give -Dtests=false')
+endif
 
 support = declare_dependency(
   include_directories: '.',
@@ -99,6 +101,11 @@ else
   skips += {'cuda/gpu': 'nvcc, doctest and a GPU', 'cuda/abi': 'nvcc and doctest'}
 endif
 
+if has_analyzer
+  subdir('report')
+else
+  skips += {'report': ', '.join(lacking)}
+endif
 subdir('torch')
 
 foreach name, needs : skips

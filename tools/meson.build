@@ -1,3 +1,46 @@
+simdjson = dependency('simdjson', include_type: 'system', required: false, allow_fallback: true)
+sqlite = dependency('sqlite3', include_type: 'system', required: false)
+# Debian's range-v3 is found only through CMake, so the header decides.
+range_v3 = declare_dependency()
+if only_wraps or not cpp.has_header('range/v3/version.hpp')
+  range_v3 = dependency('range-v3', include_type: 'system', required: false, allow_fallback: true)
+endif
+lacking = []
+foreach name, found : {
+  'simdjson': simdjson.found(),
+  'SQLite': sqlite.found(),
+  'range-v3': range_v3.found(),
+  'Boost.Math': cpp.has_header('boost/math/distributions/students_t.hpp', dependencies: boost),
+}
+  lacking += found ? [] : name
+endforeach
+
+has_analyzer = lacking.length() == 0
+has_chartjs = import('fs').is_file(get_option('chartjs'))
+if has_analyzer
+  page = meson.project_source_root() / 'include/runsheet/report/page'
+  body = files(page / 'body.html')
+  style = files(page / 'style.css')
+  script = files(page / 'format.js', page / 'elements.js', page / 'charts.js', page / 'plots.js', page / 'report.js')
+  chartjs = has_chartjs ? files(get_option('chartjs')) : []
+  embedded_page = custom_target('embedded_page',
+    output: 'embedded_page.cpp',
+    command: [find_program('../scripts/embed'), 'page_body=', body, 'page_style=', style, 'page_script=', script, 'chart_library=', chartjs],
+    capture: true,
+  )
+  analyzer_dep = declare_dependency(dependencies: [runsheet_dep, simdjson, sqlite, range_v3])
+  analyzer = executable('runsheet', 'runsheet.cpp', embedded_page,
+    cpp_args: '-DRUNSHEET_VERSION="@0@"'.format(meson.project_version()),
+    dependencies: analyzer_dep,
+    install: true,
+  )
+  if not has_chartjs
+    message('Chart.js was not found, so `runsheet html` is left out; see the option chartjs')
+  endif
+else
+  message('The runsheet program is left out, since these were not found: ' + ', '.join(lacking))
+endif
+
 # Whatever environment is active when runsheet-torch runs needs only the same minor version of Python.
 python = import('python').find_installation(get_option('python'), required: false)
 has_pybind11 = false

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# docs.sh SOURCE SCHEMAS CODEC: the docs quote examples that are built, link to files that exist,
-# and name every flag.
+# docs.sh SOURCE SCHEMAS CODEC [RUNSHEET]: the docs quote examples that are built, link to files that
+# exist, and name every flag.
 set -uo pipefail
-schemas=$(realpath "$2") codec=$(realpath "$3")
+schemas=$(realpath "$2") codec=$(realpath "$3") runsheet=${4:+$(realpath "$4")}
 cd "$1" || exit 1
 status=0
 fail() { echo "FAILED: $1" && status=1; }
@@ -23,4 +23,9 @@ done < <("$schemas")
 while read -r flag; do
     grep -q -- "\`$flag" docs/harness.md || fail "docs/harness.md lacks $flag"
 done < <("$codec" --help | grep -oP -- '--[a-z-]+' | sort -u)
+for command in ${runsheet:+sheet compare ab speedup sql export html}; do
+    while read -r flag; do
+        grep -q -- "\`$flag" docs/{analysis,regressions,sql}.md || fail "the docs lack $command $flag"
+    done < <("$runsheet" "$command" --help | grep -oP -- '--[a-z-]+' | sort -u)
+done
 exit "$status"

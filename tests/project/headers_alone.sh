@@ -3,8 +3,21 @@
 set -euo pipefail
 folder=$1
 shift
+compile=("$@" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+
+# Libraries are most of the time in the folders that only programs include, so there they are
+# precompiled, and only our own includes are checked.
+if [[ $folder == */harness || $folder == */torch || $folder == */report ]]; then
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+    grep -h '^#include <' "$folder"/*.hpp "$folder"/../schema/*.hpp | grep -v '<runsheet/' | sort -u >"$work/libraries.hpp"
+    "${compile[@]}" -x c++-header "$work/libraries.hpp" -o "$work/libraries.hpp.gch"
+    compile+=(-include "$work/libraries.hpp")
+fi
+
 for header in "$folder"/*.hpp; do
-    [[ $header == */torch.hpp ]] && continue # It needs Python, and torch/probes_test.cpp includes it first.
+    # torch/probes_test.cpp and tools/runsheet.cpp include these first.
+    [[ $header == */torch.hpp || $header == */report.hpp ]] && continue
     echo "$header"
-    "$@" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fsyntax-only -x c++ - <<<"#include \"$header\""
+    "${compile[@]}" -fsyntax-only -x c++ - <<<"#include \"$header\""
 done

@@ -12,7 +12,7 @@ refuse() { # WHY, then grep's arguments
     fi
 }
 
-order=(schema format record metrics measure cuda process harness torch)
+order=(schema format record metrics measure cuda process harness torch report)
 allowed=
 for folder in "${order[@]}"; do
     allowed+="${allowed:+|}$folder"
@@ -23,9 +23,11 @@ for folder in */; do
     [[ " ${order[*]} " == *" ${folder%/} "* ]] || { echo "FAILED: $folder has no place" && status=1; }
 done
 refuse "a CUDA header is included" '#include <(cuda|cupti|nvtx)|__has_include' .
-refuse "CLI11 is outside flags.hpp" '#include <CLI/' --exclude=flags.hpp .
+refuse "CLI11 is outside the flags" '#include <CLI/' --exclude=flags.hpp --exclude=flag_tools.hpp .
 refuse "Python is outside torch/" '#include <(pybind11|Python)' --exclude-dir=torch .
-refuse "simdjson is outside read.hpp" '#include <simdjson' --exclude=read.hpp .
+refuse "simdjson is outside read.hpp and report/" '#include <simdjson' --exclude=read.hpp --exclude-dir=report .
+refuse "the analyzer's libraries are outside report/" '#include <(range/|sqlite3|boost/math)' --exclude-dir=report .
+refuse "report/ knows a probe" '#include <runsheet/(cuda|torch)/|_probe' report
 
 refuse "CLI11 is reached without main.hpp" '/CLI/' <("$@" -M -x c++ runsheet.hpp cuda.hpp)
 refuse "the compiled main still needs CLI11" '/CLI/' <("$@" -DRUNSHEET_COMPILED_MAIN -M -x c++ main.hpp)

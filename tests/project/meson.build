@@ -1,6 +1,6 @@
 source = meson.project_source_root()
 compiler = [cpp.cmd_array(), '-std=c++20', '-I' + source / 'include']
-foreach wrap : ['boost-describe', 'boost-hana', 'boost-mp11', 'cli11', 'simdjson']
+foreach wrap : ['boost-describe', 'boost-hana', 'boost-mp11', 'cli11', 'range-v3', 'simdjson']
   compiler += '-isystem' + source / 'subprojects' / wrap / 'include'
 endforeach
 
@@ -23,8 +23,12 @@ if has_pybind11
   test('headers/torch', find_program('headers_alone.sh'), args: [source / 'include/runsheet/torch', compiler, pybind11_arguments],
     suite: 'project', timeout: 600)
 endif
+if has_analyzer
+  test('headers/report', find_program('headers_alone.sh'), args: [source / 'include/runsheet/report', compiler],
+    suite: 'project', timeout: 900, priority: 1)
+endif
 test('layers', find_program('layers.sh'), args: [source, compiler], suite: 'project', timeout: 120)
-test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec']], suite: 'project')
+test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec'], has_analyzer ? analyzer : []], suite: 'project')
 
 ways = {'subproject': [], 'wraps': [], 'pkg-config': [], 'cmake': [], 'g++': ['cpp', cpp.cmd_array()[-1]]}
 if has_nvcc
@@ -32,7 +36,7 @@ if has_nvcc
 endif
 foreach way, arguments : ways
   test('consumer/' + way, find_program('consumers.sh'), args: [way, source, meson.project_build_root(), arguments],
-    depends: runsheet_main, suite: 'project', timeout: 900, priority: 1)
+    depends: [runsheet_main, has_analyzer ? analyzer : []], suite: 'project', timeout: 900, priority: 1)
 endforeach
 
 quickly = ['--repeat', '2', '--iterations-per-run', '1']

@@ -8,6 +8,9 @@ torch_arguments = [
   define.format('TORCH_TESTS', meson.current_source_dir()),
   define.format('EXAMPLES', meson.project_source_root() / 'examples'),
 ]
+if has_analyzer
+  torch_arguments += define.format('RUNSHEET', analyzer.full_path())
+endif
 names = []
 if torch_state.length() == 2
   torch_arguments += [define.format('PYTHON', python.full_path()), define.format('RUNSHEET_TORCH', meson.project_build_root() / 'tools/runsheet-torch')]
@@ -27,7 +30,7 @@ endif
 foreach name : names
   program = executable('torch_' + name, name + '_test.cpp', cpp_args: torch_arguments,
     dependencies: [support, name == 'probes' ? embedded_python : []], gnu_symbol_visibility: 'hidden')
-  test('torch/' + name, program, depends: torch_module, suite: 'torch', timeout: 1200, priority: 2)
+  test('torch/' + name, program, depends: [torch_module, has_analyzer ? analyzer : []], suite: 'torch', timeout: 1200, priority: 2)
 endforeach
 if names.length() != 0
   test('torch/example', find_program('../project/run_example.sh'), suite: 'torch', timeout: 300,

@@ -59,6 +59,9 @@ TEST_CASE_FIXTURE(torch_user,
             }
         }
 
+        if (name == "cold" || name == "warm_remote")
+            std::filesystem::copy(folder / "output", folder / name,
+                                  std::filesystem::copy_options::recursive);
         auto const totals = table("results").at(0)["first_call"];
         CHECK(totals["torch_compiles"].text == std::to_string(rows.size()));
         CHECK(totals["remote_fx_graph_cache_errors"].text == (down ? "4" : "0"));
@@ -67,4 +70,20 @@ TEST_CASE_FIXTURE(torch_user,
             CHECK(totals["remote_fx_graph_cache_get_time_s"].number() / get_time ==
                   doctest::Approx(1));
     }
+
+#ifdef RUNSHEET
+    auto const query = [&](strings const& runs) {
+        strings command{RUNSHEET, "sql", "--format=jsonl",
+                        "select time, co_filename, remote_fx_graph_cache_get_time_s, "
+                        "remote_fx_graph_cache_put_time_s "
+                        "from compiles where remote_fx_graph_cache_put_time_s is not null"};
+        command.insert(command.end(), runs.begin(), runs.end());
+        auto const done = run(command, folder.path());
+        CHECK_MESSAGE(done.status == 0, done.err);
+        return lines_of(done.out);
+    };
+    CHECK(query({"cold"}).size() == expected["cold"].items.size());
+    CHECK(query({"cold", "warm_remote"}) == query({"cold"}));
+    CHECK(query({"warm_remote"}).empty());
+#endif
 }

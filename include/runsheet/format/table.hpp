@@ -87,9 +87,11 @@ inline std::string scaled(double value, std::string_view unit) {
 /// A heading, then one cell for each row.
 using table_column = std::vector<std::string>;
 
-/// The first column is aligned left and the others right. Columns that would pass `width` go on in
-/// a further block, which repeats the first, or only row numbers if that takes over half the width.
-inline std::string render_table(std::vector<table_column> const& table, std::size_t width) {
+/// The first column and those marked in `left` are aligned left, and the others right. Columns that
+/// would pass `width` go on in a further block, which repeats the first, or only row numbers if
+/// that takes over half the width.
+inline std::string render_table(std::vector<table_column> const& table, std::size_t width,
+                                std::vector<bool> const& left = {}) {
     auto const length = [](std::string const& text) {
         return static_cast<std::size_t>(std::ranges::count_if(
             text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
@@ -107,7 +109,7 @@ inline std::string render_table(std::vector<table_column> const& table, std::siz
         names[row].insert(0,
                           numbers[row] + std::string(number_width + 1 - numbers[row].size(), ' '));
     }
-    for (std::size_t next = 1; next < table.size();) {
+    for (std::size_t next = 1; next < table.size() || text.empty();) {
         table_column lines = numbered && next != 1 ? numbers : names;
         std::size_t const first_width = widest(lines);
         for (auto& line : lines) line.append(first_width - length(line), ' ');
@@ -116,10 +118,13 @@ inline std::string render_table(std::vector<table_column> const& table, std::siz
             if (used != first_width && used + needed > width) break;
             used += needed;
             for (std::size_t row = 0; row < lines.size(); ++row) {
-                lines[row].append(needed - length(table[next][row]), ' ').append(table[next][row]);
+                std::size_t const gap = needed - length(table[next][row]);
+                std::size_t const before = next < left.size() && left[next] ? 2 : gap;
+                lines[row].append(before, ' ').append(table[next][row]).append(gap - before, ' ');
             }
         }
-        for (auto const& line : lines) text += line + '\n';
+        for (auto const& line : lines)
+            text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
         text += '\n';
     }
     return text;

@@ -1,11 +1,13 @@
 #pragma once
 #include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/harness/flag_tools.hpp>
 #include <runsheet/harness/options.hpp>
 #include <runsheet/harness/suite.hpp>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -14,24 +16,6 @@
 #include <vector>
 
 namespace runsheet::detail {
-
-/// Splits at commas, but not inside `<>`, which type names have, nor at `\,`.
-inline std::vector<std::string> split_values(std::string const& list) {
-    std::vector<std::string> values{""};
-    bool const brackets_pair = std::ranges::count(list, '<') == std::ranges::count(list, '>');
-    int depth = 0;
-    for (char const c : list) {
-        if (brackets_pair) depth += c == '<' ? 1 : c == '>' ? -1 : 0;
-        if (c == ',' && values.back().ends_with('\\')) {
-            values.back().back() = c;
-        } else if (c == ',' && depth <= 0) {
-            values.emplace_back();
-        } else {
-            values.back() += c;
-        }
-    }
-    return values;
-}
 
 class flag_parser {
 public:
@@ -69,15 +53,9 @@ public:
     }
 
 private:
-    /// An option whose `take(value)` runs for each use, in order.
-    template <class Take>
     CLI::Option* add(std::string const& name, std::string const& type, std::string const& help,
-                     Take take) {
-        return app_
-            .add_option_function<std::vector<std::string>>(
-                name, [take](auto const& values) { std::ranges::for_each(values, take); }, help)
-            ->allow_extra_args(false)
-            ->option_text(type);
+                     std::function<void(std::string const&)> take) {
+        return add_repeatable(app_, name, type, help, std::move(take));
     }
 
     // CLI11's own conversions take "-1" for a huge count and "010" for 8, and follow the locale.
@@ -200,27 +178,9 @@ private:
         }
     }
 
-    /// Names the flag that shares the most pairs of neighbouring letters with `argument`.
-    std::string unknown_argument(std::string const& argument) {
-        std::string const typed = argument.substr(0, argument.find('='));
-        if (!typed.starts_with('-')) {
-            return "unexpected argument " + json_of(argument) +
-                   "; to choose benchmarks, use --filter";
-        }
-        std::pair<double, std::string> best{0.25, ""};
-        for (auto const* const option : app_.get_options()) {
-            for (auto const& name : option->get_lnames()) {
-                double shared = 0;
-                for (std::size_t i = 0; i + 1 < name.size(); ++i) {
-                    shared += typed.find(name.substr(i, 2)) != std::string::npos ? 1 : 0;
-                }
-                best = std::max(
-                    best, {2 * shared / static_cast<double>(name.size() + typed.size()), name});
-            }
-        }
-        return "unknown flag " + typed +
-               (best.second.empty() ? "; see --help"
-                                    : "; did you mean --" + best.second + "? See --help");
+    std::string unknown_argument(std::string const& argument) const {
+        if (argument.starts_with('-')) return unknown_flag(app_, argument);
+        return "unexpected argument " + json_of(argument) + "; to choose benchmarks, use --filter";
     }
 
     CLI::App app_;

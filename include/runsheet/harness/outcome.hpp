@@ -4,6 +4,7 @@
 
 #include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
+#include <boost/describe/enum_to_string.hpp>
 #include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <cstddef>
@@ -18,6 +19,8 @@ namespace runsheet::detail {
 BOOST_DEFINE_ENUM_CLASS(status, ok, skipped, error, crashed, timeout)
 
 constexpr bool is_failure(status of) { return of != status::ok && of != status::skipped; }
+
+inline std::string name_of(status how) { return boost::describe::enum_to_string(how, ""); }
 
 /// One cell of the table that ends a run.
 struct shown_value {

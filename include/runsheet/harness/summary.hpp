@@ -4,15 +4,12 @@
 #include <runsheet/harness/outcome.hpp>
 
 #include <algorithm>
-#include <boost/describe/enum_to_string.hpp>
 #include <cstddef>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace runsheet::detail {
-
-inline std::string name_of(status how) { return boost::describe::enum_to_string(how, ""); }
 
 class summary {
 public:

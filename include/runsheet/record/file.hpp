@@ -89,17 +89,21 @@ inline void require_room(std::size_t size, std::string_view path) {
 
 /// Calls `visit(block)` for consecutive pieces of a file.
 template <class Visitor>
-void read_blocks(std::string const& path, Visitor&& visit) {
-    unique_fd const file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (!file) throw_errno("read", path);
+void read_blocks(int fd, std::string_view subject, Visitor&& visit) {
     std::array<char, 16384> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (;;) {
-        auto const size =
-            uninterrupted([&] { return read(file.get(), block.data(), block.size()); });
-        if (size < 0) throw_errno("read", path);
+        auto const size = uninterrupted([&] { return read(fd, block.data(), block.size()); });
+        if (size < 0) throw_errno("read", subject);
         if (size == 0) return;
         visit(std::string_view{block.data(), static_cast<std::size_t>(size)});
     }
+}
+
+template <class Visitor>
+void read_blocks(std::string const& path, Visitor&& visit) {
+    unique_fd const file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file) throw_errno("read", path);
+    read_blocks(file.get(), path, visit);
 }
 
 inline std::string read_file(std::string const& path) {

@@ -1,6 +1,7 @@
 #pragma once
 // Turns each of PyTorch's CompilationMetrics into a row as it is made. PyTorch keeps only the
 // last 64.
+#include <runsheet/metrics/compilation_metrics.hpp>
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/record/events.hpp>
 #include <runsheet/torch/cache_hook.hpp>
@@ -84,34 +85,12 @@ private:
         }
     }
 
-    static CompileEvent read(record_reader& from) {
-        auto const began = from.span("start_time_us");
-        return {.time = began ? std::optional{std::chrono::system_clock::time_point{*began}}
-                              : std::nullopt,
-                .compile_id = from.text("compile_id"),
-                .is_forward = from.value<bool>("is_forward"),
-                .co_name = from.text("co_name"),
-                .co_filename = from.text("co_filename"),
-                .co_firstlineno = from.value<std::uint64_t>("co_firstlineno"),
-                .recompile_reason = from.text("recompile_reason"),
-                .fail_type = from.text("fail_type"),
-                .fail_reason = from.text("fail_reason"),
-                .compile_time = from.span("duration_us"),
-                .dynamo_time = from.span("dynamo_cumulative_compile_time_us"),
-                .aot_autograd_time = from.span("aot_autograd_cumulative_compile_time_us"),
-                .inductor_time = from.span("inductor_cumulative_compile_time_us"),
-                .code_gen_time = from.span("inductor_code_gen_cumulative_compile_time_us"),
-                .triton_time = from.span("triton_compile_time_us"),
-                .local_fx_graph_cache_hits = from.count("inductor_fx_local_cache_hit_count"),
-                .local_fx_graph_cache_misses = from.count("inductor_fx_local_cache_miss_count")};
-    }
-
     void take(py::object const& record) {
         // Autotuning and CUDA graph capture at run time get records too, but are not compiles.
         if (py::bool_{py::getattr(record, "is_runtime", py::none{})}) return;
         dynamo_clears(); // So that a clearing between two compiles is seen.
         record_reader from{record};
-        CompileEvent row = read(from);
+        CompileEvent row = read_compilation_metrics(from);
         cache_->settle(row, from.count("inductor_fx_remote_cache_hit_count"));
         auto const hits_before = std::exchange(cache_hits_, cache_hits_so_far());
         if (hits_before && cache_hits_)

@@ -1,0 +1,62 @@
+#pragma once
+// What the harness's command line and the analyzer's have in common.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail {
+
+/// Splits at commas, but not inside `<>`, which type names have, nor at `\,`.
+inline std::vector<std::string> split_values(std::string const& list) {
+    std::vector<std::string> values{""};
+    bool const brackets_pair = std::ranges::count(list, '<') == std::ranges::count(list, '>');
+    int depth = 0;
+    for (char const c : list) {
+        if (brackets_pair) depth += c == '<' ? 1 : c == '>' ? -1 : 0;
+        if (c == ',' && values.back().ends_with('\\')) {
+            values.back().back() = c;
+        } else if (c == ',' && depth <= 0) {
+            values.emplace_back();
+        } else {
+            values.back() += c;
+        }
+    }
+    return values;
+}
+
+/// An option whose `take(value)` runs for each use, in order.
+inline CLI::Option* add_repeatable(CLI::App& app, std::string const& name, std::string const& type,
+                                   std::string const& help,
+                                   std::function<void(std::string const&)> take) {
+    return app
+        .add_option_function<std::vector<std::string>>(
+            name,
+            [take = std::move(take)](auto const& values) { std::ranges::for_each(values, take); },
+            help)
+        ->allow_extra_args(false)
+        ->option_text(type);
+}
+
+/// Names the flag that shares the most pairs of neighbouring letters with `argument`.
+inline std::string unknown_flag(CLI::App const& app, std::string const& argument) {
+    std::string const typed = argument.substr(0, argument.find('='));
+    std::pair<double, std::string> best{0.25, ""};
+    for (auto const* const option : app.get_options()) {
+        for (auto const& name : option->get_lnames()) {
+            double shared = 0;
+            for (std::size_t i = 0; i + 1 < name.size(); ++i) {
+                shared += typed.find(name.substr(i, 2)) != std::string::npos ? 1 : 0;
+            }
+            best = std::max(best,
+                            {2 * shared / static_cast<double>(name.size() + typed.size()), name});
+        }
+    }
+    return "unknown flag " + typed +
+           (best.second.empty() ? "; see --help"
+                                : "; did you mean --" + best.second + "? See --help");
+}
+
+} // namespace runsheet::detail

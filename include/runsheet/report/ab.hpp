@@ -1,0 +1,138 @@
+#pragma once
+// `runsheet ab`: runs two programs in turn until it is sure of each experiment, or out of time.
+#include <runsheet/process/interrupts.hpp>
+#include <runsheet/report/contender.hpp>
+#include <runsheet/report/duel.hpp>
+#include <runsheet/report/gate.hpp>
+#include <runsheet/report/status_line.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+struct ab_options {
+    std::string old_program{};
+    std::string new_program{};
+    std::vector<std::string> arguments{}; ///< For both programs.
+    std::string output_dirname{};
+    double time_budget = 300;
+    gate_options gate{};
+};
+
+class ab_run {
+public:
+    explicit ab_run(ab_options const& options)
+        : options_{&options}, folder_{options.output_dirname},
+          before_{options.old_program, options.arguments, folder_.path() + "/old"},
+          after_{options.new_program, options.arguments, folder_.path() + "/new"} {
+        for (std::string const flag :
+             {"--output-dirname", "--output-basename", "--run-id", "--list", "--dry-run",
+              "--total-partitions", "--partition-id", "--retry-failed", "--help"}) {
+            if (given(flag))
+                throw std::invalid_argument{"ab cannot pass " + flag + " on to the programs"};
+        }
+    }
+
+    answer run() {
+        auto const before = before_.run(sampling(2));
+        auto const after = after_.run(sampling(2));
+        auto const pairs = pair_up(list_of(before), list_of(after));
+        for (auto const& each : pairs) duels_.emplace_back(each, options_->gate);
+        total_ = open();
+        double const risk =
+            options_->gate.risk / static_cast<double>(std::max<std::size_t>(total_, 1));
+
+        // Two pairs are the fewest that say anything of the noise.
+        for (std::size_t round = 0; open() != 0 && (round < 2 || !out_of_time()); ++round) {
+            show("round " + std::to_string(round + 1) + ", " + std::to_string(total_ - open()) +
+                 " of " + std::to_string(total_) + " timings are sure");
+            for (auto& each : duels_) {
+                if (each.open() != 0 && (round < 2 || !out_of_time())) add_pair(each, risk);
+            }
+        }
+        status_.clear();
+
+        std::vector<finding> findings;
+        for (auto& each : duels_)
+            std::ranges::move(each.finish(risk), std::back_inserter(findings));
+        std::vector<std::string> notes{"Alternated " + options_->old_program + " and " +
+                                       options_->new_program + " for " + scaled(spent(), "s") +
+                                       '.'};
+        if (!options_->output_dirname.empty())
+            notes.push_back("Every result is in " + folder_.path());
+        for (auto const& each : differences_of(pairs)) notes.push_back(each);
+        if (open() != 0)
+            notes.emplace_back(
+                "warning: time ran out; a larger --time-budget may settle what is unsure");
+        return conclude(std::move(findings), std::move(notes), options_->gate);
+    }
+
+private:
+    using clock = std::chrono::steady_clock;
+
+    [[nodiscard]] bool given(std::string const& flag) const {
+        return std::ranges::any_of(options_->arguments, [&](std::string const& each) {
+            return each == flag || each.starts_with(flag + '=');
+        });
+    }
+
+    [[nodiscard]] std::vector<std::string> sampling(long samples) const {
+        if (given("--repeat") || given("--time-budget")) return {};
+        return {"--repeat", std::to_string(samples)};
+    }
+
+    [[nodiscard]] double spent() const {
+        return std::chrono::duration<double>{clock::now() - began_}.count();
+    }
+    [[nodiscard]] bool out_of_time() const { return spent() >= options_->time_budget; }
+
+    [[nodiscard]] std::size_t open() const {
+        std::size_t count = 0;
+        for (auto const& each : duels_) count += each.open();
+        return count;
+    }
+
+    void show(std::string const& text) {
+        if (status_.due()) status_.show(text + ", " + scaled(std::floor(spent()), "") + " s");
+    }
+
+    void add_pair(duel& of, double risk) {
+        // More processes tell more than longer ones, so each samples for about 20 ms.
+        metric const* const time = of.first_old().find("total_time_s");
+        double const sample = time != nullptr ? time->summary().min.value_or(1) : 1;
+        auto flags = sampling(std::lround(std::clamp(0.02 / sample, 2.0, 15.0)));
+        flags.insert(flags.end(), {"--exclude", all_but(of.id())});
+        auto const measure = [&](contender& side) {
+            auto results = side.run(flags);
+            if (results.size() != 1 || results.front().id != of.id())
+                throw std::invalid_argument{"a program did not run " + of.id() +
+                                            " alone when asked to"};
+            return std::move(results.front());
+        };
+        // A fixed order would let anything periodic on the machine favour one side.
+        bool const old_first = std::bernoulli_distribution{}(random_);
+        result first = measure(old_first ? before_ : after_);
+        result second = measure(old_first ? after_ : before_);
+        if (!old_first) std::swap(first, second);
+        of.add(std::move(first), std::move(second), risk);
+    }
+
+    interrupts catching_;
+    ab_options const* options_;
+    work_folder folder_;
+    contender before_;
+    contender after_;
+    std::vector<duel> duels_;
+    std::size_t total_ = 0;
+    clock::time_point began_ = clock::now();
+    std::mt19937 random_{std::random_device{}()};
+    status_line status_;
+};
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,100 @@
+#pragma once
+// One value whose type is known only at run time.
+#include <runsheet/format/json_object.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+/// An object or an array, minified.
+struct json_text {
+    std::string text;
+    friend bool operator==(json_text const&, json_text const&) = default;
+};
+
+/// A `double` is finite, and an integer is unsigned only where it must be.
+using cell =
+    std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, json_text>;
+
+inline bool is_null(cell const& value) { return value.index() == 0; }
+
+inline cell real_cell(std::optional<double> value) {
+    return value && std::isfinite(*value) ? cell{*value} : cell{};
+}
+
+inline cell count_cell(std::size_t count) { return static_cast<std::int64_t>(count); }
+
+inline cell text_cell(std::string const& text) { return text.empty() ? cell{} : cell{text}; }
+
+/// Past this, a double cannot hold every integer.
+inline constexpr double exact_integers = 9007199254740992.0;
+
+inline cell whole_cell(std::optional<double> value) {
+    bool const whole = value && std::abs(*value) < exact_integers && *value == std::floor(*value);
+    return whole ? cell{static_cast<std::int64_t>(*value)} : real_cell(value);
+}
+
+/// A boolean is 0 or 1.
+inline std::optional<double> number_of(cell const& value) {
+    return std::visit(
+        []<class T>([[maybe_unused]] T const& held) -> std::optional<double> {
+            if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(held);
+            return std::nullopt;
+        },
+        value);
+}
+
+inline std::string cell_json(cell const& value) {
+    return std::visit(
+        []<class T>([[maybe_unused]] T const& held) -> std::string {
+            if constexpr (std::same_as<T, std::monostate>) {
+                return "null";
+            } else if constexpr (std::same_as<T, json_text>) {
+                return held.text;
+            } else {
+                return json_of(held);
+            }
+        },
+        value);
+}
+
+/// Empty for null.
+inline std::string cell_text(cell const& value) {
+    if (auto const* const text = std::get_if<std::string>(&value)) return *text;
+    return is_null(value) ? "" : cell_json(value);
+}
+
+/// An axis value as ids and flags spell it.
+inline std::string axis_text(cell const& value) {
+    return is_null(value) ? "None" : cell_text(value);
+}
+
+struct entry {
+    std::string name;
+    cell value;
+    std::string unit{}; ///< How a table for people shows a number; see `shown`.
+};
+
+using entries = std::vector<entry>;
+
+/// Null where there is no such entry.
+inline cell value_in(entries const& all, std::string_view name) {
+    auto const found = std::ranges::find(all, name, &entry::name);
+    return found == all.end() ? cell{} : found->value;
+}
+
+inline json_object entries_json(entries const& all) {
+    json_object object;
+    for (auto const& each : all) object.add_json(each.name, cell_json(each.value));
+    return object;
+}
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,96 @@
+#pragma once
+// One of the two programs of `runsheet ab`, which runs afresh for each measurement.
+#include <runsheet/process/child.hpp>
+#include <runsheet/report/selection.hpp>
+
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <unistd.h>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+/// A new folder under `parent`, which stays; or with none a temporary one, which goes.
+class work_folder {
+public:
+    explicit work_folder(std::string const& parent) : kept_{!parent.empty()} {
+        namespace fs = std::filesystem;
+        std::error_code reported_below;
+        if (kept_) fs::create_directories(parent, reported_below);
+        path_ = absolute_path((kept_ ? fs::path{parent} : fs::temp_directory_path()) / "ab-XXXXXX");
+        if (mkdtemp(path_.data()) == nullptr) throw_errno("create", path_);
+    }
+    work_folder(work_folder const&) = delete;
+    work_folder& operator=(work_folder const&) = delete;
+    ~work_folder() {
+        std::error_code ignored;
+        if (!kept_) std::filesystem::remove_all(path_, ignored);
+    }
+
+    [[nodiscard]] std::string const& path() const { return path_; }
+
+private:
+    bool kept_;
+    std::string path_;
+};
+
+/// A pattern for `--exclude` that drops every id but `id`, whatever other filters there are.
+inline std::string all_but(std::string_view id) {
+    std::string pattern = "^(?!";
+    for (char const c : id) {
+        if (std::string_view{"\\^$.|?*+()[]{}"}.find(c) != std::string_view::npos) pattern += '\\';
+        pattern += c;
+    }
+    return pattern + "$)";
+}
+
+struct interrupted : std::runtime_error {
+    interrupted() : std::runtime_error{"interrupted"} {}
+};
+
+class contender {
+public:
+    contender(std::string program, std::vector<std::string> arguments, std::string folder)
+        : program_{std::move(program)}, arguments_{std::move(arguments)},
+          folder_{std::move(folder)} {
+        if (access(program_.c_str(), X_OK) != 0) throw_errno("run", program_);
+        if (std::filesystem::is_directory(program_)) throw_errno("run", program_, EISDIR);
+    }
+
+    /// The results of one run with `flags`. Throws if it gave none, or stopped early.
+    std::vector<result> run(std::vector<std::string> const& flags) {
+        std::string const output = folder_ + '/' + std::to_string(++runs_);
+        std::vector<std::string> command{program_};
+        command.insert(command.end(), arguments_.begin(), arguments_.end());
+        command.insert(command.end(), flags.begin(), flags.end());
+        command.insert(command.end(), {"--output-dirname", output});
+        // The harness has its own limit for each experiment.
+        child_result const child = child_process{
+            {program_, command, ".", "RUNSHEET_AB=", std::chrono::hours{24 * 365},
+             [](std::string_view) {}}}.wait();
+        if (child.how == ending::interrupted) throw interrupted{};
+        std::string const sheet = output + "/results.jsonl";
+        if (child.how != ending::exited || child.code > 1 || !std::filesystem::exists(sheet)) {
+            throw std::invalid_argument{
+                program_ +
+                (child.how == ending::exited ? " exited with status " : " was killed by signal ") +
+                std::to_string(child.code) +
+                " and left no whole run; it must be built on runsheet::main" +
+                (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail)};
+        }
+        return read_results({{sheet}});
+    }
+
+private:
+    std::string program_;
+    std::vector<std::string> arguments_;
+    std::string folder_;
+    std::size_t runs_ = 0;
+};
+
+} // namespace runsheet::detail::report

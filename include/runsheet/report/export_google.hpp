@@ -1,0 +1,113 @@
+#pragma once
+// `runsheet export --to google-benchmark`: the latest runs as the JSON that CI dashboards read.
+#include <runsheet/report/dates.hpp>
+#include <runsheet/report/output.hpp>
+#include <runsheet/report/selection.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+/// One sample, or with none the figure that a table would show.
+inline std::optional<double> google_value(metric const* key, std::optional<std::size_t> sample) {
+    if (key == nullptr) return std::nullopt;
+    if (sample && key->pass == "untraced" && !key->reported && *sample < key->numbers.size())
+        return key->numbers[*sample];
+    return key->headline().second;
+}
+
+inline json_object google_row(result const& of, std::size_t family,
+                              std::optional<std::size_t> sample, std::size_t repetitions) {
+    json_object row;
+    row.add("name", of.id)
+        .add("family_index", family)
+        .add("per_family_instance_index", 0)
+        .add("run_name", of.id)
+        .add("run_type", "iteration")
+        .add("repetitions", repetitions)
+        .add("repetition_index", sample.value_or(0))
+        .add("threads", 1);
+    auto const time = google_value(of.find(wall_key), sample);
+    if (of.how == status::skipped) return row.add("skipped", true).add("skip_message", of.error);
+    if (of.how != status::ok) return row.add("error_occurred", true).add("error_message", of.error);
+    if (!time) return row.add("skipped", true).add("skip_message", "it has no time");
+
+    auto const in_ns = [](std::optional<double> value) {
+        return value ? std::optional{*value * 1e9} : value;
+    };
+    row.add_json("iterations", cell_json(whole_cell(of.iterations.value_or(1))))
+        .add("real_time", in_ns(time))
+        .add("cpu_time", in_ns(google_value(of.find("per_iter_cpu_time_s"), sample)))
+        .add("time_unit", "ns");
+    std::set<std::string> used{"name",
+                               "family_index",
+                               "per_family_instance_index",
+                               "run_name",
+                               "run_type",
+                               "repetitions",
+                               "repetition_index",
+                               "threads",
+                               "iterations",
+                               "real_time",
+                               "cpu_time",
+                               "time_unit",
+                               "label",
+                               "skipped",
+                               "error_occurred",
+                               "aggregate_name"};
+    for (auto const& key : of.metrics) {
+        if (!key.is_numeric() || key.combines_as == kind::counter || key.key == wall_key ||
+            key.key == "per_iter_cpu_time_s")
+            continue;
+        std::string name =
+            key.key == "bytes_per_s" || key.key == "items_per_s" ? key.key + "econd" : key.key;
+        while (!used.insert(name).second) name.insert(0, "counter_");
+        if (auto const value = real_cell(google_value(&key, sample)); !is_null(value))
+            row.add_json(name, cell_json(value));
+    }
+    return row;
+}
+
+inline void export_google(input const& from, bool with_repetitions, output& out) {
+    auto const results = read_results(from);
+    auto runs = runs_of(list_of(results));
+    auto const latest = take_latest(runs);
+    auto const chosen = results_in(latest);
+    result const& first = *latest.back().results.front();
+    json_object context;
+    if (auto const began = latest.back().began)
+        context.add("date", date_text(*began, "%Y-%m-%dT%H:%M:%S+00:00"));
+    auto const build = cell_text(value_in(first.context, "build_type"));
+    for (auto const& [name, value] :
+         {std::pair{"host_name", value_in(first.context, "host")},
+          {"executable", text_cell(first.suite)},
+          {"num_cpus", value_in(first.context, "cpus")},
+          {"library_build_type", text_cell(build == "optimized"   ? "release"
+                                           : build == "sanitized" ? "debug"
+                                                                  : build)}}) {
+        if (!is_null(value)) context.add_json(name, cell_json(value));
+    }
+    context.add("runsheet_run", first.run).add("json_schema_version", 1);
+
+    out << "{\n  \"context\": " << context.text() << ",\n  \"benchmarks\": [";
+    std::string_view separator = "\n    ";
+    for (std::size_t family = 0; family < chosen.size(); ++family) {
+        result const& each = *chosen[family];
+        metric const* const time = each.find(wall_key);
+        bool const repeats =
+            with_repetitions && each.how == status::ok && time != nullptr && !time->numbers.empty();
+        std::size_t const count = repeats ? time->numbers.size() : 1;
+        for (std::size_t i = 0; i < count; ++i) {
+            out << std::exchange(separator, ",\n    ")
+                << google_row(each, family, repeats ? std::optional{i} : std::nullopt, count)
+                       .text();
+        }
+    }
+    (out << "\n  ]\n}\n").commit();
+}
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,64 @@
+#pragma once
+// One line of a comparison, and the rule that gives a timing its verdict.
+#include <runsheet/format/table.hpp>
+#include <runsheet/report/inference.hpp>
+
+#include <boost/describe/enum.hpp>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+BOOST_DEFINE_ENUM_CLASS(verdict, regression, newly_failing, improvement, unchanged, unsure,
+                        not_comparable, missing, added, fixed, still_failing, skipped)
+
+inline std::string verdict_name(verdict of) {
+    return of == verdict::added ? "new" : boost::describe::enum_to_string(of, "");
+}
+
+/// Sizes are shares, so 0.03 is 3%.
+struct gate_options {
+    double min_change = 0.03;
+    double assumed_noise = 0.10; ///< What a change must exceed where there is one value a side.
+    double risk = 0.05;          ///< Of any false alarm in the whole comparison.
+    std::vector<std::string> keys{};
+    std::vector<std::string> ignored_keys{};
+    bool across_gpus = false;
+    bool all_runs = false;
+    bool strict = false;
+};
+
+struct finding {
+    std::string id;
+    verdict outcome = verdict::unsure;
+    std::string note{};
+    std::string key{};
+    std::string unit{};
+    bool higher_is_better = false;
+    std::optional<double> old_value{};
+    std::optional<double> new_value{};
+    std::optional<estimate> change{}; ///< The logarithm of new over old; empty for a count.
+    std::optional<double> reach{};    ///< Half the width of `change`'s interval.
+};
+
+inline std::string percent(double share) { return json_of(std::round(share * 1e6) / 1e4) + '%'; }
+
+/// A change counts if it is past the minimum size and its interval leaves out 1. There is none if
+/// it is within that size, and its interval within twice it.
+inline void judge(finding& timing, double risk, gate_options const& options) {
+    estimate const& change = timing.change.value();
+    timing.reach = margin(change, risk);
+    double const size = std::abs(change.centre);
+    double const least = std::log1p(options.min_change);
+    bool const worse = (change.centre > 0) != timing.higher_is_better;
+    if (size > least && size > timing.reach.value_or(std::log1p(options.assumed_noise))) {
+        timing.outcome = worse ? verdict::regression : verdict::improvement;
+    } else {
+        bool const narrow = size <= least && size + timing.reach.value_or(0) <= 2 * least;
+        timing.outcome = narrow ? verdict::unchanged : verdict::unsure;
+    }
+}
+
+} // namespace runsheet::detail::report

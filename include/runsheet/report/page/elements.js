@@ -1,0 +1,86 @@
+'use strict';
+// Parts of the page. Every string becomes a text node, so that no name can be taken for markup.
+/* global isNull */
+/* exported element, badge, section, sortableTable, notesList */
+
+function element(tag, attributes, ...children) {
+    const made = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
+}
+
+function badge(word) {
+    const tone = /^(regression|newly_failing|still_failing|error|crashed|timeout)$/.test(word) ?
+        'bad' :
+        /^(improvement|fixed|ok)$/.test(word)          ? 'good' :
+        /^(unsure|missing|not_comparable)$/.test(word) ? 'warn' :
+                                                         '';
+    return element('span', {class: 'badge ' + tone}, word.replace('_', ' '));
+}
+
+const section = (id, title, about, ...children) =>
+    element('section', {id}, element('h2', {}, title), element('p', {}, about), ...children);
+
+const notesList = notes => element(
+    'ul', {},
+    ...notes.map(note => element('li', {class: note.startsWith('warning') ? 'warn' : ''}, note)));
+
+/** How each table is sorted, which outlasts a change of the filter. */
+const sortOrders = new Map();
+
+/** A column is `{name, value(row), show(value, row)?, whole?}`. Nulls sort last either way. */
+function sortableTable(id, columns, rows) {
+    const body = element('tbody', {});
+    const more = element('button', {class: 'more'});
+    const collator = new Intl.Collator('en', {numeric: true});
+    const kinds = columns.map(
+        column => rows.some(row => typeof column.value(row) === 'number') ? 'number' :
+            column.whole                                                  ? 'whole' :
+                                                                            '');
+    const headings = columns.map(
+        (column, at) => element('th', {class: kinds[at]}, element('button', {}, column.name)));
+    let limit = 100;
+
+    const cell = (row, column, at) => {
+        const value = column.value(row);
+        const shown = isNull(value) ? '–' : column.show ? column.show(value, row) : String(value);
+        return element('td', {class: kinds[at], title: isNull(value) ? '' : value}, shown);
+    };
+    const draw = () => {
+        const order = sortOrders.get(id) || {};
+        const by = columns.find(column => column.name === order.name);
+        const sorted = !by ? rows : [...rows].sort((one, other) => {
+            const [a, b] = [by.value(one), by.value(other)];
+            if (isNull(a) || isNull(b)) return isNull(a) - isNull(b);
+            return order.sign *
+                (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(a, b));
+        });
+        headings.forEach(
+            (heading, at) => heading.setAttribute(
+                'aria-sort',
+                columns[at] !== by ? 'none' :
+                    order.sign > 0 ? 'ascending' :
+                                     'descending'));
+        body.replaceChildren(...sorted.slice(0, limit).map(
+            row => element('tr', {}, ...columns.map((column, at) => cell(row, column, at)))));
+        more.hidden = rows.length <= limit;
+        more.textContent = `Show more: ${limit} of ${rows.length} rows are shown`;
+    };
+    headings.forEach((heading, at) => heading.addEventListener('click', () => {
+        const sign = heading.getAttribute('aria-sort') === 'ascending' ? -1 : 1;
+        sortOrders.set(id, {name: columns[at].name, sign});
+        draw();
+    }));
+    more.addEventListener('click', () => {
+        limit *= 5;
+        draw();
+    });
+    draw();
+    return element(
+        'div', {},
+        element(
+            'div', {class: 'scroll'},
+            element('table', {}, element('thead', {}, element('tr', {}, ...headings)), body)),
+        more);
+}

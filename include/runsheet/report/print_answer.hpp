@@ -1,0 +1,164 @@
+#pragma once
+// A command's tables and notes in each format.
+#include <runsheet/format/csv.hpp>
+#include <runsheet/format/table.hpp>
+#include <runsheet/harness/console.hpp>
+#include <runsheet/report/dates.hpp>
+#include <runsheet/report/output.hpp>
+#include <runsheet/report/table.hpp>
+
+#include <boost/describe/enum.hpp>
+#include <cctype>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unistd.h>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+BOOST_DEFINE_ENUM_CLASS(output_format, table, csv, jsonl, markdown)
+
+constexpr bool is_for_people(output_format format) {
+    return format == output_format::table || format == output_format::markdown;
+}
+
+/// Besides real units there are `ratio`, `date`, `exact` for every digit, and `python` for every
+/// digit with the point that Python gives a float.
+inline std::string shown(shown_cell const& of) {
+    if (is_null(of.value)) return "-";
+    auto const number = number_of(of.value);
+    if (!number || std::holds_alternative<bool>(of.value) || of.unit == "exact")
+        return printable(cell_text(of.value));
+    if (of.unit == "python") {
+        std::string const text = cell_text(of.value);
+        return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "");
+    }
+    if (of.unit == "ratio")
+        return *number < 1e6 ? with_decimals(*number, 3) : three_digits(*number);
+    return of.unit == "date" ? date_text(*number) : printable(scaled(*number, of.unit));
+}
+
+/// A column with the unit `note` is blank where it is null.
+inline std::string shown_in(table_heading const& column, std::span<shown_cell const> row) {
+    return column.unit == "note" && is_null(row[column.slot].value) ? "" : shown(row[column.slot]);
+}
+
+/// Text that Markdown shows as it is.
+inline std::string markdown_text(std::string_view text) {
+    std::string const clean = printable(text);
+    auto const in_word = [&](std::size_t at) {
+        return at < clean.size() && std::isalnum(static_cast<unsigned char>(clean[at])) != 0;
+    };
+    std::string escaped;
+    for (std::size_t at = 0; at < clean.size(); ++at) {
+        char const c = clean[at];
+        bool const starts_link =
+            clean.compare(at, 3, "://") == 0 || (c == '.' && escaped.ends_with("www"));
+        bool const special = c == '_' ? !in_word(at - 1) || !in_word(at + 1)
+                                      : starts_link || std::string_view{"\\`*[]|~$@"}.find(c) !=
+                                                           std::string_view::npos;
+        escaped += c == '<'   ? "&lt;"
+                   : c == '>' ? "&gt;"
+                   : c == '&' ? "&amp;"
+                              : (special ? "\\" : "") + std::string{c};
+    }
+    return escaped;
+}
+
+inline void print_aligned(table const& rows, output& out) {
+    auto const columns = rows.columns();
+    std::vector<table_column> cells;
+    std::vector<bool> left;
+    for (auto const& each : columns) {
+        cells.push_back({printable(each.name)});
+        left.push_back(each.holds_text() || each.unit == "note");
+    }
+    rows.each_row([&](std::span<shown_cell const> row) {
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            cells[i].push_back(shown_in(columns[i], row));
+    });
+    // Off a terminal a row stays one line, for grep.
+    out << render_table(cells, isatty(STDOUT_FILENO) != 0 ? terminal_width(STDOUT_FILENO) : ~0U,
+                        left);
+}
+
+inline void print_markdown(table const& rows, output& out) {
+    auto const columns = rows.columns();
+    for (auto const& each : columns) out << "| " << markdown_text(each.name) << " ";
+    out << "|\n";
+    for (auto const& each : columns) out << (each.holds_text() ? "| --- " : "| ---: ");
+    out << "|\n";
+    rows.each_row([&](std::span<shown_cell const> row) {
+        for (auto const& each : columns) out << "| " << markdown_text(shown_in(each, row)) << " ";
+        out << "|\n";
+    });
+    out << "\n";
+}
+
+inline void print_csv(table const& rows, output& out) {
+    auto const columns = rows.columns();
+    auto const print_line = [&](auto const& cell_at) {
+        std::string line;
+        text_buffer buffer{line};
+        for (auto const& each : columns) {
+            if (&each != columns.data()) buffer.put(",");
+            shown_cell const& held = cell_at(each);
+            if (is_null(held.value)) continue;
+            if (!number_of(held.value)) {
+                csv_format::put_text(buffer, cell_text(held.value));
+            } else {
+                buffer.put(held.unit == "python" ? shown(held) : cell_json(held.value));
+            }
+        }
+        buffer.flush();
+        // Readers skip a blank line, which would lose a row whose only cell is null.
+        out << (line.empty() ? "\"\"" : line) << "\n";
+    };
+    print_line([](table_heading const& each) { return shown_cell{each.name, {}}; });
+    rows.each_row([&](std::span<shown_cell const> row) {
+        print_line([&](table_heading const& each) -> shown_cell const& { return row[each.slot]; });
+    });
+}
+
+inline void print_jsonl(table const& rows, output& out) {
+    auto const columns = rows.columns();
+    std::vector<std::string> keys;
+    std::set<std::string> used;
+    for (auto const& each : columns) {
+        std::string name = each.name;
+        for (int use = 2; !used.insert(name).second; ++use)
+            name = each.name + '_' + std::to_string(use);
+        keys.push_back((keys.empty() ? "{" : ",") + json_of(name) + ':');
+    }
+    rows.each_row([&](std::span<shown_cell const> row) {
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            out << keys[i] << cell_json(row[columns[i].slot].value);
+        out << "}\n";
+    });
+}
+
+/// In the formats for programs, notes go to standard error.
+inline void print_answer(answer const& said, output_format format) {
+    output out{""};
+    for (auto const& each : said.tables) {
+        if (each.columns().empty()) continue;
+        switch (format) {
+        case output_format::table: print_aligned(each, out); break;
+        case output_format::markdown: print_markdown(each, out); break;
+        case output_format::csv: print_csv(each, out); break;
+        case output_format::jsonl: print_jsonl(each, out); break;
+        }
+    }
+    for (auto const& each : said.notes) {
+        if (format == output_format::table) out << printable(each) << "\n";
+        if (format == output_format::markdown) out << "- " << markdown_text(each) << "\n";
+    }
+    out.commit();
+    for (auto const& each : said.notes) {
+        if (!is_for_people(format)) remark(printable(each));
+    }
+}
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,196 @@
+#pragma once
+// What every importer makes and every command reads.
+#include <runsheet/harness/outcome.hpp>
+#include <runsheet/report/cell.hpp>
+#include <runsheet/report/statistics.hpp>
+#include <runsheet/schema/columns.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/filter.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+inline constexpr char const* wall_key = "per_iter_time_s";
+inline constexpr char const* gpu_key = "per_iter_cuda_time_s";
+
+/// One key of one result.
+struct metric {
+    std::string key;
+    std::string unit{};
+    value_class type = value_class::real;
+    kind combines_as = kind::gauge;
+    bool higher_is_better = false;
+    std::string pass = "untraced";
+    std::optional<double> iterations{}; ///< In each sample of its pass.
+
+    std::vector<double> numbers{}; ///< One for each sample; NaN where that is no number.
+    std::vector<cell> cells{};     ///< The samples, only if `numbers` cannot hold them all.
+    cell first{};
+    std::optional<double> pooled{};
+    std::optional<figures> reported{}; ///< From a tool that kept no samples.
+    std::string why_missing{};
+    std::string imported_as{}; ///< The other tool's name for it.
+
+    [[nodiscard]] bool is_numeric() const {
+        return type != value_class::text && type != value_class::tally;
+    }
+
+    void add(cell value) {
+        double const number = number_of(value).value_or(std::numeric_limits<double>::quiet_NaN());
+        bool const fits = is_null(value) || std::holds_alternative<double>(value) ||
+                          std::abs(number) < exact_integers;
+        if (!fits || !cells.empty()) {
+            while (cells.size() < numbers.size()) cells.push_back(from_number(cells.size()));
+            cells.push_back(std::move(value));
+        }
+        numbers.push_back(number);
+    }
+
+    /// Null past the last.
+    [[nodiscard]] cell sample(std::size_t index) const {
+        if (index >= numbers.size()) return {};
+        return cells.empty() ? from_number(index) : cells[index];
+    }
+
+    /// The samples that are numbers.
+    [[nodiscard]] std::vector<double> known() const {
+        return numbers | ranges::views::filter([](double each) { return std::isfinite(each); }) |
+               ranges::to_vector;
+    }
+
+    [[nodiscard]] figures summary() const { return reported ? *reported : summarise(known()); }
+
+    /// The one figure that stands for it, and that figure's name.
+    [[nodiscard]] std::pair<char const*, std::optional<double>> headline() const {
+        if (pooled) return {"pooled", pooled};
+        figures const all = summary();
+        if (combines_as == kind::peak) return {"max", all.max};
+        if (reported && !all.median) return {"mean", all.mean};
+        return {"median", all.median};
+    }
+
+private:
+    [[nodiscard]] cell from_number(std::size_t index) const {
+        double const number = numbers[index];
+        if (type == value_class::boolean && std::isfinite(number)) return number != 0;
+        return type == value_class::integer ? whole_cell(number) : real_cell(number);
+    }
+};
+
+/// `per_iter_x` for both `x` and `total_x`.
+inline std::string per_iteration_name(std::string_view key) {
+    constexpr std::string_view total = "total_";
+    return "per_iter_" + std::string{key.substr(key.starts_with(total) ? total.size() : 0)};
+}
+
+enum class tool : std::uint8_t { runsheet, xla, google_benchmark, nvbench };
+
+/// One experiment of one run.
+struct result {
+    tool from = tool::runsheet;
+    std::string run{};
+    std::string id{};
+    status how = status::ok;
+    std::string suite{};
+    std::string benchmark{};
+    entries axes{};
+    std::optional<double> timestamp{};
+    std::optional<double> iterations{};
+    double first_iterations = 1; ///< In the first call.
+    std::vector<metric> metrics{};
+    std::string error{};
+    entries context{};
+    entries labels{};
+    std::vector<std::string> warnings{};
+    bool after_cupti = false;
+    cell attempt{};
+    std::string digest{};    ///< Tells results apart where there is no `attempt`.
+    bool ambiguous = false;  ///< Another experiment of its run had the same name.
+    std::string device_id{}; ///< The end of `id`, where that names a GPU.
+
+    [[nodiscard]] metric const* find(std::string_view key) const {
+        auto const found = std::ranges::find(metrics, key, &metric::key);
+        return found == metrics.end() ? nullptr : &*found;
+    }
+
+    /// Adds the key if it is new. The reference lasts until the next key is added.
+    metric& at(std::string_view key) {
+        auto const found = std::ranges::find(metrics, key, &metric::key);
+        return found == metrics.end() ? metrics.emplace_back(metric{std::string{key}}) : *found;
+    }
+
+    /// Equal for two copies of one result, and for no others.
+    [[nodiscard]] std::string identity() const {
+        return json_of(run) + json_of(id) + cell_text(attempt) + digest;
+    }
+
+    /// Of the samples, to notice two results that claim to be one.
+    [[nodiscard]] double checksum() const {
+        double sum = 0;
+        for (auto const& key : metrics) {
+            for (double const each : key.numbers) sum += std::isfinite(each) ? each : 0;
+        }
+        return sum;
+    }
+
+    /// The first call, less what its iterations take later.
+    [[nodiscard]] std::optional<double> compile_time() const {
+        metric const* const total = find("total_time_s");
+        metric const* const each = find(wall_key);
+        if (how != status::ok || total == nullptr || each == nullptr) return std::nullopt;
+        auto const first = number_of(total->first);
+        // A script runs once, and that is both its first call and its sample.
+        if (total->numbers.size() == 1 && first == total->numbers.front()) return std::nullopt;
+        auto const usual = each->summary().median;
+        return first && usual ? std::optional{*first - *usual * first_iterations} : std::nullopt;
+    }
+};
+
+/// The status and the start of the error, for a result that is not ok.
+inline std::string cause_of(result const& of) {
+    return name_of(of.how) + ": " +
+           of.error.substr(0, std::min<std::size_t>(of.error.find('\n'), 200));
+}
+
+/// Gives each counter its per-iteration twin, unless the file had one.
+inline void derive_per_iteration(result& of) {
+    for (std::size_t i = 0, stored = of.metrics.size(); i < stored; ++i) {
+        metric const& total = of.metrics[i];
+        if (total.combines_as != kind::counter || !total.is_numeric()) continue;
+        metric each{.key = per_iteration_name(total.key),
+                    .unit = total.unit,
+                    .higher_is_better = total.higher_is_better,
+                    .pass = total.pass,
+                    .iterations = total.iterations};
+        if (of.find(each.key) != nullptr) continue;
+        if (total.iterations) each.numbers = total.numbers;
+        for (double& number : each.numbers) number /= total.iterations.value_or(1);
+        if (auto const first = number_of(total.first))
+            each.first = real_cell(*first / of.first_iterations);
+        of.metrics.push_back(std::move(each));
+    }
+}
+
+/// One row of an event table.
+struct event {
+    std::string table;
+    entries values;
+};
+
+/// Where importers put what they find.
+struct receiver {
+    std::function<void(result)> on_result;
+    std::function<void(event)> on_event;
+    std::function<void(std::string const&)> warn;
+};
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,153 @@
+#pragma once
+// One result as one flat row, which the sheet and the SQL table `results` share.
+#include <runsheet/report/json_parser.hpp>
+#include <runsheet/report/result.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace runsheet::detail::report {
+
+inline constexpr std::array<std::string_view, 10> statistic_prefixes{
+    "min_", "median_", "mean_", "std_", "p95_", "max_", "first_", "pooled_", "last_", "sum_"};
+
+/// The key in a statistic's name; empty if `name` is none.
+inline std::string_view key_in(std::string_view name) {
+    for (auto const prefix : statistic_prefixes) {
+        if (name.starts_with(prefix)) return name.substr(prefix.size());
+    }
+    return {};
+}
+
+/// An axis keeps its name unless another column could have it.
+inline std::string axis_column(std::string const& name, result const& of) {
+    constexpr std::array fixed{
+        "id",         "status",  "run",    "suite",       "benchmark",     "timestamp",
+        "iterations", "samples", "error",  "missing",     "warnings",      "host",
+        "os",         "cpu",     "cpus",   "gpu",         "compiler",      "build_type",
+        "isolated",   "attempt", "row_id", "after_cupti", "compile_time_s"};
+    bool const taken = name.empty() || std::ranges::count(fixed, name) != 0 ||
+                       name.starts_with("label_") || name.starts_with("axis_") ||
+                       of.find(key_in(name)) != nullptr;
+    return (taken ? "axis_" : "") + name;
+}
+
+/// The sample that stands at `extreme`, exact even where a double is not.
+inline cell exact_extreme(metric const& of, std::optional<double> extreme, bool greatest) {
+    if (of.type == value_class::real) return real_cell(extreme);
+    std::optional<cell> found;
+    for (std::size_t i = 0; i < of.cells.size(); ++i) {
+        if (of.numbers[i] != extreme) continue;
+        auto const wide = [](cell const& value) -> long double {
+            if (auto const* const big = std::get_if<std::uint64_t>(&value)) return *big;
+            if (auto const* const whole = std::get_if<std::int64_t>(&value)) return *whole;
+            return number_of(value).value_or(0);
+        };
+        if (!found || (wide(of.cells[i]) > wide(*found)) == greatest) found = of.cells[i];
+    }
+    return found ? *found : whole_cell(extreme);
+}
+
+inline cell summed_tally(metric const& of) {
+    std::map<std::string, double> sums;
+    json_parser parser;
+    bool any = false;
+    for (auto const& each : of.cells) {
+        auto const parsed = parser.parse(cell_json(each));
+        if (!parsed || !parsed->is_object()) continue;
+        any = true;
+        parsed->each_member(
+            [&](std::string_view name, json_node count) {
+                sums[std::string{name}] += number_of(count.value()).value_or(0);
+            },
+            json_node::any_size);
+    }
+    json_object object;
+    for (auto const& [name, sum] : sums) object.add_json(name, cell_json(whole_cell(sum)));
+    return any ? cell{json_text{object.text()}} : cell{};
+}
+
+/// The samples of a result that failed give no statistics, since they stop wherever it did.
+inline void add_statistics(entries& row, metric const& of, bool usable) {
+    std::string const unit = of.type == value_class::time ? "date" : of.unit;
+    auto const add = [&](char const* prefix, cell value) {
+        row.push_back({prefix + of.key, usable ? std::move(value) : cell{}, unit});
+    };
+    if (of.is_numeric()) {
+        figures const all = of.summary();
+        add("min_", exact_extreme(of, all.min, false));
+        add("median_", real_cell(all.median));
+        add("mean_", real_cell(all.mean));
+        add("std_", real_cell(all.deviation));
+        if (of.type == value_class::time) row.back().unit = "s";
+        add("p95_", real_cell(all.p95));
+        add("max_", exact_extreme(of, all.max, true));
+        if (of.pooled) add("pooled_", real_cell(of.pooled));
+    } else if (of.type == value_class::tally) {
+        add("sum_", summed_tally(of));
+    } else {
+        add("last_", of.sample(of.numbers.size() - 1));
+    }
+    bool const real = of.type == value_class::real && number_of(of.first);
+    row.push_back({"first_" + of.key, real ? real_cell(number_of(of.first)) : of.first, unit});
+}
+
+/// Each key's reason for being null, and how many samples its statistics had to do without.
+inline cell missing_cell(result const& of) {
+    json_object reasons;
+    for (auto const& each : of.metrics) {
+        std::size_t const lacking =
+            each.is_numeric() ? each.numbers.size() - each.known().size() : 0;
+        bool const some = lacking != 0 && lacking != each.numbers.size();
+        std::string reason = each.why_missing;
+        if (each.reported) reason = "the file has a summary of it, and no samples";
+        if (some) {
+            reason = "null in " + std::to_string(lacking) + " of " +
+                     std::to_string(each.numbers.size()) + " samples" +
+                     (reason.empty() ? "" : ": " + reason);
+        }
+        if (!reason.empty()) reasons.add(each.key, reason);
+    }
+    return reasons.members().empty() ? cell{} : cell{json_text{reasons.text()}};
+}
+
+inline cell sample_count(result const& of) {
+    metric const* const time = of.find(wall_key);
+    if (time == nullptr) return {};
+    return time->reported ? whole_cell(time->reported->count) : count_cell(time->numbers.size());
+}
+
+inline entries sheet_row(result const& of) {
+    entries row{{"id", of.id},
+                {"status", name_of(of.how)},
+                {"run", of.run},
+                {"suite", text_cell(of.suite)},
+                {"benchmark", text_cell(of.benchmark)}};
+    row.reserve(32 + 7 * of.metrics.size());
+    for (auto const& each : of.axes)
+        row.push_back({axis_column(each.name, of), each.value, "exact"});
+    row.push_back({"timestamp", real_cell(of.timestamp), "date"});
+    row.push_back({"iterations", whole_cell(of.iterations)});
+    row.push_back({"samples", sample_count(of)});
+    row.push_back({"compile_time_s", real_cell(of.compile_time()), "s"});
+    for (auto const& each : of.metrics) add_statistics(row, each, of.how == status::ok);
+    row.push_back({"error", text_cell(of.error)});
+    row.push_back({"missing", missing_cell(of)});
+    row.push_back(
+        {"warnings", of.warnings.empty()
+                         ? cell{}
+                         : cell{json_text{json_array(of.warnings, json_of<std::string>)}}});
+    for (char const* const name :
+         {"host", "os", "cpu", "cpus", "gpu", "compiler", "build_type", "isolated"})
+        row.push_back({name, value_in(of.context, name)});
+    row.push_back({"after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{}});
+    row.push_back({"attempt", of.attempt, "exact"});
+    for (auto const& each : of.labels) row.push_back({"label_" + each.name, each.value, "exact"});
+    return row;
+}
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,217 @@
+#pragma once
+// `runsheet speedup`: each value of an axis against a baseline value.
+#include <runsheet/report/inference.hpp>
+#include <runsheet/report/table.hpp>
+#include <runsheet/report/timings.hpp>
+#include <runsheet/report/variants.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
+#include <range/v3/view/reverse.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+class speedup_report {
+public:
+    speedup_report(std::vector<result> const& results, speedup_options const& options)
+        : options_{&options}, runs_{runs_of(list_of(results))} {
+        require_baseline(results, options);
+        for (std::size_t run = 0; run < runs_.size(); ++run) {
+            for (auto const* const each : runs_[run].results) {
+                if (variant_of(*each, options.axis) == options.baseline)
+                    baselines_[case_of(*each, options.axis)][run] = each;
+            }
+        }
+        for (std::size_t run = 0; run < runs_.size(); ++run) {
+            for (auto const* const each : runs_[run].results) add(run, *each);
+        }
+        if (by_variant_.empty())
+            throw std::invalid_argument{"no result has a value of " + options.axis +
+                                        " besides the baseline"};
+    }
+
+    answer make() {
+        bool const several = std::ranges::any_of(
+            by_variant_, [](auto const& each) { return each.second.size() > 1; });
+        if (options_->report != "history") {
+            made_.tables.emplace_back();
+            for (auto const& [variant, runs] : by_variant_) add_latest(variant, runs);
+        }
+        if (options_->report == "history" || (options_->report.empty() && several)) {
+            if (made_.tables.empty() || options_->for_people) made_.tables.emplace_back();
+            for (auto const& [variant, runs] : by_variant_) add_history(variant, runs);
+        }
+        for (auto const& each : differences_of(pairs_)) made_.notes.push_back(each);
+        made_.notes.push_back("Above 1 is better than " + options_->axis + '=' +
+                              options_->baseline + ", by " + options_->key +
+                              ". The error is one standard error.");
+        if (!any_speedup_) {
+            made_.notes.emplace_back("No speedup could be computed.");
+            made_.exit_status = 2;
+        }
+        return std::move(made_);
+    }
+
+private:
+    struct speedup {
+        std::optional<estimate> logarithm;
+        std::string note;
+    };
+    using by_case = std::map<std::string, speedup>;
+    using by_run = std::map<std::size_t, by_case>;
+
+    [[nodiscard]] bool fixed_baseline() const {
+        return options_->baseline_run == "oldest" || options_->baseline_run == "latest";
+    }
+
+    [[nodiscard]] result const* baseline_for(std::string const& name, std::size_t run) const {
+        auto const found = baselines_.find(name);
+        if (found == baselines_.end()) return nullptr;
+        auto const& all = found->second;
+        if (fixed_baseline()) {
+            result_list good = all | ranges::views::values | ranges::to<result_list>;
+            std::erase_if(good, [](auto const* each) { return each->how != status::ok; });
+            if (!good.empty())
+                return options_->baseline_run == "oldest" ? good.front() : good.back();
+        }
+        auto const later = all.upper_bound(run);
+        return (later == all.begin() ? later : std::prev(later))->second;
+    }
+
+    void add(std::size_t run, result const& each) {
+        std::string const variant = variant_of(each, options_->axis);
+        if (variant.empty() || (variant == options_->baseline && !fixed_baseline())) return;
+        std::string const name = case_of(each, options_->axis);
+        auto const [at, fresh] =
+            by_variant_[variant][run].emplace(name, measure(baseline_for(name, run), each));
+        if (!fresh) at->second = {std::nullopt, "several results have these axes"};
+        any_speedup_ = any_speedup_ || at->second.logarithm;
+    }
+
+    speedup measure(result const* baseline, result const& each) {
+        if (each.how != status::ok) return {std::nullopt, cause_of(each)};
+        if (baseline == nullptr) return {std::nullopt, "it has no baseline"};
+        if (baseline->how != status::ok)
+            return {std::nullopt, "the baseline: " + cause_of(*baseline)};
+        if (each.ambiguous || baseline->ambiguous)
+            return {std::nullopt, "several benchmarks have this name"};
+        finding const found = compare_levels({baseline, &each}, options_->key);
+        if (!found.change) {
+            return {std::nullopt, !found.new_value   ? "it has no " + options_->key
+                                  : !found.old_value ? "the baseline has no " + options_->key
+                                                     : found.note};
+        }
+        if (baseline == &each) return {estimate{0, 0, 1}, "the baseline itself"};
+        pairs_.push_back({baseline, &each});
+        estimate gain = *found.change;
+        if (!found.higher_is_better) gain.centre = -gain.centre;
+        return {gain, baseline->run == each.run ? "" : "against run " + baseline->run};
+    }
+
+    void add_row(char const* report, std::size_t run, std::string const& name,
+                 std::string const& variant, speedup const& found) {
+        std::optional<double> value;
+        std::optional<double> error;
+        if (found.logarithm) value = std::exp(found.logarithm->centre);
+        if (value && found.logarithm->error) error = *value * *found.logarithm->error;
+        entries row{{"benchmark", name},
+                    {"variant", variant},
+                    {"speedup", real_cell(value), "ratio"},
+                    {"error", real_cell(error), "ratio"},
+                    {"run", runs_[run].name},
+                    {"timestamp", real_cell(runs_[run].began), "date"},
+                    {"note", text_cell(found.note), "note"}};
+        if (!options_->for_people) {
+            row.push_back({"report", report});
+        } else if (report == std::string_view{"latest"}) {
+            std::erase_if(row, [](entry const& each) {
+                return each.name == "run" || each.name == "timestamp";
+            });
+        }
+        made_.tables.back().add(row);
+    }
+
+    static std::set<std::string> measured(by_case const& cases) {
+        std::set<std::string> names;
+        for (auto const& [name, each] : cases) {
+            if (each.logarithm) names.insert(name);
+        }
+        return names;
+    }
+
+    static speedup geomean(by_case const& cases, std::set<std::string> const& over,
+                           std::string const& note) {
+        std::vector<estimate> parts;
+        for (auto const& name : over) parts.push_back(cases.at(name).logarithm.value());
+        return {parts.empty() ? std::nullopt : std::optional{average(parts)}, note};
+    }
+
+    /// One row for each case of the variant's newest run, and of older runs that only add cases.
+    void add_latest(std::string const& variant, by_run const& runs) {
+        by_case all;
+        for (auto const& [run, cases] : runs | ranges::views::reverse) {
+            if (std::ranges::any_of(cases,
+                                    [&](auto const& each) { return all.contains(each.first); }))
+                continue;
+            all.insert(cases.begin(), cases.end());
+            for (auto const& [name, each] : cases) add_row("latest", run, name, variant, each);
+        }
+        auto const names = measured(all);
+        add_row("latest", runs.rbegin()->first, "GEOMEAN", variant,
+                geomean(all, names,
+                        "of " + std::to_string(names.size()) +
+                            (names.size() == all.size()
+                                 ? ""
+                                 : ", and " + std::to_string(all.size() - names.size()) +
+                                       " left out")));
+    }
+
+    /// A geomean over a set that changes would move when a benchmark fails, so all runs share one.
+    void add_history(std::string const& variant, by_run const& runs) {
+        std::set<std::string> common;
+        std::set<std::size_t> shown;
+        for (auto const& [run, cases] : runs | ranges::views::reverse) {
+            auto names = measured(cases);
+            if (!shown.empty())
+                std::erase_if(names, [&](auto const& name) { return !common.contains(name); });
+            if (names.empty()) continue;
+            common = std::move(names);
+            shown.insert(run);
+        }
+        std::map<std::string, std::string> left_out;
+        for (auto const& [run, cases] : runs) {
+            add_row(
+                "history", run, "GEOMEAN", variant,
+                shown.contains(run)
+                    ? geomean(cases, common, "of " + std::to_string(common.size()) + " in common")
+                    : speedup{std::nullopt, "nothing in common with later runs"});
+            for (auto const& [name, each] : cases) {
+                if (!each.logarithm)
+                    left_out[name] = "in run " + runs_[run].name + ", " + each.note;
+                if (!common.contains(name)) left_out.emplace(name, "not every run has it");
+            }
+        }
+        for (auto const& [name, why] : left_out) {
+            if (!common.contains(name))
+                made_.notes.push_back("The history of " + variant + " leaves out " + name + ": " +
+                                      why);
+        }
+    }
+
+    speedup_options const* options_;
+    std::vector<run_results> runs_;
+    std::map<std::string, std::map<std::size_t, result const*>> baselines_;
+    std::map<std::string, by_run> by_variant_;
+    std::vector<result_pair> pairs_;
+    bool any_speedup_ = false;
+    answer made_;
+};
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,114 @@
+#include "analyst.hpp"
+
+#include <csignal>
+
+using namespace test;
+
+namespace {
+
+struct referee : analyst {
+    std::string script(std::string const& name, std::string const& text) const {
+        save(name, {"#!/bin/sh\n", text, "\n"});
+        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
+        return "./" + name;
+    }
+
+    /// A program whose n-th process, of those of both sides, reports `lines[n]`, again and again.
+    std::string pretender(std::string const& name, strings const& lines) const {
+        save(name + ".lines", lines);
+        return script(name, "for out; do :; done; mkdir -p \"$out\"; echo " + name +
+                                " >>order\n"
+                                "sed -n \"$((($(wc -l <order) - 1) % " +
+                                std::to_string(lines.size()) + " + 1))p\" " + name +
+                                ".lines >\"$out/results.jsonl\"");
+    }
+
+    /// The machine's speed changes threefold from pair to pair, and a little within each.
+    static strings drifting(double time) {
+        strings lines;
+        for (int process = 0; process < 34; ++process) {
+            int const pair = process / 2;
+            lines.push_back(line{
+                "a", around(time * (1 + pair * 7 % 17 / 8.0) * (1 + process * 5 % 11 * 1e-3))});
+        }
+        return lines;
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(referee, "pairs cancel the machine's drift, so 5% is found and nothing is not") {
+    auto const old_program = pretender("old", drifting(1));
+    auto const slower = ask({"ab", old_program, pretender("slower", drifting(1.05))});
+    CHECK(slower.status == 1);
+    CHECK(slower["s/a"]["ratio"].number() == doctest::Approx(1.05).epsilon(0.01));
+    auto const order = lines_of(read(folder / "order"));
+    for (std::size_t i = 0; i + 1 < order.size(); i += 2) CHECK(order[i] != order[i + 1]);
+
+    auto const same = ask({"ab", old_program, pretender("same", drifting(1)), "--strict"});
+    CHECK(same.status == 0);
+    CHECK(same["s/a"]["verdict"].text == "unchanged");
+    CHECK(ask({"ab", old_program, pretender("faster", drifting(0.8))})["s/a"]["verdict"].text ==
+          "improvement");
+}
+
+TEST_CASE_FIXTURE(referee, "out of time it says unsure, which fails only a strict gate") {
+    auto const steady = pretender("old", {line{"a", around(1)}});
+    auto const jumpy = pretender(
+        "new", {line{"a", {1, 1}}, line{"a", {1, 1}}, line{"a", {3, 3}}, line{"a", {3, 3}}});
+    auto const said = ask({"ab", steady, jumpy, "--time-budget", "0"});
+    CHECK(said.status == 0);
+    CHECK(said["s/a"]["verdict"].text == "unsure");
+    CHECK(said["s/a"]["note"].text == "out of time after 2 pairs");
+    CHECK(ask({"ab", steady, jumpy, "--time-budget", "0", "--strict"}).status == 1);
+}
+
+TEST_CASE_FIXTURE(referee, "a failure in a later process is a new failure, and counts are exact") {
+    line const good{"a", around(1)};
+    auto const flaky =
+        ask({"ab", pretender("old", {good}),
+             pretender("new", {good, good, good, good, line{.name = "a", .status = "crashed"},
+                               line{.name = "a", .status = "crashed"}})});
+    CHECK(flaky.status == 1);
+    CHECK(flaky["s/a"]["verdict"].text == "newly_failing");
+
+    auto const counted =
+        ask({"ab", pretender("old", {line{good}.with("dynamo_graph_breaks", "0,0", "1")}),
+             pretender("new", {line{good}.with("dynamo_graph_breaks", "0,0", "2")})});
+    CHECK(counted.status == 1);
+    CHECK(counted.rows.at(0)["key"].text == "first_dynamo_graph_breaks");
+}
+
+TEST_CASE_FIXTURE(referee, "real programs run one experiment at a time, whatever its name") {
+    auto const old_program = script("old", "exec " SUBJECT " basics --extra 'f(x[0])+$' \"$@\"");
+    auto const new_program =
+        script("new", "exec " SUBJECT " basics --extra 'f(x[0])+$' --extra extra \"$@\"");
+    auto const said = ask({"ab", old_program, new_program, "-k", "n=8|x", "--time-budget", "0",
+                           "--min-change", "1000", "--output-dirname", "kept", "--",
+                           "--iterations-per-run", "2", "--repeat", "3"});
+    CHECK_MESSAGE(said.status == 0, said.err);
+    CHECK(said["basics/extra"]["verdict"].text == "new");
+    for (char const* const id : {"basics/count/n=8", "basics/count/n=80", "basics/f(x[0])+$"})
+        CHECK(said[id]["note"].text == containing("2 pairs"));
+    CHECK(said.err == containing("counts equal"));
+    CHECK(ask({"sheet", "kept", "-k", "n=8$"}).column("iterations") == strings(6, "2"));
+}
+
+TEST_CASE_FIXTURE(referee,
+                  "a program that cannot be used is an error, and Ctrl-C leaves nothing behind") {
+    auto const good = pretender("good", {line{"a", around(1)}});
+    CHECK(refusal({"ab", good, "./absent"}) == containing("cannot run ./absent"));
+    CHECK(refusal({"ab", good, script("other", "echo usage: other; exit 1")}) ==
+          containing("usage: other"));
+    CHECK(refusal({"ab", good, good, "--", "--run-id=x"}) == containing("cannot pass --run-id"));
+
+    std::filesystem::create_directory(folder / "tmp");
+    program running{{RUNSHEET, "ab", good, script("hangs", "echo $$ >pid; exec sleep 600")},
+                    folder.path(),
+                    {"TMPDIR=" + folder / "tmp"}};
+    REQUIRE(eventually([&] { return read(folder / "pid").ends_with('\n'); }));
+    kill(running.pid(), SIGINT);
+    CHECK(running.wait().status == 128 + SIGINT);
+    CHECK(kill(std::stoi(read(folder / "pid")), 0) != 0);
+    CHECK(std::filesystem::is_empty(folder / "tmp"));
+}

@@ -1,0 +1,235 @@
+#include "analyst.hpp"
+
+#include <cmath>
+#include <random>
+
+using namespace test;
+
+namespace {
+
+struct gate : analyst {
+    [[nodiscard]] answer compare(strings const& before, strings const& after,
+                                 strings flags = {}) const {
+        flags.insert(flags.begin(), {"compare", save("old", before), save("new", after)});
+        return ask(flags);
+    }
+};
+
+numbers const before{10.1, 9.8, 10.4, 10.0, 9.9, 10.2, 31.0, 10.3, 9.7, 10.05, 10.15};
+numbers const after{10.9, 11.3, 10.7, 11.0, 11.8, 10.6, 11.1};
+
+void check_interval(json const& row, double ratio, double low, double high) {
+    CHECK(row["ratio"].number() == near(ratio));
+    CHECK(row["ratio_low"].number() == doctest::Approx(low).epsilon(1e-8));
+    CHECK(row["ratio_high"].number() == doctest::Approx(high).epsilon(1e-8));
+}
+
+} // namespace
+
+// From SciPy 1.18: ttest_ind(log(new), log(old), equal_var=False, trim=0.2).confidence_interval(1 -
+// 0.05 / k)
+TEST_CASE_FIXTURE(gate, "ratios and intervals are SciPy's") {
+    check_interval(
+        compare({line{"a", before}}, {line{.name = "a", .times = after, .iterations = 7}})["s/a"],
+        1.089008922897574, 1.0516068992924092, 1.1277412072405701);
+    check_interval(
+        compare({line{"a", {10.1, 9.8, 10.4}}}, {line{"a", {10.9, 11.3, 10.7, 11.0}}})["s/a"],
+        1.0867427581334508, 1.0242529601350385, 1.1530450663279457);
+    auto const four = [](numbers const& times) {
+        return strings{line{"a", times}, line{"b", times}, line{"c", times}, line{"d", times}};
+    };
+    check_interval(compare(four(before), four(after))["s/d"], 1.089008922897574, 1.036664206842065,
+                   1.143996702426142);
+
+    // Welch's interval from the summaries, with scipy.stats.t.ppf.
+    std::string const old_file = read(FILES "/nvbench.json");
+    std::string const new_file =
+        replaced(replaced(replaced(old_file, "\"0.001\"", "\"0.0011\""), "\"0.02\"", "\"0.04\""),
+                 "\"50\"", "\"30\"");
+    check_interval(compare({old_file}, {new_file}, {"--key", "per_iter_cuda_time_s"}).rows.at(0),
+                   1.1, 1.08269568, 1.11758089);
+}
+
+TEST_CASE_FIXTURE(gate,
+                  "the exit status tells no regression, a regression and unusable input apart") {
+    strings const base{line{"a", around(1)}, line{"b", around(2)}};
+    auto const faster = compare(base, {line{"a", around(0.8)}, line{"b", around(1.6)}});
+    CHECK(faster.status == 0);
+    CHECK(faster.column("verdict") == strings{"improvement", "improvement", "null"});
+    auto const slower = compare(base, {line{"a", around(0.5)}, line{"b", around(2.4)}});
+    CHECK(slower.status == 1);
+    CHECK(slower.rows[0]["id"].text == "s/b");
+    CHECK(slower.rows[0]["verdict"].text == "regression");
+    CHECK(slower["GEOMEAN"]["ratio"].number() == near(std::sqrt(0.6)));
+    CHECK(compare(base, {"nonsense"}).status == 2);
+    CHECK(compare(base, {line{"c", around(1)}}).status == 2);
+    CHECK(compare(base, base, {"--key", "tpyo"}).status == 2);
+}
+
+TEST_CASE_FIXTURE(gate, "a change must exceed both its noise and the minimum size") {
+    auto const verdict = [&](numbers const& one, numbers const& other, strings const& flags = {}) {
+        return compare({line{"a", one}}, {line{"a", other}}, flags)["s/a"]["verdict"].text;
+    };
+    CHECK(verdict(around(500e-6), around(501.5e-6)) == "unchanged");
+    CHECK(verdict(around(500e-6), around(501.5e-6), {"--min-change", "0.2%"}) == "regression");
+    CHECK(verdict(around(1), around(1.05)) == "regression");
+    CHECK(verdict(around(1, 0.5), around(1.1, 0.5)) == "unsure");
+    CHECK(verdict(around(1, 0.5), around(1, 0.5)) == "unsure");
+
+    CHECK(verdict({1}, {1.08}) == "unsure");
+    CHECK(verdict({1}, {1.08}, {"--assume-noise", "5"}) == "regression");
+    auto const single = compare({line{"a", {1}}}, {line{"a", {1.2}}});
+    CHECK(single.status == 1);
+    CHECK(single["s/a"]["ratio_low"].is_null());
+    CHECK(single.err == containing("noise is unknown"));
+}
+
+TEST_CASE_FIXTURE(gate, "three hundred noisy experiments together raise no false alarm") {
+    std::mt19937 random{1};
+    auto const noisy = [&] {
+        strings lines;
+        for (int i = 0; i < 300; ++i) {
+            numbers times(10);
+            for (double& each : times) each = std::lognormal_distribution<>{0, 0.2}(random);
+            lines.push_back(line{std::to_string(i), times});
+        }
+        return lines;
+    };
+    auto const one = noisy();
+    auto const verdicts = compare(one, noisy()).column("verdict");
+    CHECK(std::ranges::count(verdicts, "unsure") == 300);
+}
+
+TEST_CASE_FIXTURE(gate,
+                  "what is missing, new, failing or zero is named, and stays out of the geomean") {
+    strings const old_side{line{"same", around(1)},
+                           line{"gone", around(1)},
+                           line{"zero", {0, 0}},
+                           line{"breaks", around(1)},
+                           line{.name = "mended", .status = "error"},
+                           line{.name = "broken", .status = "error"},
+                           line{"skips", around(1)}};
+    strings new_side{line{"same", around(1.01)},
+                     line{"fresh", around(9)},
+                     line{"zero", around(3e-3)},
+                     line{"mended", around(1)},
+                     line{.name = "broken", .status = "error"},
+                     line{.name = "skips", .status = "skipped"}};
+    auto const said = compare(old_side, new_side);
+    CHECK(said.status == 0);
+    CHECK(said.column("verdict") == strings{"unchanged", "new", "not_comparable", "fixed",
+                                            "still_failing", "missing", "missing", "missing",
+                                            "null"});
+    CHECK(said["s/zero"]["ratio"].is_null());
+    CHECK(said["GEOMEAN"]["ratio"].number() == near(1.01));
+    CHECK(compare(old_side, new_side, {"--strict"}).status == 1);
+    new_side.push_back(line{.name = "breaks", .status = "timeout"});
+    auto const failing = compare(old_side, new_side);
+    CHECK(failing.status == 1);
+    CHECK(failing["s/breaks"]["verdict"].text == "newly_failing");
+    CHECK(failing["s/breaks"]["note"].text == "timeout: it broke");
+}
+
+TEST_CASE_FIXTURE(gate, "a count that never varies is compared exactly") {
+    auto const timed = [](int iterations) {
+        return line{.name = "a", .times = around(1), .iterations = iterations};
+    };
+    auto const kernels = [&](std::string const& samples) {
+        return timed(1).with("cuda_kernels", samples, "null", "integer", "counter", "lower",
+                             "traced");
+    };
+    auto const more = compare({kernels("5000,5000")}, {kernels("5005,5005")});
+    CHECK(more.status == 1);
+    CHECK(more.with("key", "per_iter_cuda_kernels")["new"].number() == 1001);
+    CHECK(compare({kernels("5000,5000")}, {kernels("5005,5005")}, {"--ignore-key", "cuda_*"})
+              .status == 0);
+    CHECK(compare({kernels("10,10")}, {kernels("15,20")}).status == 1);
+    CHECK(compare({kernels("10,15")}, {kernels("15,20")}).status == 0);
+
+    auto const breaks = compare({timed(1).with("dynamo_graph_breaks", "0,0", "0")},
+                                {timed(1).with("dynamo_graph_breaks", "0,0", "1")});
+    CHECK(breaks.status == 1);
+    CHECK(breaks.with("key", "first_dynamo_graph_breaks")["ratio"].is_null());
+
+    auto const found = [&](std::string const& samples) {
+        return timed(1).with("found", samples, "null", "integer", "counter", "higher");
+    };
+    CHECK(compare({found("2,2")}, {found("3,3")}).with("key", "per_iter_found")["verdict"].text ==
+          "improvement");
+
+    CHECK(compare({timed(2).with("calls", "6,6", "3")}, {timed(5).with("calls", "15,15", "3")})
+              .rows.size() == 2);
+    CHECK(
+        compare({timed(700).with("flushes", "1,1")}, {timed(600).with("flushes", "1,1")}).status ==
+        0);
+    for (char const* const key : {"minor_page_faults", "local_fx_graph_cache_misses"})
+        CHECK(compare({timed(1).with(key, "0,0", "1")}, {timed(1).with(key, "0,0", "2")}).status ==
+              0);
+}
+
+TEST_CASE_FIXTURE(gate, "GPU time is gated too, unless it is a lower bound") {
+    auto const on_gpu = [](std::string const& times, std::string const& incomplete) {
+        return line{"a", around(1)}
+            .with("total_cuda_time_s", times, "null", "real", "counter", "lower", "traced")
+            .with("cuda_incomplete", incomplete, "null", "boolean", "gauge", "lower", "traced");
+    };
+    CHECK(compare({on_gpu("1,1", "false,false")}, {on_gpu("2,2", "false,false")}).status == 1);
+    auto const lossy = compare({on_gpu("1,1", "true,false")}, {on_gpu("2,2", "false,false")});
+    CHECK(lossy.status == 0);
+    CHECK(lossy.with("key", "per_iter_cuda_time_s")["verdict"].text == "not_comparable");
+}
+
+TEST_CASE_FIXTURE(gate, "--key takes a user's key, and knows which way is better") {
+    auto const rate = [](std::string const& samples) {
+        return line{"a", around(1)}.with("rate", samples, "null", "real", "gauge", "higher");
+    };
+    auto const said = compare({rate("100,101,99")}, {rate("50,51,49")}, {"--key", "rate"});
+    CHECK(said.status == 1);
+    CHECK(said.column("key") == strings{"rate", "rate"});
+}
+
+TEST_CASE_FIXTURE(
+    gate, "differences of machine and build are warned of, and other GPUs need asking for") {
+    line const here{"a", around(1)};
+    line there = here;
+    there.context = R"("host":"other","build_type":"debug")";
+    auto const said =
+        compare({here}, {replaced(there, "\"after_cupti\":false", "\"after_cupti\":true")});
+    CHECK(said.err == containing("machines differ: box against other"));
+    CHECK(said.err == containing("build types differ: optimized against debug"));
+    CHECK(said.err == containing("new wall times were taken after CUPTI"));
+
+    std::string const file = read(FILES "/nvbench.json");
+    CHECK(compare({file}, {replaced(file, ": 3,", ": 0,")}).rows.at(0)["verdict"].text ==
+          "unchanged");
+    std::string const other_model = replaced(file, "Model A", "Model B");
+    CHECK(compare({file}, {other_model}).status == 2);
+    auto const asked = compare({file}, {other_model}, {"--across-gpus"});
+    CHECK(asked.rows.at(0)["verdict"].text == "unchanged");
+    CHECK(asked.err == containing("GPUs differ: Model A against Model B"));
+}
+
+TEST_CASE_FIXTURE(gate,
+                  "a side is its latest runs, partitions included, unless others are chosen") {
+    auto const at = [](char const* name, double time, int began) {
+        return line{name, around(time), "r" + std::to_string(began), began};
+    };
+    save("all", {at("a", 4, 5), at("b", 4, 6), at("a", 1, 1), at("b", 1, 1), at("a", 2, 3),
+                 at("b", 2, 4)});
+    auto const last_two = ask({"compare", "all"});
+    CHECK(last_two["s/b"]["ratio"].number() == near(2));
+    CHECK(last_two["s/a"]["ratio"].number() == near(2));
+    CHECK(ask({"compare", "all", "--old", "run=r1"})["s/b"]["ratio"].number() == near(4));
+    CHECK(ask({"compare", "all", "--new", "run=r3"})["s/a"]["old"].number() == doctest::Approx(1));
+    CHECK(ask({"compare", "all", "all"}).err == containing("the very same results"));
+    CHECK(refusal({"compare", save("one", {at("a", 1, 1)})}) == containing("no earlier run"));
+    CHECK(compare({at("a", 1, 1), at("b", 1, 1), at("a", 1, 2)}, {at("a", 1, 3), at("b", 9, 3)})
+              .err == containing("leaves out earlier results for s/b"));
+
+    strings const drifting{at("a", 1.2, 1), at("a", 0.9, 2), at("a", 1.0, 3)};
+    strings const as_much{at("a", 0.95, 4), at("a", 1.0, 5), at("a", 1.2, 6)};
+    CHECK(compare(drifting, as_much).status == 1);
+    CHECK(compare(drifting, as_much, {"--all-runs"})["s/a"]["verdict"].text == "unsure");
+    CHECK(compare(drifting, {at("a", 3, 4), at("a", 3.1, 5), at("a", 2.9, 6)}, {"--all-runs"})
+              .status == 1);
+}

@@ -1,0 +1,78 @@
+#include "analyst.hpp"
+
+#include <cmath>
+
+using namespace test;
+
+namespace {
+
+line by(std::string const& model, std::string const& backend, numbers const& times, int began = 1) {
+    return {model + "/dynamo=" + backend,   times,
+            "r" + std::to_string(began),    began,
+            times.empty() ? "error" : "ok", R"("dynamo":")" + backend + '"'};
+}
+
+} // namespace
+
+TEST_CASE_FIXTURE(analyst, "a speedup is the baseline's time over the variant's, with its error") {
+    double const e = std::exp(1);
+    save("in", {by("a", "None", {4 / e, 4 * e}), by("a", "inductor", {1, 1}),
+                by("b", "None", {1, 1}), by("b", "inductor", {1, 1}), by("c", "inductor", {1, 1})});
+    auto const said = ask({"speedup", "in", "--axis", "dynamo", "--baseline", "None"});
+    CHECK(said.column("benchmark") == strings{"s/a", "s/b", "s/c", "GEOMEAN"});
+    CHECK(said.rows[0]["speedup"].number() == near(4));
+    CHECK(said.rows[0]["error"].number() == near(4));
+    CHECK(said.rows[2]["speedup"].is_null());
+    CHECK(said.rows[2]["note"].text == "it has no baseline");
+    CHECK(said.rows[3]["speedup"].number() == near(2));
+    CHECK(said.rows[3]["error"].number() == near(1));
+
+    CHECK(refusal({"speedup", "in", "--baseline", "eager"}) == containing("None, inductor"));
+    CHECK(refusal({"speedup", "in", "--axis", "size", "--baseline", "1"}) ==
+          containing("there are dynamo"));
+}
+
+TEST_CASE_FIXTURE(analyst, "a history's geomeans are over one set, and name what fell out of it") {
+    save("in", {by("a", "None", {18}), by("a", "inductor", {9}), by("b", "None", {1}),
+                by("b", "inductor", {2}), by("a", "None", {18}, 2), by("a", "inductor", {10}, 2),
+                by("b", "None", {1}, 2), by("b", "inductor", {}, 2)});
+    auto const said = ask({"speedup", "in", "--baseline", "None", "--report", "history"});
+    REQUIRE(said.column("run") == strings{"r1", "r2"});
+    CHECK(said.rows[0]["speedup"].number() == near(2));
+    CHECK(said.rows[1]["speedup"].number() == near(1.8));
+    CHECK(said.rows[1]["error"].is_null());
+    CHECK(said.err == containing("leaves out s/b: in run r2, error: it broke"));
+}
+
+TEST_CASE_FIXTURE(analyst, "the baseline is of the same run, or else the one asked for") {
+    save("in", {by("a", "None", {8}), by("a", "None", {4}, 2), by("a", "inductor", {1}, 3)});
+    auto const speedup = [&](char const* run) {
+        return ask({"speedup", "in", "--baseline", "None", "--baseline-run", run})
+            .with("variant", "inductor");
+    };
+    CHECK(speedup("same")["speedup"].number() == near(4));
+    CHECK(speedup("same")["note"].text == "against run r2");
+    CHECK(speedup("oldest")["speedup"].number() == near(8));
+}
+
+TEST_CASE_FIXTURE(analyst,
+                  "XLA's records pair across its xla setting, and --compat follows aggregate.py") {
+    CHECK(ask({"speedup", FILES "/xla.jsonl", "--baseline", "inductor", "-k", "ant"})
+              .with("variant", "openxla")["speedup"]
+              .number() == near(std::pow(0.4 * 0.3 * 0.15 * 0.25, 0.25) / 0.1));
+    // After three repeats are dropped, inductor has 0.4 ± 0.1414 and openxla 0.2 ± 0.
+    auto const report = [&](char const* name) {
+        return runsheet({"speedup", FILES "/xla.jsonl", "--compat", "xla", "--format", "csv",
+                         "--report", name})
+            .out;
+    };
+    CHECK(report("speedup") == "# Datetime(UTC),Speedup(Inductor/Oldest "
+                               "Inductor),StdDev,Speedup(XLA+Dynamo/Oldest Inductor),StdDev\n"
+                               "2023-11-14 22:13:20.250000,1.0,0.5,2.0,0.70710678\n");
+    CHECK(report("latest_grouped") == containing("\nGEOMEAN,1.0,0.5,2.0,0.70710678\n"));
+    CHECK(report("latest") == containing("\n0,1.0,0.5,ant,2.0,0.70710678,ant\n"));
+    CHECK(report("histogram") == containing(",1.0,1.0,1.0,2.0,2.0,2.0\n"));
+    CHECK(refusal({"speedup", "--compat", "xla", FILES "/xla.jsonl",
+                   save("b", {replaced(read(FILES "/xla.jsonl"), "Model A", "Model B")})}) ==
+          containing("choose one with --accelerator"));
+}

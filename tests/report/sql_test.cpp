@@ -1,0 +1,107 @@
+#include "analyst.hpp"
+
+using namespace test;
+
+namespace {
+
+std::string event(std::string const& table, std::string const& members) {
+    return R"({"runsheet":1,"table":")" + table + R"(","run":"r","time":5,)" + members + "}\n";
+}
+
+struct historian : analyst {
+    [[nodiscard]] std::string value(std::string const& query, strings files = {}) const {
+        files.insert(files.begin(), {"sql", "--database", "kept.db", query});
+        auto const said = ask(files);
+        REQUIRE_MESSAGE(said.rows.size() == 1, said.err);
+        return said.rows[0][0].text;
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(analyst, "results, samples and events are typed tables with real NULLs") {
+    run({SUBJECT, "basics", "--repeat", "3", "--iterations-per-run", "2"}, folder.path());
+    auto const said = ask({"sql",
+                           "select typeof(n) n, typeof(calls) calls, typeof(ratio) ratio, "
+                           "typeof(never_bytes) never, sum(calls) sum, "
+                           "avg(per_iter_calls) average, (select count(*) from calls c where "
+                           "c.experiment = r.id and c.attempt = r.attempt) events "
+                           "from results r join samples s using (run, id) where n = 8",
+                           "output"});
+    CHECK(
+        said.out ==
+        R"({"n":"integer","calls":"integer","ratio":"real","never":"null","sum":6,"average":1,"events":7})"
+        "\n");
+    CHECK(runsheet({"sql", "select id from results where 0", "output", "--format", "csv"}).out ==
+          "id\n");
+    CHECK(ask({"sql", "select 1 a, 2 a", "output"}).out == "{\"a\":1,\"a_2\":2}\n");
+}
+
+TEST_CASE_FIXTURE(analyst, "a wrong query says what there is") {
+    save("in", {event("plans", R"("n":1)")});
+    CHECK(refusal({"sql", "select * from plan", "in"}) == containing("there are plans, results"));
+    CHECK(refusal({"sql", R"(select "tpyo" from plans)", "in"}) ==
+          containing("no such column: tpyo"));
+}
+
+TEST_CASE_FIXTURE(historian, "loading twice adds nothing, and a new key adds a column") {
+    std::string const counts = "select (select count(*) from results) || (select count(*) from "
+                               "samples) || (select count(*) from plans)";
+    strings lines{line{"a", {1, 2}}, event("plans", R"("n":1)"), event("plans", R"("n":1)")};
+    CHECK(value(counts, {save("in", lines)}) == "122");
+    CHECK(value(counts, {"in", save("copy", lines)}) == "122");
+    lines.insert(lines.end(),
+                 {line{"b", {3}}.with("flops", "7"), event("plans", R"("n":1,"depth":2)")});
+    CHECK(value(counts, {save("in", lines)}) == "233");
+    CHECK(value("select group_concat(ifnull(median_flops, 'none')) from results") == "none,7.0");
+    CHECK(value("select sum(depth) from plans") == "2");
+
+    for (char const* const file : {FILES "/xla.jsonl", FILES "/google.json", FILES "/nvbench.json",
+                                   FILES "/torch_trace.log"}) {
+        std::string const rows = "select count(*) from runsheet_loaded";
+        auto const before = value(rows);
+        auto const once = value(rows, {file});
+        CHECK(once != before);
+        CHECK(value(rows, {save("windows", {replaced(read(file), "\n", "\r\n")})}) == once);
+    }
+}
+
+TEST_CASE_FIXTURE(historian, "names stay names, texts stay texts, and integers stay exact") {
+    CHECK(value(R"(select "a""); drop table results; --" from "x'y")",
+                {save("1", {event("x'y", R"("a\"); drop table results; --":"'; --")")})}) ==
+          "'; --");
+    save("2", {event("t", R"("v":3,"n":1,"big":9007199254740993,"bigger":18446744073709551615)"),
+               event("t", R"("v":0.5)")});
+    CHECK(value("select v / 2 from t where n", {"2"}) == "1.5");
+    CHECK(value("select max(big) from t") == "9007199254740993");
+    CHECK(value("select max(bigger) from t") == "18446744073709551615");
+    CHECK(value(R"(select "v#2" || "N#2" from t where n is null and v is null)",
+                {save("3", {event("t", R"("v":"007","N":8)")})}) == "0078");
+    CHECK(value("select count(*) from events_samples",
+                {save("4", {event("samples", R"("n":1)")})}) == "1");
+}
+
+TEST_CASE_FIXTURE(historian, "a schema too wide for SQLite loses statistics but no samples") {
+    line wide{"a", {1}};
+    for (int i = 0; i < 200; ++i) wide.with("k" + std::to_string(i), std::to_string(i));
+    auto const said =
+        ask({"sql", "select k199, host from samples join results using (id)", save("in", {wide})});
+    CHECK(said.out == "{\"k199\":199,\"host\":\"box\"}\n");
+    CHECK(said.err == containing("2,000 columns"));
+}
+
+TEST_CASE_FIXTURE(historian, "a database that cannot be used is left as it was") {
+    save("in", {line{"a", {1}}});
+    std::string const before = read(folder / "in");
+    CHECK(refusal({"sql", "select 1", "in", "--database", "in"}) == containing("not a database"));
+    CHECK(read(folder / "in") == before);
+    CHECK(refusal({"sql", "select 1", "--database", "absent.db"}) ==
+          containing("cannot use the database absent.db"));
+    CHECK(!std::filesystem::exists(folder / "absent.db"));
+
+    CHECK(value("select count(*) from results", {"in"}) == "1");
+    CHECK(refusal({"sql", "select 1", "--database", "kept.db", save("more", {line{"b", {1}}}),
+                   "absent"}) == containing("absent"));
+    CHECK(value("select count(*) from results; pragma user_version = 2") == "1");
+    CHECK(refusal({"sql", "select 1", "--database", "kept.db"}) == containing("format version 2"));
+}

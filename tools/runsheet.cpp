@@ -1,0 +1,11 @@
+#include <runsheet/report.hpp>
+
+#include <string_view>
+
+// The build makes these from include/runsheet/report/page/ and the installed Chart.js.
+extern std::string_view const page_body, page_style, page_script, chart_library;
+
+int main(int argc, char** argv) {
+    return runsheet::detail::report::run_program(
+        argc, argv, RUNSHEET_VERSION, {page_body, page_style, page_script, chart_library});
+}
