@@ -174,9 +174,9 @@ TEST_CASE_FIXTURE(analyst, "mistakes on the command line are named") {
     CHECK(refusal({"compare", "a", "a", "a"}) == containing("unexpected argument"));
 }
 
-TEST_CASE_FIXTURE(analyst, "what the fuzzer found no longer harms any command") {
+TEST_CASE_FIXTURE(analyst, "the fuzzer's seeds and findings harm no command") {
     int count = 0;
-    for (auto const& each : std::filesystem::directory_iterator{FILES "/../fuzz_findings"}) {
+    for (auto const& each : std::filesystem::directory_iterator{FILES "/../fuzz_corpus"}) {
         ++count;
         for (strings command : {strings{"sheet"},
                                 {"sheet", "--compat", "xla"},
