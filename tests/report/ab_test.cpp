@@ -79,6 +79,28 @@ TEST_CASE_FIXTURE(referee, "a failure in a later process is a new failure, and c
     CHECK(counted.rows.at(0)["key"].text == "first_dynamo_graph_breaks");
 }
 
+TEST_CASE_FIXTURE(referee,
+                  "one failure of the old program costs one pair, and hides no regression") {
+    strings flaky(40, line{"a", around(1)});
+    flaky[4] = flaky[5] = line{.name = "a", .status = "crashed"};
+    auto const said =
+        ask({"ab", pretender("old", flaky), pretender("new", {line{"a", around(2)}})});
+    CHECK(said["s/a"]["verdict"].text == "regression");
+    CHECK(said["s/a"]["note"].text == "7 pairs");
+}
+
+// Tukey and McLaughlin's interval, worked out with NumPy and mpmath: the mean of the middle five
+// logarithms, their winsorized squares over 5 * 4, and t = 4.6041 for 4 degrees and a risk of 0.01.
+TEST_CASE_FIXTURE(referee, "the first look takes a fifth of the risk") {
+    strings slower;
+    for (double const time : {1.0, 1.50, 1.52, 1.47, 1.55, 1.49, 1.90, 1.51})
+        slower.insert(slower.end(), 2, line{"a", {time, time}});
+    auto const said = ask({"ab", pretender("old", {line{"a", {1, 1}}}), pretender("new", slower)});
+    CHECK(said["s/a"]["ratio"].number() == near(1.513860830313281));
+    CHECK(said["s/a"]["ratio_low"].number() == near(1.4506392598656532));
+    CHECK(said["GEOMEAN"]["ratio_low"].text == said["s/a"]["ratio_low"].text);
+}
+
 TEST_CASE_FIXTURE(referee, "real programs run one experiment at a time, whatever its name") {
     auto const old_program = script("old", "exec " SUBJECT " basics --extra 'f(x[0])+$' \"$@\"");
     auto const new_program =

@@ -90,9 +90,16 @@ TEST_CASE_FIXTURE(fleet, "new keys, wider numbers, odd names and other tools' re
     CHECK(clash.status == 2);
     CHECK(clash.err == containing("`alpha`"));
 
+    CHECK(load({save("4", {line{.name = "d", .times = {1}, .axes = R"("mode":"fast")"}})}).status ==
+          0);
+    auto const numbered =
+        load({save("5", {line{.name = "e", .times = {1}, .axes = R"("mode":2)"}})});
+    CHECK_MESSAGE(numbered.status == 0, numbered.err);
+    CHECK(answer_to("select mode from results where mode is not null order by id") == "fast\n2\n");
+
     auto const others = load({FILES});
     CHECK_MESSAGE(others.status == 0, others.err);
-    CHECK(answer_to("select count(*) from results") == "13\n");
+    CHECK(answer_to("select count(*) from results") == "15\n");
     CHECK(answer_to("select co_filename from compiles where remote_fx_graph_cache_put_time_s is "
                     "not null") == "fusion_cases.py\n");
 

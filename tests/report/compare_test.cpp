@@ -210,7 +210,7 @@ TEST_CASE_FIXTURE(
 }
 
 TEST_CASE_FIXTURE(gate,
-                  "a side is its latest runs, partitions included, unless others are chosen") {
+                  "a side is its latest results, partitions included, unless others are chosen") {
     auto const at = [](char const* name, double time, int began) {
         return line{name, around(time), "r" + std::to_string(began), began};
     };
@@ -223,8 +223,14 @@ TEST_CASE_FIXTURE(gate,
     CHECK(ask({"compare", "all", "--new", "run=r3"})["s/a"]["old"].number() == doctest::Approx(1));
     CHECK(ask({"compare", "all", "all"}).err == containing("the very same results"));
     CHECK(refusal({"compare", save("one", {at("a", 1, 1)})}) == containing("no earlier run"));
-    CHECK(compare({at("a", 1, 1), at("b", 1, 1), at("a", 1, 2)}, {at("a", 1, 3), at("b", 9, 3)})
-              .err == containing("leaves out earlier results for s/b"));
+
+    // A filtered rerun hides none of the other experiments, on either side.
+    CHECK(compare({at("a", 1, 1), at("b", 1, 1), at("a", 1, 2)},
+                  {at("a", 1, 3), at("b", 9, 3), at("a", 1, 4)})["s/b"]["ratio"]
+              .number() == near(9));
+    save("retired", {at("a", 1, 1), at("b", 1, 1), at("c", 1, 1), at("a", 1, 2), at("b", 1, 2),
+                     at("a", 1, 3)});
+    CHECK(ask({"compare", "retired"}).column("id") == strings{"s/a", "s/b", "GEOMEAN"});
 
     strings const drifting{at("a", 1.2, 1), at("a", 0.9, 2), at("a", 1.0, 3)};
     strings const as_much{at("a", 0.95, 4), at("a", 1.0, 5), at("a", 1.2, 6)};
@@ -232,4 +238,77 @@ TEST_CASE_FIXTURE(gate,
     CHECK(compare(drifting, as_much, {"--all-runs"})["s/a"]["verdict"].text == "unsure");
     CHECK(compare(drifting, {at("a", 3, 4), at("a", 3.1, 5), at("a", 2.9, 6)}, {"--all-runs"})
               .status == 1);
+}
+
+TEST_CASE_FIXTURE(
+    gate, "--all-runs sees a failure or a moved count in any run, and one kind of machine") {
+    auto const at = [](double time, int began, char const* calls = "2,2") {
+        return line{"a", around(time), "r" + std::to_string(began), began}.with("calls", calls);
+    };
+    strings const steady{at(1, 1), at(1.01, 2), at(0.99, 3)};
+    line const crashed{.name = "a", .run = "r5", .began = 5, .status = "crashed"};
+    CHECK(compare(steady, {at(1, 4), crashed, at(1, 6)}, {"--all-runs"})["s/a"]["verdict"].text ==
+          "newly_failing");
+    CHECK(compare({at(1, 1), at(1.01, 2), at(0.99, 3), crashed}, {at(2, 6), at(2.01, 7)},
+                  {"--all-runs"})["s/a"]["verdict"]
+              .text == "regression");
+    CHECK(compare(steady, {at(1, 4), at(1, 5, "3,3"), at(1, 6)}, {"--all-runs"})
+              .with("key", "per_iter_calls")["verdict"]
+              .text == "unsure");
+
+    line debug = at(30, 4);
+    debug.context = R"("build_type":"debug")";
+    auto const mixed = compare(steady, {debug, at(1, 5), at(1, 6)}, {"--all-runs"});
+    CHECK(mixed["s/a"]["note"].text == "3 and 2 runs");
+    CHECK(mixed.err == containing("left out 1 of the results"));
+}
+
+TEST_CASE_FIXTURE(gate, "results that share an id pair by program and machine, or not at all") {
+    auto const by = [](std::string const& program, char const* time) {
+        return R"({"context":{"executable":")" + program +
+               R"(","num_cpus":2},"benchmarks":[{"name":"BM_copy","iterations":9,"real_time":)" +
+               time +
+               R"(,"cpu_time":1,"time_unit":"ns"}]})"
+               "\n";
+    };
+    auto const programs = compare({by("x", "10"), by("y", "50")}, {by("y", "50"), by("x", "20")});
+    CHECK(programs["BM_copy [x]"]["ratio"].number() == near(2));
+    CHECK(programs["BM_copy [y]"]["ratio"].number() == near(1));
+    CHECK(compare({by("old", "10")}, {by("new", "20")}).status == 1);
+
+    auto const on = [](std::string const& host, double time, int began) {
+        return line{.name = "a",
+                    .times = around(time),
+                    .began = began,
+                    .context = R"("host":")" + host + '"'};
+    };
+    strings const both{on("p", 1, 1), on("q", 5, 2)};
+    CHECK(compare(both, {on("q", 5, 3), on("p", 2, 4)})["s/a [p]"]["ratio"].number() == near(2));
+    CHECK(compare(both, {on("z", 1, 3)}).column("verdict") == strings{"not_comparable"});
+}
+
+TEST_CASE_FIXTURE(gate, "a key or count that is not there never passes unseen") {
+    line const plain{"a", around(1)};
+    auto const counted = [&](char const* samples, int iterations = 1) {
+        return line{.name = "a", .times = around(1), .iterations = iterations}.with("calls",
+                                                                                    samples);
+    };
+    CHECK(compare({plain}, {plain}, {"--key", "per_iter_time_s,tpyo"}).err ==
+          containing("--key tpyo: no result has"));
+    CHECK(compare({plain}, {plain}, {"--where", "szie=1"}).err ==
+          containing("context key named szie"));
+    CHECK(compare({counted("2,2")}, {plain}).with("key", "per_iter_calls")["verdict"].text ==
+          "not_comparable");
+
+    strings const only_counts{"--ignore-key", "per_iter_time_s", "--strict"};
+    CHECK(compare({counted("2,2")}, {counted("2,2")}, only_counts).status == 0);
+    CHECK(compare({counted("2,2")}, {counted("3,3")}, only_counts).status == 1);
+    CHECK(compare({counted("0,0", 600)}, {counted("1,1", 700)}, {"--strict"}).status == 0);
+    CHECK(compare({counted("0,0", 700)}, {counted("1,1", 600)}).status == 1);
+}
+
+TEST_CASE_FIXTURE(gate, "one value must lie outside the other side's scatter") {
+    CHECK(compare({line{"a", around(1, 0.5)}}, {line{"a", {1.3}}})["s/a"]["verdict"].text ==
+          "unsure");
+    CHECK(compare({line{"a", around(1)}}, {line{"a", {1.3}}}).status == 1);
 }

@@ -96,11 +96,11 @@ TEST_CASE_FIXTURE(analyst, "filters and columns choose, and say so when they mat
     CHECK(times({"-x", "n=8$"}) == strings{"2"});
     CHECK(times({"--where", "n=8", "--where", "run=r"}) == strings{"1"});
     CHECK(times({"--where", "n=8", "--where", "n=80"}).size() == 3);
-    CHECK(times({"--latest"}) == strings{"3"});
+    CHECK(times({"--latest"}) == strings{"2", "3"});
     CHECK(runsheet({"sheet", "in", "-k", "80", "--format", "csv", "--columns",
                     "*status,m??_total_time_s"})
               .out == "status,axis_status,min_total_time_s,max_total_time_s\nok,odd,2,2\n");
-    CHECK(runsheet({"sheet", "in", "--latest", "--columns", "id"}).out == "id\ns/a/n=8\n\n");
+    CHECK(runsheet({"sheet", "in", "-k", "80", "--columns", "id"}).out == "id\ns/a/n=80\n\n");
     CHECK(refusal({"sheet", "in", "--columns", "idd"}) == containing("no column idd"));
     CHECK(refusal({"sheet", "in", "--where", "m=1"}) ==
           containing("no result matches --where m=1"));
@@ -162,4 +162,25 @@ TEST_CASE_FIXTURE(analyst, "--compat xla follows result_analyzer.py") {
                                            .iterations = 50}})});
     CHECK(own.rows.at(0)["mean_total_time"].number() == 2);
     CHECK(own.rows.at(0)["dynamo_compile_time"].number() == 97);
+}
+
+TEST_CASE_FIXTURE(analyst, "a retry replaces a failure, under any filter, and never a result") {
+    line const failed{.name = "a", .began = 1, .status = "error"};
+    line const retried{.name = "a", .times = {1}, .began = 2};
+    for (strings const& lines : {strings{failed, retried}, {retried, failed}}) {
+        CHECK(ask({"sheet", save("in", lines)}).column("status") == strings{"ok"});
+        CHECK(refusal({"sheet", "in", "--where", "status=error"}) ==
+              containing("no result matches"));
+    }
+    CHECK(ask({"sheet", save("in", {retried, line{.name = "a", .times = {2}, .began = 3}}),
+               "--latest"})
+              .rows.size() == 2);
+}
+
+TEST_CASE_FIXTURE(analyst, "linked folders are read, and a circle of them once") {
+    save("elsewhere/results.jsonl", {line{"a", {1}}});
+    save("output/results.jsonl", {line{"b", {1}}});
+    std::filesystem::create_directory_symlink("../elsewhere", folder / "output/link");
+    std::filesystem::create_directory_symlink("../output", folder / "elsewhere/back");
+    CHECK(ask({"sheet", "output"}).column("id") == strings{"s/a", "s/b"});
 }

@@ -76,3 +76,23 @@ TEST_CASE_FIXTURE(analyst,
                    save("b", {replaced(read(FILES "/xla.jsonl"), "Model A", "Model B")})}) ==
           containing("choose one with --accelerator"));
 }
+
+TEST_CASE_FIXTURE(
+    analyst, "the partitions of one night are one point of the history, with its own baseline") {
+    save("in",
+         {by("a", "inductor", {1}, 100), by("a", "None", {2}, 101), by("b", "None", {8}, 102),
+          by("b", "inductor", {1}, 103), by("a", "inductor", {3}, 200), by("a", "None", {9}, 201),
+          by("b", "None", {3}, 202), by("b", "inductor", {1}, 203)});
+    auto const said = ask({"speedup", "in", "--baseline", "None", "--report", "history"});
+    REQUIRE(said.column("run") == strings{"r100", "r200"});
+    CHECK(said.rows[0]["speedup"].number() == near(4));
+    CHECK(said.rows[1]["speedup"].number() == near(3));
+
+    auto const two_gpus =
+        ask({"speedup", FILES "/xla.jsonl",
+             save("b", {replaced(read(FILES "/xla.jsonl"), "Model A", "Model B")}), "--baseline",
+             "inductor", "-k", "ant"});
+    CHECK(two_gpus.rows.at(1)["benchmark"].text == containing(" on "));
+    CHECK(two_gpus.rows.at(1)["speedup"].text == two_gpus.rows.at(0)["speedup"].text);
+    CHECK_FALSE(two_gpus.rows.at(1)["speedup"].is_null());
+}

@@ -43,6 +43,7 @@ public:
         auto const before = before_.run(sampling(2));
         auto const after = after_.run(sampling(2));
         auto const pairs = pair_up(list_of(before), list_of(after));
+        require_keys(pairs, options_->gate);
         for (auto const& each : pairs) duels_.emplace_back(each, options_->gate);
         total_ = open();
         double const risk =

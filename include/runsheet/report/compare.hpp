@@ -2,12 +2,10 @@
 // `runsheet compare`: stored results against stored results.
 #include <runsheet/report/gate.hpp>
 #include <runsheet/report/pairing.hpp>
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/sides.hpp>
 #include <runsheet/report/timings.hpp>
 
 #include <algorithm>
-#include <map>
-#include <range/v3/view/transform.hpp>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -15,65 +13,23 @@
 
 namespace runsheet::detail::report {
 
-/// The runs that are compared, and those that are not.
-struct side {
-    std::vector<run_results> used;
-    std::vector<run_results> unused;
-
-    explicit side(std::vector<run_results> runs)
-        : used{take_latest(runs)}, unused{std::move(runs)} {}
-
-    [[nodiscard]] std::string names() const {
-        return first_few(used | ranges::views::transform(&run_results::name));
-    }
-
-    /// Each experiment's good results in all runs.
-    [[nodiscard]] std::map<std::string, result_list> repeats() const {
-        std::map<std::string, result_list> by_id;
-        for (auto const* const runs : {&unused, &used}) {
-            for (auto const* const each : results_in(*runs)) {
-                if (each->how == status::ok && !each->ambiguous) by_id[each->id].push_back(each);
-            }
-        }
-        return by_id;
-    }
-};
-
-/// Measures a timing anew with each run as one value, so that its error takes in their drift.
-inline void take_runs_as_values(finding& timing, result_list const& before,
-                                result_list const& after) {
-    auto const across = [&](result_list const& runs) {
-        std::vector<double> centres;
-        for (auto const* const each : runs) {
-            level const found = level_of(*each, timing.key);
-            if (found.logarithm && !is_incomplete(*each, *found.key))
-                centres.push_back(found.logarithm->centre);
-        }
-        return std::pair{trimmed_mean(centres).value(), std::to_string(centres.size())};
-    };
-    auto const [one, old_runs] = across(before);
-    auto const [other, new_runs] = across(after);
-    timing.old_value = std::exp(one.centre);
-    timing.new_value = std::exp(other.centre);
-    timing.change = difference(other, one);
-    timing.note = old_runs + " and " + new_runs + " runs";
-}
-
-inline std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs, side const& before,
-                                          side const& after, gate_options const& options) {
-    auto const old_repeats = before.repeats();
-    auto const new_repeats = after.repeats();
+/// `used` gets a pair for each result that went into a finding.
+inline std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs,
+                                          repeats const& before, repeats const& after,
+                                          gate_options const& options,
+                                          std::vector<result_pair>& used) {
     std::vector<finding> findings;
-    for (auto const& pair : pairs) {
+    for (auto pair : pairs) {
+        auto old_runs = before.of(pair.before);
+        auto new_runs = after.of(pair.after);
+        choose_good_runs(pair, old_runs, new_runs);
+        for (auto const* const each : old_runs) used.push_back({each, pair.after});
+        for (auto const* const each : new_runs) used.push_back({pair.before, each});
         if (auto const stopped = obstacle(pair, options)) {
             findings.push_back(*stopped);
             continue;
         }
-        auto const old_runs =
-            options.all_runs ? old_repeats.at(pair.before->id) : result_list{pair.before};
-        auto const new_runs =
-            options.all_runs ? new_repeats.at(pair.after->id) : result_list{pair.after};
-        auto const counts = compare_counts(old_runs, new_runs, options);
+        auto const counts = compare_counts(pair.id(), old_runs, new_runs, options);
         for (auto& each : compare_timings(pair, options, counts)) {
             if (options.all_runs && each.change) take_runs_as_values(each, old_runs, new_runs);
             findings.push_back(std::move(each));
@@ -89,31 +45,28 @@ inline std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs,
 }
 
 inline answer compare_sides(side const& before, side const& after, gate_options const& options) {
-    auto const pairs = pair_up(results_in(before.used), results_in(after.used));
+    auto const pairs = pair_up(before.latest, after.latest);
+    require_keys(pairs, options);
     std::vector<std::string> notes;
     if (!options.all_runs)
-        notes.push_back("Old is run " + before.names() + ", and new is run " + after.names() + '.');
-    std::set<std::string> passed_over;
-    for (auto const* const runs : {&before.unused, &after.unused}) {
-        for (auto const* const each : results_in(*runs)) passed_over.insert(each->id);
-    }
-    for (auto const& each : pairs) {
-        if (each.before != nullptr) passed_over.erase(each.id());
-    }
-    if (!passed_over.empty()) {
+        notes.push_back("Old is " + before.names() + ", and new is " + after.names() + '.');
+    repeats const old_repeats{before, options};
+    repeats const new_repeats{after, options};
+    if (auto const count = old_repeats.left_out(before) + new_repeats.left_out(after)) {
         notes.push_back(
-            "warning: only the latest runs are compared, which leaves out earlier results for " +
-            first_few(passed_over) + "; choose runs with --old run=NAME and --new run=NAME");
+            "warning: left out " + std::to_string(count) +
+            " of the results, which had another CPU, GPU or build type than their side's latest");
     }
-    for (auto const& each : differences_of(pairs)) notes.push_back(each);
-    auto findings = compare_pairs(pairs, before, after, options);
+    std::vector<result_pair> used;
+    auto findings = compare_pairs(pairs, old_repeats, new_repeats, options, used);
+    for (auto const& each : differences_of(used)) notes.push_back(each);
     auto const moved = [](finding const& each) {
         return each.reach &&
                (each.outcome == verdict::regression || each.outcome == verdict::improvement);
     };
     if (!options.all_runs && std::ranges::any_of(findings, moved)) {
         notes.emplace_back("The intervals hold the noise within a run, but not a machine's drift "
-                           "between runs. `runsheet ab` and --all-runs allow for that.");
+                           "between runs. runsheet ab and --all-runs allow for that.");
     }
     return conclude(std::move(findings), std::move(notes), options);
 }
@@ -124,33 +77,41 @@ struct compare_options {
     gate_options gate{};
 };
 
-inline std::vector<run_results> chosen_runs(std::vector<result> const& results,
-                                            selection const& chosen) {
-    auto runs = runs_of(list_of(results, chosen));
-    if (runs.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
-    return runs;
+inline side chosen_side(std::vector<result> const& results, selection const& chosen) {
+    auto const list = list_of(results, chosen);
+    if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
+    return side{list};
 }
 
-/// Empty if `results` have nothing older than their latest runs.
+/// Empty if `results` have nothing older than their latest job.
 inline std::optional<answer> compare_within(std::vector<result> const& results,
                                             compare_options const& options) {
-    side after{chosen_runs(results, options.after)};
     if (options.gate.all_runs && options.after.empty())
         throw std::invalid_argument{
             "--all-runs needs OLD and NEW, or --new to say which runs are new"};
-    if (!options.gate.all_runs) after.unused.clear();
-    std::set<result const*> is_new;
-    for (auto const* const runs : {&after.used, &after.unused}) {
-        for (auto const* const each : results_in(*runs)) is_new.insert(each);
+    side after = chosen_side(results, options.after);
+    if (options.after.empty()) {
+        if (!options.before.empty())
+            std::erase_if(after.all, [&](auto const* each) { return options.before.keeps(*each); });
+        if (after.all.empty()) return std::nullopt;
+        after = side{jobs_of(after.all).back().results};
     }
-    auto earlier = chosen_runs(results, options.before);
-    for (auto& run : earlier) {
-        std::erase_if(run.results, [&](auto const* each) { return is_new.contains(each); });
-        if (options.before.empty() && run.began > after.used.back().began) run.results.clear();
-    }
-    std::erase_if(earlier, [](auto const& run) { return run.results.empty(); });
+    std::set<result const*> const is_new{after.all.begin(), after.all.end()};
+    auto earlier = chosen_side(results, options.before).all;
+    if (options.before.empty())
+        earlier.erase(std::ranges::find(earlier, after.all.back()), earlier.end());
+    std::erase_if(earlier, [&](auto const* each) { return is_new.contains(each); });
     if (earlier.empty()) return std::nullopt;
-    return compare_sides(side{std::move(earlier)}, after, options.gate);
+    if (options.before.empty()) {
+        // What neither of the last two jobs has was retired before, and is not missing now.
+        std::set<std::string> current;
+        for (auto const& job : {after.all, jobs_of(earlier).back().results}) {
+            for (auto const* const each : job) current.insert(experiment_of(*each));
+        }
+        std::erase_if(earlier,
+                      [&](auto const* each) { return !current.contains(experiment_of(*each)); });
+    }
+    return compare_sides(side{earlier}, after, options.gate);
 }
 
 /// With one path, both sides come from it.
@@ -162,13 +123,13 @@ inline answer compare(input const& from, compare_options const& options) {
                                     " has no earlier run to compare with; give OLD and NEW"};
     }
     auto const after = read_results({{from.paths.back()}, from.chosen});
-    side const old_side{chosen_runs(before, options.before)};
-    side const new_side{chosen_runs(after, options.after)};
+    side const old_side = chosen_side(before, options.before);
+    side const new_side = chosen_side(after, options.after);
     answer made = compare_sides(old_side, new_side, options.gate);
     auto const same = [](result const* one, result const* other) {
         return one->identity() == other->identity() && one->checksum() == other->checksum();
     };
-    if (std::ranges::equal(results_in(old_side.used), results_in(new_side.used), same))
+    if (std::ranges::equal(old_side.latest, new_side.latest, same))
         made.notes.insert(made.notes.begin(), "warning: old and new are the very same results");
     return made;
 }

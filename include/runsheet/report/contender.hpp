@@ -79,8 +79,10 @@ public:
             throw std::invalid_argument{
                 program_ +
                 (child.how == ending::exited ? " exited with status " : " was killed by signal ") +
-                std::to_string(child.code) +
-                " and left no whole run; it must be built on runsheet::main" +
+                std::to_string(child.code) + " and left no whole run" +
+                (child.how == ending::exited && child.code < 2
+                     ? "; it must be built on runsheet::main"
+                     : "") +
                 (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail)};
         }
         return read_results({{sheet}});

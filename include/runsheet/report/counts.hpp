@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ inline bool is_exact_count(metric const& key) {
 struct observed_count {
     std::vector<double> per_iteration;
     std::vector<double> first;
+    double iterations = std::numeric_limits<double>::infinity(); ///< The fewest in a sample.
     bool usable = true;
 
     observed_count(result_list const& side, std::string const& name) {
@@ -37,6 +39,7 @@ struct observed_count {
             metric const* const key = each->find(name);
             usable = usable && key != nullptr && key->iterations && !is_incomplete(*each, *key);
             if (!usable) return;
+            iterations = std::min(iterations, key->iterations.value_or(1));
             for (double const total : key->known())
                 per_iteration.push_back(total / key->iterations.value_or(1));
             if (auto const value = number_of(key->first)) first.push_back(*value);
@@ -48,20 +51,25 @@ inline bool is_constant(std::vector<double> const& values) {
     return !values.empty() && std::ranges::min(values) == std::ranges::max(values);
 }
 
-/// Empty unless one side is constant, and the other equal to it or wholly on one side of it.
+/// Empty unless the old side is constant, or the new one is and lies outside all of the old.
 inline std::optional<finding> compare_exactly(std::vector<double> const& before,
                                               std::vector<double> const& after, finding made) {
-    if (before.empty() || after.empty() || (!is_constant(before) && !is_constant(after)))
-        return std::nullopt;
+    if (before.empty() || after.empty()) return std::nullopt;
     bool const rose = std::ranges::min(after) > std::ranges::max(before);
     bool const fell = std::ranges::max(after) < std::ranges::min(before);
-    if (!rose && !fell && !(is_constant(before) && is_constant(after))) return std::nullopt;
+    if (!is_constant(before) && !(is_constant(after) && (rose || fell))) return std::nullopt;
     made.old_value = summarise(before).median;
     made.new_value = summarise(after).median;
-    made.outcome = !rose && !fell                  ? verdict::unchanged
-                   : rose != made.higher_is_better ? verdict::regression
-                                                   : verdict::improvement;
     made.note = "an exact count";
+    if (rose || fell) {
+        made.outcome = rose != made.higher_is_better ? verdict::regression : verdict::improvement;
+    } else if (is_constant(after)) {
+        made.outcome = verdict::unchanged;
+    } else {
+        made.outcome = verdict::unsure;
+        made.note = "a steady count now varies, from " + json_of(std::ranges::min(after)) + " to " +
+                    json_of(std::ranges::max(after));
+    }
     return made;
 }
 
@@ -70,7 +78,7 @@ inline std::vector<finding> compare_count(result_list const& before, result_list
                                           metric const& key) {
     observed_count const one{before, key.key};
     observed_count const other{after, key.key};
-    if (!one.usable || !other.usable) return {};
+    if (!one.usable) return {};
     // A compiler's counts repeat, which for any other a single sample cannot show.
     bool const repeats = key.key.starts_with("dynamo_") || key.key == "cuda_kernels";
     // A fraction, such as one flush in 700 iterations, follows the iteration count.
@@ -82,10 +90,24 @@ inline std::vector<finding> compare_count(result_list const& before, result_list
                  .key = per_iteration_name(key.key),
                  .unit = key.unit,
                  .higher_is_better = key.higher_is_better};
+    if (!other.usable || other.per_iteration.empty()) {
+        if (!is_steady(one) || one.per_iteration.front() == 0) return {};
+        made.outcome = verdict::not_comparable;
+        made.old_value = one.per_iteration.front();
+        made.note = "not counted in full in the new result";
+        return {made};
+    }
     std::vector<finding> found;
-    auto const each = is_steady(one) || is_steady(other)
-                          ? compare_exactly(one.per_iteration, other.per_iteration, made)
-                          : std::nullopt;
+    auto each = is_steady(one) || is_steady(other)
+                    ? compare_exactly(one.per_iteration, other.per_iteration, made)
+                    : std::nullopt;
+    // The shorter samples could not have shown a difference of less than one in a sample.
+    if (each && each->outcome != verdict::unchanged) {
+        double const apart =
+            std::max(std::ranges::max(other.per_iteration) - std::ranges::min(one.per_iteration),
+                     std::ranges::max(one.per_iteration) - std::ranges::min(other.per_iteration));
+        if (apart * std::min(one.iterations, other.iterations) < 1 - 1e-9) each.reset();
+    }
     if (each) found.push_back(*each);
 
     // What a cache held at the start is the machine's state, not the code's.

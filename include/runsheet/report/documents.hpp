@@ -85,8 +85,8 @@ private:
         if (std::cmp_greater(std::ranges::count(line.substr(0, at), '['), deepest_nesting))
             refuse_nesting();
         if (at < line.size() && line[at] != '{') {
-            skipped_(number, "it is not JSON");
             while (at < line.size() && (line[at] != '{' || !starts_record(line.substr(at)))) ++at;
+            skipped_(number, at == line.size() ? "it is not JSON" : "the text before its JSON");
         }
         line.remove_prefix(at);
         if (line.empty()) return false;

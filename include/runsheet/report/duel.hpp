@@ -29,7 +29,7 @@ public:
         after_.push_back(*first.after);
         for (auto& each : compare_timings(first, options, counts())) {
             bool const open = each.change.has_value();
-            each.change.reset();
+            each.change = each.scatter = std::nullopt;
             if (open) each.old_value = each.new_value = std::nullopt;
             timings_.push_back({std::move(each), open});
         }
@@ -47,20 +47,24 @@ public:
 
     /// `risk` is each timing's, over all the looks at it.
     void add(result before, result after, double risk) {
+        if (before.how != status::ok) {
+            // What fails on both sides now and then is no news.
+            old_has_failed_ = true;
+            return miss({id_, verdict::not_comparable, "old: " + cause_of(before)});
+        }
+        if (auto stopped = obstacle({&before, &after}, *options_)) {
+            if (stopped->outcome == verdict::newly_failing && old_has_failed_)
+                return miss({id_, verdict::not_comparable, "new: " + stopped->note});
+            stopped_ = std::move(stopped);
+            return;
+        }
         result_pair const pair{&before_.emplace_back(std::move(before)),
                                &after_.emplace_back(std::move(after))};
-        stopped_ = obstacle(pair, *options_);
-        if (stopped_ && stopped_->outcome != verdict::newly_failing &&
-            stopped_->outcome != verdict::missing) {
-            stopped_->outcome = verdict::not_comparable;
-            if (pair.before->how != status::ok) stopped_->note = "old: " + cause_of(*pair.before);
-        }
-        if (stopped_) return;
         for (auto& each : timings_) {
             if (!each.open) continue;
             finding const now = compare_levels(pair, each.shown.key);
             if (!now.change) {
-                each = {now, false};
+                if (++each.misses >= most_misses + each.changes.size()) each = {now, false};
                 continue;
             }
             each.old_values.push_back(std::log(now.old_value.value_or(1)));
@@ -71,9 +75,11 @@ public:
 
     /// Takes a last look at what is still open.
     std::vector<finding> finish(double risk) {
-        if (stopped_) return {*stopped_};
         std::vector<finding> found;
+        if (stopped_) found.push_back(*stopped_);
+        if (before_.empty()) return found;
         for (auto& each : timings_) {
+            if (each.open && stopped_) continue;
             if (each.open && each.changes.size() > std::max<std::size_t>(each.looked_at, 1))
                 look(each, risk);
             if (each.shown.outcome == verdict::unsure)
@@ -85,6 +91,9 @@ public:
     }
 
 private:
+    /// Pairs that gave no ratio may outnumber those that did by fewer than this.
+    static constexpr std::size_t most_misses = 3;
+
     struct timing {
         finding shown;
         bool open;
@@ -92,8 +101,13 @@ private:
         std::vector<double> changes{};
         std::size_t next_look = 7;
         std::size_t looked_at = 0;
+        std::size_t misses = 0;
         double looks = 0;
     };
+
+    void miss(finding why) {
+        if (++misses_ + 1 >= most_misses + before_.size()) stopped_ = std::move(why);
+    }
 
     static std::string pairs_text(timing const& of) {
         return std::to_string(of.changes.size()) + (of.changes.size() == 1 ? " pair" : " pairs");
@@ -105,7 +119,7 @@ private:
             for (auto const& each : side) all.push_back(&each);
             return all;
         };
-        return compare_counts(list(before_), list(after_), *options_);
+        return compare_counts(id_, list(before_), list(after_), *options_);
     }
 
     // Looking again and again would find a change in any noise, so the looks share the risk. Their
@@ -127,6 +141,8 @@ private:
     std::string id_;
     gate_options const* options_;
     std::optional<finding> stopped_;
+    std::size_t misses_ = 0;
+    bool old_has_failed_ = false;
     std::deque<result> before_;
     std::deque<result> after_;
     std::vector<timing> timings_;

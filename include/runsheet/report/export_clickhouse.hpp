@@ -23,7 +23,7 @@ inline constexpr std::string_view clickhouse_loader = R"sh(#!/bin/sh
 # Loads this folder into ClickHouse. Arguments go to clickhouse-client, such as --host and --database.
 set -eu
 here=$(dirname "$0")
-client=${CLICKHOUSE_CLIENT:-clickhouse-client}
+client="${CLICKHOUSE_CLIENT:-clickhouse-client} --max_query_size=16777216"
 work=$(mktemp -d)
 staging=runsheet_staging_$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
 trap '$client "$@" --query "DROP TABLE IF EXISTS $staging" </dev/null; rm -rf "$work"' EXIT
@@ -35,7 +35,7 @@ $client "$@" --query "SELECT table, name, type FROM system.columns WHERE databas
 awk 'NR == FNR { type["`" $1 "` `" $2 "`"] = $3 ";"; next }
     { there = type[$3 " " $6] }
     there == "" { print; next }
-    there == $7 || (there ~ /Float64/ && $7 ~ /[(]Int64/) { next }
+    there == $7 || there ~ /String/ || (there ~ /Float64/ && $7 ~ /[(]Int64/) { next }
     there ~ /[(]Int64/ && $7 ~ /Float64/ { $4 = "MODIFY"; print; next }
     { print "Nothing was loaded: " $3 " has the column " $6 " as " there " these rows need " $7 >"/dev/stderr"; exit 2 }' \
     "$work/columns" "$here/alter.sql" >"$work/alter.sql"
@@ -43,9 +43,11 @@ awk 'NR == FNR { type["`" $1 "` `" $2 "`"] = $3 ";"; next }
 
 awk '/^CREATE TABLE/ { gsub("`", "", $6); print $6 }' "$here/schema.sql" | while read -r table; do
     [ -s "$here/$table.jsonl" ] || continue
-    $client "$@" --query "CREATE TABLE $staging AS \`$table\` ENGINE = MergeTree ORDER BY row_id" </dev/null
+    typed=$(awk -v table="\`$table\`" '$3 == table { sub(";", "", $7); printf "%s%s %s", n++ ? ", " : "", $6, $7 }' "$here/alter.sql")
+    names=$(printf '%s' "$typed" | sed 's/` [^,]*/`/g')
+    $client "$@" --query "CREATE TABLE $staging ($typed) ENGINE = MergeTree ORDER BY row_id" </dev/null
     $client "$@" --query "INSERT INTO $staging FORMAT JSONEachRow" <"$here/$table.jsonl"
-    $client "$@" --query "INSERT INTO \`$table\` SELECT * FROM $staging WHERE row_id NOT IN
+    $client "$@" --query "INSERT INTO \`$table\` ($names) SELECT $names FROM $staging WHERE row_id NOT IN
         (SELECT row_id FROM \`$table\` WHERE row_id IN (SELECT row_id FROM $staging))" </dev/null
     $client "$@" --query "DROP TABLE $staging" </dev/null
 done

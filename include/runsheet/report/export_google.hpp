@@ -1,8 +1,8 @@
 #pragma once
-// `runsheet export --to google-benchmark`: the latest runs as the JSON that CI dashboards read.
+// `runsheet export --to google-benchmark`: the latest results as the JSON that CI dashboards read.
 #include <runsheet/report/dates.hpp>
 #include <runsheet/report/output.hpp>
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/runs.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -74,12 +74,11 @@ inline json_object google_row(result const& of, std::size_t family,
 
 inline void export_google(input const& from, bool with_repetitions, output& out) {
     auto const results = read_results(from);
-    auto runs = runs_of(list_of(results));
-    auto const latest = take_latest(runs);
-    auto const chosen = results_in(latest);
-    result const& first = *latest.back().results.front();
+    auto const chosen = latest_of(list_of(results));
+    run_results const newest = runs_of(chosen).back();
+    result const& first = *newest.results.front();
     json_object context;
-    if (auto const began = latest.back().began)
+    if (auto const began = newest.began)
         context.add("date", date_text(*began, "%Y-%m-%dT%H:%M:%S+00:00"));
     auto const build = cell_text(value_in(first.context, "build_type"));
     for (auto const& [name, value] :

@@ -3,6 +3,7 @@
 #include <runsheet/format/table.hpp>
 #include <runsheet/report/inference.hpp>
 
+#include <algorithm>
 #include <boost/describe/enum.hpp>
 #include <cmath>
 #include <optional>
@@ -21,7 +22,7 @@ inline std::string verdict_name(verdict of) {
 /// Sizes are shares, so 0.03 is 3%.
 struct gate_options {
     double min_change = 0.03;
-    double assumed_noise = 0.10; ///< What a change must exceed where there is one value a side.
+    double assumed_noise = 0.10; ///< What a change must exceed where a side has one value.
     double risk = 0.05;          ///< Of any false alarm in the whole comparison.
     std::vector<std::string> keys{};
     std::vector<std::string> ignored_keys{};
@@ -41,7 +42,18 @@ struct finding {
     std::optional<double> new_value{};
     std::optional<estimate> change{}; ///< The logarithm of new over old; empty for a count.
     std::optional<double> reach{};    ///< Half the width of `change`'s interval.
+    std::optional<estimate>
+        scatter{}; ///< Where one side has a single value: of the other's values.
 };
+
+/// Both are logarithms.
+inline void set_change(finding& timing, estimate const& before, estimate const& after) {
+    timing.change = difference(after, before);
+    timing.scatter.reset();
+    if (before.error.has_value() == after.error.has_value()) return;
+    estimate const& many = before.error ? before : after;
+    timing.scatter = {0, many.error.value_or(0) * std::sqrt(many.freedom + 2), many.freedom};
+}
 
 inline std::string percent(double share) { return json_of(std::round(share * 1e6) / 1e4) + '%'; }
 
@@ -53,7 +65,9 @@ inline void judge(finding& timing, double risk, gate_options const& options) {
     double const size = std::abs(change.centre);
     double const least = std::log1p(options.min_change);
     bool const worse = (change.centre > 0) != timing.higher_is_better;
-    if (size > least && size > timing.reach.value_or(std::log1p(options.assumed_noise))) {
+    double const assumed = std::max(std::log1p(options.assumed_noise),
+                                    margin(timing.scatter.value_or(estimate{}), risk).value_or(0));
+    if (size > least && size > timing.reach.value_or(assumed)) {
         timing.outcome = worse ? verdict::regression : verdict::improvement;
     } else {
         bool const narrow = size <= least && size + timing.reach.value_or(0) <= 2 * least;

@@ -189,7 +189,7 @@ private:
         add_selection();
         add_list("--columns", "A,B", into_->sheet.columns,
                  "These columns, in this order; * matches anything");
-        command_->add_flag("--latest", into_->sheet.latest, "Only the latest runs");
+        command_->add_flag("--latest", into_->sheet.latest, "Only each experiment's latest result");
         add_text("--compat", "xla", into_->compat,
                  "The columns and rules of XLA's result_analyzer.py", {"xla"});
     }

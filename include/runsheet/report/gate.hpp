@@ -1,8 +1,8 @@
 #pragma once
 // From findings to the table, the summary and the exit status that `compare` and `ab` share.
 #include <runsheet/report/finding.hpp>
-#include <runsheet/report/selection.hpp>
 #include <runsheet/report/table.hpp>
+#include <runsheet/report/timings.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -42,18 +42,21 @@ inline entries finding_row(finding const& each, cell outcome) {
 
 /// A row for each key, over the experiments that have a ratio for it.
 inline void add_geomeans(table& rows, std::vector<finding> const& findings, double risk) {
-    std::map<std::string, std::vector<estimate>, std::greater<>> by_key;
+    std::map<std::string, std::vector<finding const*>, std::greater<>> by_key;
     for (auto const& each : findings) {
-        if (each.change) by_key[each.key].push_back(*each.change);
+        if (each.change) by_key[each.key].push_back(&each);
     }
-    for (auto const& [key, changes] : by_key) {
+    for (auto const& [key, members] : by_key) {
+        std::vector<estimate> changes;
+        for (auto const* const each : members) changes.push_back(each->change.value());
         estimate const mean = average(changes);
-        rows.add(finding_row({.id = "GEOMEAN",
-                              .note = "of " + std::to_string(changes.size()) + " in common",
-                              .key = key,
-                              .change = mean,
-                              .reach = margin(mean, risk)},
-                             {}));
+        rows.add(finding_row(
+            {.id = "GEOMEAN",
+             .note = "of " + std::to_string(changes.size()) + " in common",
+             .key = key,
+             .change = mean,
+             .reach = members.size() == 1 ? members.front()->reach : margin(mean, risk)},
+            {}));
     }
 }
 
@@ -94,20 +97,21 @@ inline answer conclude(std::vector<finding> findings, std::vector<std::string> n
     add_geomeans(rows, findings, options.risk);
 
     if (unrepeated != 0) {
-        made.notes.push_back(
-            "warning: " + std::to_string(unrepeated) +
-            " of the ratios rest on one value a side, so their noise is unknown and "
-            "taken to be " +
-            percent(options.assumed_noise) + "; see --assume-noise");
+        made.notes.push_back("warning: " + std::to_string(unrepeated) +
+                             " of the ratios have a side with only one value, so their noise is "
+                             "unknown and taken to be at least " +
+                             percent(options.assumed_noise) + "; see --assume-noise");
     }
     auto const any = [&](std::initializer_list<verdict> kinds) {
         return std::ranges::any_of(kinds, [&](verdict each) { return counts.contains(each); });
     };
     bool const compared =
-        any({verdict::regression, verdict::improvement, verdict::unchanged, verdict::unsure});
-    bool const failed = any({verdict::regression, verdict::newly_failing}) ||
-                        (options.strict && compared &&
-                         any({verdict::unsure, verdict::not_comparable, verdict::missing}));
+        any({verdict::regression, verdict::improvement, verdict::unchanged, verdict::unsure}) ||
+        (equal != 0 && is_ignored(wall_key, options));
+    bool const regressed = any({verdict::regression, verdict::newly_failing});
+    bool const failed =
+        regressed || (options.strict && compared &&
+                      any({verdict::unsure, verdict::not_comparable, verdict::missing}));
     made.exit_status = failed ? exit_regressed : compared ? exit_passed : exit_unusable;
     if (std::ranges::any_of(findings, [](auto const& each) { return each.change.has_value(); }))
         made.notes.push_back(method_note(findings, options));
@@ -116,10 +120,12 @@ inline answer conclude(std::vector<finding> findings, std::vector<std::string> n
         parts.push_back(std::to_string(count) + ' ' + verdict_name(outcome));
     if (equal != 0)
         parts.push_back(std::to_string(equal) + (equal == 1 ? " count" : " counts") + " equal");
-    made.notes.push_back((failed     ? "FAILED: "
-                          : compared ? "Passed: "
-                                     : "Nothing could be compared: ") +
-                         joined(parts) + '.');
+    made.notes.push_back(
+        (regressed  ? "FAILED: "
+         : failed   ? "FAILED, as --strict allows nothing unsure, missing or not comparable: "
+         : compared ? "No regression was found: "
+                    : "Nothing could be compared: ") +
+        joined(parts) + '.');
     return made;
 }
 

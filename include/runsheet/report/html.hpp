@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <range/v3/range/conversion.hpp>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,22 +42,18 @@ inline std::vector<double> thinned(std::vector<double> values) {
     return kept;
 }
 
-inline std::string page_metric(metric const& key, bool with_samples) {
+/// The history needs only one figure of a result that is not the latest.
+inline std::string page_metric(metric const& key, bool latest) {
+    auto const [name, value] = key.headline();
+    json_object made;
+    made.add("key", key.key).add("unit", key.unit).add("value", value);
+    if (!latest) return made.text();
     auto values = key.known();
     std::ranges::sort(values);
     figures const all = key.summary();
-    auto const [name, value] = key.headline();
-    json_object made;
-    made.add("key", key.key)
-        .add("unit", key.unit)
-        .add("figure", name)
-        .add("value", value)
-        .add("count", all.count)
-        .add("std", all.deviation)
-        .add("p95", all.p95);
+    made.add("figure", name).add("count", all.count).add("std", all.deviation).add("p95", all.p95);
     if (!values.empty()) made.add("q1", quantile(values, 0.25)).add("q3", quantile(values, 0.75));
-    if (with_samples)
-        made.add_json("samples", json_array(thinned(std::move(values)), json_of<double>));
+    made.add_json("samples", json_array(thinned(std::move(values)), json_of<double>));
     return made.text();
 }
 
@@ -97,9 +95,8 @@ inline std::string page_comparison(input const& from, std::vector<result> const&
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
         auto const before = read_results({options.old_paths, from.chosen});
-        compared =
-            compare_sides(side{chosen_runs(before, options.compare.before)},
-                          side{chosen_runs(results, options.compare.after)}, options.compare.gate);
+        compared = compare_sides(chosen_side(before, options.compare.before),
+                                 chosen_side(results, options.compare.after), options.compare.gate);
     } else if (!results.empty()) {
         compared = compare_within(results, options.compare);
     }
@@ -119,18 +116,14 @@ inline std::string page_comparison(input const& from, std::vector<result> const&
 inline std::string page_data(input const& from, html_options const& options) {
     page_events events{
         std::filesystem::path{absolute_path(options.output)}.lexically_normal().parent_path()};
-    std::vector<result> results;
-    load_results(
-        from, [&](result each) { results.push_back(std::move(each)); },
-        [&](event each, source const& where) { events.add(std::move(each), where); });
+    auto const results = read_results(
+        from, [&](event each, source const& where) { events.add(std::move(each), where); });
     auto const runs = runs_of(list_of(results));
-    auto older = runs;
-    std::set<std::string> latest;
-    for (auto const& each : take_latest(older)) latest.insert(each.name);
+    auto const latest = latest_of(list_of(results)) | ranges::to<std::set>;
     std::vector<std::string> rows;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         for (auto const* const each : runs[i].results)
-            rows.push_back(page_result(*each, i, latest.contains(runs[i].name)));
+            rows.push_back(page_result(*each, i, latest.contains(each)));
     }
     json_object data;
     data.add("title", options.title)

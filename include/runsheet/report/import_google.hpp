@@ -117,7 +117,9 @@ private:
                       '-' + context.digest().substr(0, 8);
         shared_.context = {{"host", context["host_name"].value()},
                            {"cpus", context["num_cpus"].value()},
-                           {"build_type", context["library_build_type"].value()}};
+                           {"build_type", context["library_build_type"].value() == cell{"release"}
+                                              ? cell{"optimized"}
+                                              : context["library_build_type"].value()}};
         static std::set<std::string_view> const standard{"date", "host_name", "executable",
                                                          "library_build_type"};
         context.each_member([&](std::string_view name, json_node value) {

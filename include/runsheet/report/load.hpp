@@ -3,6 +3,7 @@
 #include <runsheet/format/table.hpp>
 #include <runsheet/harness/console.hpp>
 #include <runsheet/record/file.hpp>
+#include <runsheet/record/sha256.hpp>
 #include <runsheet/report/source_reader.hpp>
 #include <runsheet/report/status_line.hpp>
 #include <runsheet/report/text.hpp>
@@ -31,7 +32,25 @@ inline bool is_artifact_name(std::string_view name) {
     return name.find_first_not_of("0123456789abcdef") == 32 && name.substr(32) == ".txt";
 }
 
-/// A folder stands for the files below it, but for hidden ones and artifacts.
+/// Leaves out hidden files, artifacts and timelines. `visited` ends a circle of links.
+inline void add_files_below(std::filesystem::path const& folder, std::set<std::string>& files,
+                            std::set<std::filesystem::path>& visited) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    if (!visited.insert(fs::canonical(folder, error)).second && !error) return;
+    for (fs::directory_iterator at{folder, error}; !error && at != fs::end(at);
+         at.increment(error)) {
+        std::string const name = at->path().filename();
+        if (name.starts_with('.') || is_artifact_name(name) || name.ends_with(".trace.json"))
+            continue;
+        std::error_code unreadable;
+        if (at->is_directory(unreadable)) add_files_below(at->path(), files, visited);
+        if (at->is_regular_file(unreadable)) files.insert(at->path());
+    }
+    if (error) throw_errno("read", folder.string(), error.value());
+}
+
+/// A folder stands for the files below it.
 inline std::vector<source> sources_of(std::vector<std::string> const& paths) {
     namespace fs = std::filesystem;
     std::vector<source> sources;
@@ -42,19 +61,8 @@ inline std::vector<source> sources_of(std::vector<std::string> const& paths) {
             continue;
         }
         std::set<std::string> files;
-        std::string current = path;
-        for (fs::recursive_directory_iterator at{path, error}; !error && at != fs::end(at);
-             at.increment(error)) {
-            current = at->path();
-            std::string const name = at->path().filename();
-            std::error_code unreadable;
-            if (name.starts_with('.') || is_artifact_name(name)) {
-                at.disable_recursion_pending();
-            } else if (at->is_regular_file(unreadable)) {
-                files.insert(current);
-            }
-        }
-        if (error) throw_errno("read", current, error.value());
+        std::set<fs::path> visited;
+        add_files_below(path, files, visited);
         if (files.empty()) throw std::invalid_argument{"the folder " + path + " has no files"};
         for (auto const& file : files) sources.push_back({file, path});
     }
@@ -63,7 +71,8 @@ inline std::vector<source> sources_of(std::vector<std::string> const& paths) {
 
 struct consumer {
     std::function<void(result)> on_result;
-    std::function<void(event, source const&)> on_event = [](event const&, source const&) {};
+    std::function<void(event, source const&)> on_event;
+    bool names_events = true; ///< False passes copies on too, which is much less work.
 };
 
 /// 0 where it is not known.
@@ -77,7 +86,35 @@ inline std::uintmax_t size_of(std::vector<source> const& sources) {
     return total;
 }
 
-/// A result that comes twice is passed on once. Throws unless each path gives something.
+inline std::string short_digest(std::string const& text) {
+    return sha256{}.add(text).hex().substr(0, 32);
+}
+
+/// Equal events in one file are separate events. In two files they are copies.
+class event_copies {
+public:
+    void begin_file() { repeats_.clear(); }
+
+    /// Gives `each` its identity.
+    bool is_fresh(event& each) {
+        entries sorted = each.values;
+        std::ranges::sort(sorted, {}, &entry::name);
+        for (auto& one : sorted) {
+            if (std::holds_alternative<double>(one.value))
+                one.value = whole_cell(number_of(one.value));
+        }
+        each.identity = short_digest(json_of(each.table) + entries_json(sorted).text());
+        if (auto const earlier = repeats_[each.identity]++; earlier != 0)
+            each.identity += '/' + std::to_string(earlier);
+        return seen_.insert(each.identity).second;
+    }
+
+private:
+    std::map<std::string, std::size_t> repeats_;
+    std::set<std::string> seen_;
+};
+
+/// What comes twice is passed on once. Throws unless each path gives something.
 inline void load(std::vector<std::string> const& paths, consumer const& into) {
     auto const sources = sources_of(paths);
     auto const total = static_cast<double>(size_of(sources));
@@ -88,6 +125,7 @@ inline void load(std::vector<std::string> const& paths, consumer const& into) {
         remark(text);
     };
     std::map<std::string, double> seen;
+    event_copies events;
     std::set<std::string> fruitful;
     std::vector<std::string> left_out;
     for (auto const& each : sources) {
@@ -101,7 +139,12 @@ inline void load(std::vector<std::string> const& paths, consumer const& into) {
                                         " than were read before; the first stand");
                                }
                            },
-                           [&](event made) { into.on_event(std::move(made), each); }, warn};
+                           [&](event made) {
+                               if (!into.names_events || events.is_fresh(made))
+                                   into.on_event(std::move(made), each);
+                           },
+                           warn};
+        events.begin_file();
         bool const piped = each.path == "-";
         source_reader reader{piped ? "standard input" : each.path, out};
         auto const feed = [&](std::string_view block) {

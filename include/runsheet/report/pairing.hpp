@@ -3,6 +3,8 @@
 #include <runsheet/report/finding.hpp>
 #include <runsheet/report/selection.hpp>
 
+#include <algorithm>
+#include <concepts>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,35 +18,72 @@ namespace runsheet::detail::report {
 struct result_pair {
     result const* before = nullptr;
     result const* after = nullptr;
+    std::string qualifier{}; ///< Tells it from other pairs with its id.
+    bool has_rivals = false; ///< Both sides have more of its id, and nothing tells which is which.
 
-    [[nodiscard]] std::string const& id() const { return (after != nullptr ? after : before)->id; }
+    [[nodiscard]] result const& newest() const { return *(after != nullptr ? after : before); }
+    [[nodiscard]] std::string id() const { return newest().id + qualifier; }
 };
 
-/// By id. What is left then pairs across the GPUs that ids name, where there is one way to.
-inline std::vector<result_pair> pair_up(result_list const& before, result_list const& after) {
-    std::map<std::string, result const*> unpaired;
-    for (auto const* const each : before) unpaired[each->id] = each;
-    std::vector<result_pair> pairs;
-    for (auto const* const each : after) {
-        auto const found = unpaired.extract(each->id);
-        pairs.push_back({found ? found.mapped() : nullptr, each});
-    }
-    auto const without_device = [](result const* of) {
-        return of->id.substr(0, of->id.size() - of->device_id.size());
-    };
-    std::map<std::string, std::pair<result_list, std::vector<result_pair*>>> left;
-    for (auto const& [id, each] : unpaired) left[without_device(each)].first.push_back(each);
+/// Of the pairs that lack a side, those that `name_of` gives one name.
+template <std::invocable<result const&> Namer>
+auto loose_ends(std::vector<result_pair>& pairs, Namer name_of) {
+    std::map<std::string, std::pair<std::vector<result_pair*>, std::vector<result_pair*>>> ends;
     for (auto& each : pairs) {
-        if (each.before == nullptr) left[without_device(each.after)].second.push_back(&each);
+        if (each.after == nullptr) ends[name_of(*each.before)].first.push_back(&each);
+        if (each.before == nullptr) ends[name_of(*each.after)].second.push_back(&each);
     }
-    for (auto const& [id, sides] : left) {
-        if (sides.first.size() != 1 || sides.second.size() != 1) continue;
-        sides.second.front()->before = sides.first.front();
-        unpaired.erase(sides.first.front()->id);
+    return ends;
+}
+
+inline void qualify_shared_ids(std::vector<result_pair>& pairs) {
+    std::map<std::string, std::vector<result_pair*>> by_id;
+    for (auto& each : pairs) by_id[each.id()].push_back(&each);
+    for (auto const& [id, sharing] : by_id) {
+        for (char const* const name : {"suite", "gpu", "host"}) {
+            auto const text = [&](result_pair const* of) {
+                return cell_text(property_of(of->newest(), name).value_or(cell{}));
+            };
+            if (std::ranges::count(sharing, text(sharing.front()), text) == std::ssize(sharing))
+                continue;
+            for (auto* const each : sharing) each->qualifier += " [" + text(each) + ']';
+        }
     }
-    for (auto const* const each : before) {
-        if (unpaired.contains(each->id)) pairs.push_back({each, nullptr});
+}
+
+/// By id, with as much else in common as leaves one way to; at last across the GPUs that ids name.
+inline std::vector<result_pair> pair_up(result_list const& before, result_list const& after) {
+    std::vector<result_pair> pairs;
+    for (auto const* const each : after) pairs.push_back({nullptr, each});
+    for (auto const* const each : before) pairs.push_back({each, nullptr});
+    auto const name_by = [](std::vector<char const*> const& names) {
+        return [&names](result const& of) {
+            std::string name = of.id.substr(0, of.id.size() - of.device_id.size());
+            for (char const* const each : names)
+                name += cell_json(property_of(of, each).value_or(cell{}));
+            return name;
+        };
+    };
+    for (std::vector<char const*> const& names : {std::vector{"id", "suite", "gpu", "host"},
+                                                  {"id", "suite", "gpu"},
+                                                  std::vector{"id", "gpu"},
+                                                  std::vector{"id", "suite"},
+                                                  {"id"},
+                                                  {}}) {
+        for (auto const& [name, ends] : loose_ends(pairs, name_by(names))) {
+            if (ends.first.size() == 1 && ends.second.size() == 1)
+                ends.second.front()->before = std::exchange(ends.first.front()->before, nullptr);
+        }
+        std::erase_if(pairs, [](auto const& each) {
+            return each.before == nullptr && each.after == nullptr;
+        });
     }
+    for (auto const& [id, ends] : loose_ends(pairs, [](result const& of) { return of.id; })) {
+        for (auto* const each : ends.first) each->has_rivals = !ends.second.empty();
+        for (auto* const each : ends.second) each->has_rivals = !ends.first.empty();
+    }
+    std::erase_if(pairs, [](auto const& each) { return each.has_rivals && each.after == nullptr; });
+    qualify_shared_ids(pairs);
     return pairs;
 }
 
@@ -62,6 +101,7 @@ inline std::optional<finding> obstacle(result_pair const& pair, gate_options con
     if (is_failure(after.how))
         return found(failed_before ? verdict::still_failing : verdict::newly_failing,
                      cause_of(after));
+    if (pair.has_rivals) return found(verdict::not_comparable, "several results have this id");
     if (after.how == status::skipped)
         return found(ran_before ? verdict::missing : verdict::skipped, cause_of(after));
     if (!ran_before) return found(failed_before ? verdict::fixed : verdict::added);
@@ -76,7 +116,9 @@ inline std::optional<finding> obstacle(result_pair const& pair, gate_options con
 /// Warnings about what, besides the code, may have moved the numbers.
 inline std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
     std::set<std::string> warnings;
-    for (auto const& [before, after] : pairs) {
+    for (auto const& pair : pairs) {
+        result const* const before = pair.before;
+        result const* const after = pair.after;
         if (before == nullptr || after == nullptr) continue;
         for (auto const& [name, what] : {std::pair{"host", "machines"},
                                          {"cpu", "machines' CPUs"},

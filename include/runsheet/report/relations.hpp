@@ -2,7 +2,6 @@
 // Results, samples and events as the tables that SQLite and ClickHouse both get.
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
-#include <runsheet/record/sha256.hpp>
 #include <runsheet/report/selection.hpp>
 #include <runsheet/report/sheet_row.hpp>
 #include <runsheet/report/table.hpp>
@@ -74,14 +73,10 @@ public:
         empty_table("samples", sample_row({}, "", 0));
         if (paths.empty()) return;
         load(paths, {[this](result const& each) { add(each); },
-                     [this](event each, source const& where) { add(std::move(each), where); }});
+                     [this](event each, source const&) { add(std::move(each)); }});
     }
 
 private:
-    static cell row_id(std::string const& identity) {
-        return sha256{}.add(identity).hex().substr(0, 32);
-    }
-
     static entries sample_row(result const& of, std::string const& pass, std::size_t index) {
         entries row{{"run", of.run},         {"id", of.id},
                     {"attempt", of.attempt}, {"status", name_of(of.how)},
@@ -100,7 +95,7 @@ private:
     }
 
     void add(result const& each) {
-        std::string const id = cell_text(row_id(each.identity()));
+        std::string const id = short_digest(each.identity());
         entries row = sheet_row(each);
         row.insert(row.begin(), {row_id_column, id});
         tables["results"].add(row);
@@ -117,31 +112,17 @@ private:
         }
     }
 
-    /// Equal rows in one file are separate events. In two files they are copies.
-    void add(event each, source const& where) {
-        if (std::exchange(last_source_, &where) != &where) repeats_.clear();
-        entries sorted = each.values;
-        std::ranges::sort(sorted, {}, &entry::name);
-        for (auto& one : sorted) {
-            if (std::holds_alternative<double>(one.value))
-                one.value = whole_cell(number_of(one.value));
-        }
-        std::string id = cell_text(row_id(json_of(each.table) + entries_json(sorted).text()));
-        if (auto const earlier = repeats_[id]++; earlier != 0) id += '/' + std::to_string(earlier);
-        if (!events_.insert(id).second) return;
+    void add(event each) {
         for (auto& one : each.values) {
             if (one.name == row_id_column) one.name = "event_" + one.name;
         }
-        each.values.insert(each.values.begin(), {row_id_column, id});
+        each.values.insert(each.values.begin(), {row_id_column, each.identity});
         bool const taken = each.table == "results" || each.table == "samples" ||
                            each.table.starts_with("sqlite_") || each.table.starts_with("runsheet_");
         tables[(taken ? "events_" : "") + each.table].add(each.values);
     }
 
     bool with_samples_;
-    source const* last_source_ = nullptr;
-    std::map<std::string, std::size_t> repeats_;
-    std::set<std::string> events_;
 };
 
 } // namespace runsheet::detail::report

@@ -184,6 +184,7 @@ inline void derive_per_iteration(result& of) {
 struct event {
     std::string table;
     entries values;
+    std::string identity{}; ///< The same whenever it is loaded.
 };
 
 /// Where importers put what they find.

@@ -7,10 +7,12 @@
 #include <runsheet/report/text.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
 #include <range/v3/range/conversion.hpp>
-#include <range/v3/view/filter.hpp>
-#include <range/v3/view/reverse.hpp>
+#include <range/v3/view/map.hpp>
+#include <range/v3/view/move.hpp>
 #include <regex>
 #include <set>
 #include <stdexcept>
@@ -62,6 +64,11 @@ public:
     /// The flags, each after a space.
     [[nodiscard]] std::string const& described() const { return described_; }
 
+    /// What the conditions ask about.
+    [[nodiscard]] std::set<std::string> names() const {
+        return conditions_ | ranges::views::keys | ranges::to<std::set>;
+    }
+
     [[nodiscard]] bool keeps(result const& each) const {
         // std::regex recurses for each character.
         auto const matches = [&](std::regex const& pattern) {
@@ -92,105 +99,80 @@ struct input {
     selection chosen{};
 };
 
-/// Passes on the chosen results, and throws if there are none.
-inline void load_results(input const& from, std::function<void(result)> const& keep,
-                         std::function<void(event, source const&)> const& on_event = {}) {
-    std::string example;
-    std::set<std::string> tables;
-    bool any = false;
-    load(from.paths, {[&](result each) {
-                          if (example.empty()) example = each.id;
-                          if (!from.chosen.keeps(each)) return;
-                          any = true;
-                          keep(std::move(each));
-                      },
-                      [&](event each, source const& where) {
-                          tables.insert(each.table);
-                          if (on_event) on_event(std::move(each), where);
-                      }});
-    if (any || (on_event && example.empty() && !tables.empty())) return;
-    throw std::invalid_argument{
-        !example.empty()  ? "no result matches" + from.chosen.described() + "; one id is " + example
-        : !tables.empty() ? "there are no results in " + joined(from.paths) + ", only the events " +
-                                joined(tables) + "; query those with `runsheet sql`"
-                          : "there are no results in " + joined(from.paths)};
-}
-
-/// Of several attempts at one experiment in one run, the greatest stands.
-class attempt_tracker {
+/// A failure does not stand once its run has a later attempt at the experiment.
+class retries {
 public:
-    /// Call it for each result in turn. Returns the position of one that no longer stands.
-    std::optional<std::size_t> add(result const& each) {
-        std::size_t const position = count_++;
+    /// False if `each` does not stand. `withdraw` gets the place of one that no longer does.
+    template <std::invocable<std::size_t> Withdraw>
+    bool admit(result const& each, std::optional<std::size_t> place, Withdraw&& withdraw) {
         auto const attempt = number_of(each.attempt);
-        if (!attempt) return std::nullopt;
-        std::pair current{*attempt, position};
-        auto const [held, added] = standing_.emplace(json_of(each.run) + each.id, current);
-        if (added) return std::nullopt;
-        if (held->second < current) std::swap(held->second, current);
-        return current.second;
+        if (!attempt) return true;
+        auto& [greatest, failure] = seen_[json_of(each.run) + each.id];
+        if (attempt < greatest) return each.how == status::ok;
+        greatest = attempt;
+        if (failure) withdraw(*failure);
+        failure = each.how == status::ok ? std::nullopt : place;
+        return true;
     }
 
 private:
-    std::map<std::string, std::pair<double, std::size_t>> standing_;
-    std::size_t count_ = 0;
+    std::map<std::string, std::pair<std::optional<double>, std::optional<std::size_t>>> seen_;
 };
+
+struct result_consumer {
+    std::function<void(result)> keep;
+    std::function<void(std::size_t)> withdraw; ///< Takes back the n-th result that was kept.
+    std::function<void(event, source const&)> on_event{};
+};
+
+/// Passes on the chosen results, and throws if there are none.
+inline void load_results(input const& from, result_consumer const& into) {
+    std::string example;
+    std::set<std::string> tables;
+    auto unknown = from.chosen.names();
+    retries attempts;
+    std::size_t kept = 0;
+    std::size_t withdrawn = 0;
+    auto const on_result = [&](result each) {
+        if (example.empty()) example = each.id;
+        std::erase_if(unknown,
+                      [&](auto const& name) { return property_of(each, name).has_value(); });
+        bool const chosen = from.chosen.keeps(each);
+        auto const withdraw = [&](std::size_t place) { ++withdrawn, into.withdraw(place); };
+        if (!attempts.admit(each, chosen ? std::optional{kept} : std::nullopt, withdraw) || !chosen)
+            return;
+        ++kept;
+        into.keep(std::move(each));
+    };
+    load(from.paths, {on_result,
+                      [&](event each, source const& where) {
+                          tables.insert(each.table);
+                          if (into.on_event) into.on_event(std::move(each), where);
+                      },
+                      into.on_event != nullptr});
+    if (kept > withdrawn || (into.on_event && example.empty() && !tables.empty())) return;
+    if (example.empty()) {
+        throw std::invalid_argument{"there are no results in " + joined(from.paths) +
+                                    (tables.empty() ? ""
+                                                    : ", only the events " + joined(tables) +
+                                                          "; query those with `runsheet sql`")};
+    }
+    throw std::invalid_argument{
+        "no result matches" + from.chosen.described() +
+        (unknown.empty() ? "; one id is " + example
+                         : "; none has an axis, label or context key named " + *unknown.begin())};
+}
+
+inline std::vector<result> read_results(input const& from,
+                                        std::function<void(event, source const&)> on_event = {}) {
+    std::map<std::size_t, result> standing;
+    std::size_t count = 0;
+    load_results(from, {[&](result each) { standing.emplace(count++, std::move(each)); },
+                        [&](std::size_t place) { standing.erase(place); }, std::move(on_event)});
+    return standing | ranges::views::values | ranges::views::move | ranges::to_vector;
+}
 
 using result_list = std::vector<result const*>;
-
-struct run_results {
-    std::string name;
-    std::optional<double> began{};
-    result_list results{}; ///< One for each id.
-};
-
-/// Oldest first; runs with no date stay in the order read. Within a run the greatest attempt
-/// stands, or else the last read.
-inline std::vector<run_results> runs_of(result_list const& all) {
-    std::vector<run_results> runs;
-    std::map<std::string, std::size_t> run_positions;
-    std::map<std::pair<std::size_t, std::string>, std::size_t> positions;
-    for (auto const* const each : all) {
-        auto const [named, fresh] = run_positions.emplace(each->run, runs.size());
-        if (fresh) runs.push_back({each->run});
-        run_results& run = runs[named->second];
-        if (each->timestamp && (!run.began || each->timestamp < run.began))
-            run.began = each->timestamp;
-        auto const [at, added] =
-            positions.emplace(std::pair{named->second, each->id}, run.results.size());
-        if (added) run.results.push_back(each);
-        auto& held = run.results[at->second];
-        if (number_of(each->attempt) >= number_of(held->attempt)) held = each;
-    }
-    std::ranges::stable_sort(runs, {}, &run_results::began);
-    return runs;
-}
-
-/// The newest run, and each older one that shares no experiment with those taken, as the other
-/// partitions and other programs of one job do not. Removes them from `runs`.
-inline std::vector<run_results> take_latest(std::vector<run_results>& runs) {
-    std::set<std::string> ids;
-    std::vector<run_results> taken;
-    std::vector<run_results> rest;
-    for (auto& run : runs | ranges::views::reverse) {
-        bool const overlaps = std::ranges::any_of(
-            run.results, [&](auto const* each) { return ids.contains(each->id); });
-        if (!overlaps) {
-            for (auto const* const each : run.results) ids.insert(each->id);
-        }
-        (overlaps ? rest : taken).push_back(std::move(run));
-    }
-    std::ranges::reverse(taken);
-    std::ranges::reverse(rest);
-    runs = std::move(rest);
-    return taken;
-}
-
-inline result_list results_in(std::vector<run_results> const& runs) {
-    result_list all;
-    for (auto const& run : runs) all.insert(all.end(), run.results.begin(), run.results.end());
-    return all;
-}
 
 inline result_list list_of(std::vector<result> const& results, selection const& chosen = {}) {
     result_list list;
@@ -198,12 +180,6 @@ inline result_list list_of(std::vector<result> const& results, selection const& 
         if (chosen.keeps(each)) list.push_back(&each);
     }
     return list;
-}
-
-inline std::vector<result> read_results(input const& from) {
-    std::vector<result> results;
-    load_results(from, [&](result each) { results.push_back(std::move(each)); });
-    return results;
 }
 
 } // namespace runsheet::detail::report

@@ -1,6 +1,6 @@
 #pragma once
 // `runsheet sheet`: a row for each experiment and run.
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/runs.hpp>
 #include <runsheet/report/sheet_row.hpp>
 #include <runsheet/report/table.hpp>
 
@@ -76,13 +76,11 @@ struct sheet_options {
     bool for_people = false;
 };
 
-/// Holds one result at a time, unless it must first find the latest runs.
-inline void each_chosen(input const& from, bool latest,
-                        std::function<void(result const&)> const& visit) {
-    if (!latest) return load_results(from, visit);
+/// Holds one result at a time, unless it must first find the latest.
+inline void each_chosen(input const& from, bool latest, result_consumer const& into) {
+    if (!latest) return load_results(from, into);
     auto const results = read_results(from);
-    auto runs = runs_of(list_of(results));
-    for (auto const* const each : results_in(take_latest(runs))) visit(*each);
+    for (auto const* const each : latest_of(list_of(results))) into.keep(*each);
 }
 
 inline answer make_sheet(input const& from, sheet_options const& options) {
@@ -90,15 +88,15 @@ inline answer make_sheet(input const& from, sheet_options const& options) {
     table& rows = made.tables.emplace_back();
     bool const brief = options.columns.empty() && options.for_people;
     overview summary;
-    attempt_tracker attempts;
-    each_chosen(from, options.latest, [&](result const& each) {
+    auto const keep = [&](result const& each) {
         rows.add(sheet_row(each));
         if (brief) summary.add(each);
-        if (auto const superseded = attempts.add(each)) {
-            rows.remove_row(*superseded);
-            summary.remove(*superseded);
-        }
-    });
+    };
+    auto const withdraw = [&](std::size_t place) {
+        rows.remove_row(place);
+        summary.remove(place);
+    };
+    each_chosen(from, options.latest, {keep, withdraw});
     if (brief) summary.apply(made);
     if (!options.columns.empty()) choose_columns(rows, options.columns);
     return made;

@@ -21,12 +21,16 @@ namespace runsheet::detail::report {
 class speedup_report {
 public:
     speedup_report(std::vector<result> const& results, speedup_options const& options)
-        : options_{&options}, runs_{runs_of(list_of(results))} {
+        : options_{&options}, runs_{jobs_of(list_of(results))} {
+        std::set<std::string> models;
+        for (auto const& each : results) models.insert(imported_gpu(each));
+        models.erase("");
+        several_gpus_ = models.size() > 1;
         require_baseline(results, options);
         for (std::size_t run = 0; run < runs_.size(); ++run) {
             for (auto const* const each : runs_[run].results) {
                 if (variant_of(*each, options.axis) == options.baseline)
-                    baselines_[case_of(*each, options.axis)][run] = each;
+                    baselines_[name_for(*each)][run] = each;
             }
         }
         for (std::size_t run = 0; run < runs_.size(); ++run) {
@@ -67,6 +71,15 @@ private:
     using by_case = std::map<std::string, speedup>;
     using by_run = std::map<std::size_t, by_case>;
 
+    static std::string imported_gpu(result const& of) {
+        return of.from == tool::runsheet ? "" : cell_text(value_in(of.context, "gpu"));
+    }
+
+    [[nodiscard]] std::string name_for(result const& each) const {
+        std::string const gpu = several_gpus_ ? imported_gpu(each) : "";
+        return case_of(each, options_->axis) + (gpu.empty() ? "" : " on " + gpu);
+    }
+
     [[nodiscard]] bool fixed_baseline() const {
         return options_->baseline_run == "oldest" || options_->baseline_run == "latest";
     }
@@ -88,7 +101,7 @@ private:
     void add(std::size_t run, result const& each) {
         std::string const variant = variant_of(each, options_->axis);
         if (variant.empty() || (variant == options_->baseline && !fixed_baseline())) return;
-        std::string const name = case_of(each, options_->axis);
+        std::string const name = name_for(each);
         auto const [at, fresh] =
             by_variant_[variant][run].emplace(name, measure(baseline_for(name, run), each));
         if (!fresh) at->second = {std::nullopt, "several results have these axes"};
@@ -153,15 +166,13 @@ private:
         return {parts.empty() ? std::nullopt : std::optional{average(parts)}, note};
     }
 
-    /// One row for each case of the variant's newest run, and of older runs that only add cases.
+    /// One row for each case, from the newest run that has it.
     void add_latest(std::string const& variant, by_run const& runs) {
         by_case all;
         for (auto const& [run, cases] : runs | ranges::views::reverse) {
-            if (std::ranges::any_of(cases,
-                                    [&](auto const& each) { return all.contains(each.first); }))
-                continue;
-            all.insert(cases.begin(), cases.end());
-            for (auto const& [name, each] : cases) add_row("latest", run, name, variant, each);
+            for (auto const& [name, each] : cases) {
+                if (all.emplace(name, each).second) add_row("latest", run, name, variant, each);
+            }
         }
         auto const names = measured(all);
         add_row("latest", runs.rbegin()->first, "GEOMEAN", variant,
@@ -206,7 +217,8 @@ private:
     }
 
     speedup_options const* options_;
-    std::vector<run_results> runs_;
+    std::vector<run_results> runs_; ///< Each is a whole job.
+    bool several_gpus_ = false;
     std::map<std::string, std::map<std::size_t, result const*>> baselines_;
     std::map<std::string, by_run> by_variant_;
     std::vector<result_pair> pairs_;

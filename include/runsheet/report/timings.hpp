@@ -10,6 +10,7 @@
 #include <optional>
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/transform.hpp>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -86,19 +87,42 @@ inline finding compare_levels(result_pair const& pair, std::string const& name) 
     } else if (!before.logarithm || !after.logarithm) {
         made.note = "a ratio needs both values above zero";
     } else {
-        made.change = difference(*after.logarithm, *before.logarithm);
+        set_change(made, *before.logarithm, *after.logarithm);
         made.outcome = verdict::unsure;
     }
     return made;
 }
 
+/// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.
+inline void require_keys(std::vector<result_pair> const& pairs, gate_options const& options) {
+    result_list good;
+    for (auto const& pair : pairs) {
+        for (auto const* const each : {pair.before, pair.after}) {
+            if (each != nullptr && each->how == status::ok) good.push_back(each);
+        }
+    }
+    for (auto const& name : options.keys) {
+        auto const has_it = [&](result const* each) {
+            return level_of(*each, name).key != nullptr;
+        };
+        if (good.empty() || std::ranges::any_of(good, has_it)) continue;
+        std::vector<std::string> names;
+        for (auto const& each : good.front()->metrics) {
+            if (each.is_numeric() && each.combines_as != kind::counter) names.push_back(each.key);
+        }
+        throw std::invalid_argument{"--key " + name + ": no result has that number; there are " +
+                                    first_few(names, 12)};
+    }
+}
+
 /// Findings for the counts that `--key` names, or without it for all.
-inline std::vector<finding> compare_counts(result_list const& before, result_list const& after,
-                                           gate_options const& options) {
+inline std::vector<finding> compare_counts(std::string const& id, result_list const& before,
+                                           result_list const& after, gate_options const& options) {
     std::vector<finding> found;
-    for (auto const& key : after.front()->metrics) {
+    for (auto const& key : before.back()->metrics) {
         if (!is_exact_count(key) || is_ignored(key.key, options)) continue;
         for (auto& each : compare_count(before, after, key)) {
+            each.id = id;
             bool const asked = options.keys.empty() ||
                                std::ranges::count(options.keys, key.key) != 0 ||
                                std::ranges::count(options.keys, each.key) != 0;
@@ -125,10 +149,12 @@ inline std::vector<finding> compare_timings(result_pair const& pair, gate_option
         bool const idle = name == gpu_key && made.old_value == 0 && made.new_value == 0;
         if ((made.old_value || made.new_value) && !idle) found.push_back(std::move(made));
     }
-    if (found.empty() && (counts.empty() || options.keys.empty())) {
+    bool const only_counts = !options.keys.empty() || is_ignored(wall_key, options);
+    if (found.empty() && (counts.empty() || !only_counts)) {
         found.push_back({pair.id(), verdict::not_comparable,
-                         "neither side has " +
-                             (options.keys.empty() ? "a time" : joined(options.keys, " or "))});
+                         "neither side has " + (!options.keys.empty() ? joined(options.keys, " or ")
+                                                : only_counts         ? "a steady count"
+                                                                      : "a time")});
     }
     return found;
 }

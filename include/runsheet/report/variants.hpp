@@ -1,6 +1,6 @@
 #pragma once
 // Results as variants of one case, which differ only along one axis.
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/runs.hpp>
 
 #include <algorithm>
 #include <set>

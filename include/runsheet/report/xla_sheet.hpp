@@ -109,11 +109,9 @@ inline answer make_xla_sheet(input const& from, sheet_options const& options) {
                                    "outputs_file"};
     answer made;
     table& rows = made.tables.emplace_back(order);
-    attempt_tracker attempts;
-    each_chosen(from, options.latest, [&](result const& each) {
-        rows.add(xla_row(each));
-        if (auto const superseded = attempts.add(each)) rows.remove_row(*superseded);
-    });
+    each_chosen(from, options.latest,
+                {[&](result const& each) { rows.add(xla_row(each)); },
+                 [&](std::size_t place) { rows.remove_row(place); }});
     auto columns = rows.columns();
     std::ranges::sort(columns, {}, &table_heading::slot);
     rows.show_only(columns);

@@ -35,12 +35,17 @@ function figure(title, height, config) {
 }
 
 /** Logarithmic where the values span a factor of 20, and otherwise from zero. */
-function valueAxis(values, unit) {
+function valueAxis(values, unit, name = '') {
     const least = values.reduce((a, b) => Math.min(a, b), Infinity);
     const most = values.reduce((a, b) => Math.max(a, b), -Infinity);
     const ticks = {callback: value => scaled(value, unit), maxRotation: 0};
     if (!(least > 0 && most / least >= 20))
-        return {type: 'linear', beginAtZero: true, ticks: {...ticks, maxTicksLimit: 7}};
+        return {
+            type: 'linear',
+            beginAtZero: true,
+            title: {display: Boolean(name), text: name},
+            ticks: {...ticks, maxTicksLimit: 7}
+        };
     const steps = most / least > 1000 ? [1] : [1, 2, 5];
     const marks = [];
     for (let power = Math.floor(Math.log10(least)); power <= Math.ceil(Math.log10(most)); ++power)
@@ -48,6 +53,7 @@ function valueAxis(values, unit) {
     const [min, max] = [least / 1.3, most * 1.3];
     return {
         type: 'logarithmic',
+        title: {display: true, text: name ? `${name} (log scale)` : 'log scale'},
         min,
         max,
         ticks,

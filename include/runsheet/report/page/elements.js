@@ -13,9 +13,9 @@ function element(tag, attributes, ...children) {
 function badge(word) {
     const tone = /^(regression|newly_failing|still_failing|error|crashed|timeout)$/.test(word) ?
         'bad' :
-        /^(improvement|fixed|ok)$/.test(word)          ? 'good' :
-        /^(unsure|missing|not_comparable)$/.test(word) ? 'warn' :
-                                                         '';
+        /^(improvement|fixed|ok)$/.test(word)                  ? 'good' :
+        /^(unsure|missing|not_comparable|no_data)$/.test(word) ? 'warn' :
+                                                                 '';
     return element('span', {class: 'badge ' + tone}, word.replace('_', ' '));
 }
 
@@ -40,7 +40,7 @@ function sortableTable(id, columns, rows) {
                                                                             '');
     const headings = columns.map(
         (column, at) => element('th', {class: kinds[at]}, element('button', {}, column.name)));
-    let limit = 100;
+    let limit = 30;
 
     const cell = (row, column, at) => {
         const value = column.value(row);

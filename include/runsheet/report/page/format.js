@@ -29,8 +29,9 @@ function dateText(seconds, length = 19) {
                                             date.toISOString().replace('T', ' ').slice(0, length);
 }
 
-/** Keeps the end, where ids differ. */
-const shortened = (text, most) => text.length <= most ? text : '…' + text.slice(1 - most);
+/** Keeps both ends: the benchmark, and the axes that differ. */
+const shortened = (text, most) =>
+    text.length <= most ? text : text.slice(0, most / 2) + '…' + text.slice(1 - most / 2);
 
 function groupBy(items, keyOf) {
     const groups = new Map();

@@ -2,7 +2,8 @@
 // Each plot of the report. One that has nothing to show is null.
 /* global colour, dateText, element, groupBy, isNull, lineChart, rowChart, scaled, section, tone,
  * valueAxis */
-/* exported metricOf, ratioPlot, distributions, scaling, runHistory, cpuAgainstGpu, suiteRemover */
+/* exported metricOf, ratioPlot, distributions, scaling, runHistory, cpuAgainstGpu, shortener, idsOf
+ */
 
 const mostRows = 40;
 const mostFigures = 12;
@@ -15,14 +16,27 @@ const firstOf = (count, most, what) => count > most ?
     '';
 const signedPercent = value => `${value > 0 ? '+' : ''}${Number(value.toFixed(1))}%`;
 
-/** Gives a result's id, without the suite if all of `results` have the same. */
-function suiteRemover(results) {
-    const prefix = results.length > 0 ? results[0].suite + '/' : '';
-    const shared = results.every(each => each.id.startsWith(prefix));
-    return result => shared ? result.id.slice(prefix.length) : result.id;
+/** Gives an id without the suite and the axis values that all of `ids` share. */
+function shortener(ids) {
+    const parts = [...new Set(ids)].map(id => id.split('/'));
+    const shared = (part, at) =>
+        (part.includes('=') ? parts.length > 1 && parts.every(all => all.includes(part)) :
+                              at === 0 &&
+                 parts.every(
+                     all => all.length > 1 && all[0] === part && !/^\w+=|^\d+$/.test(all[1])));
+    const dropped = new Set(parts.length === 0 ? [] : parts[0].filter(shared));
+    return id => id.split('/')
+                     .filter((part, at) => !dropped.has(part) || (at > 0 && !part.includes('=')))
+                     .join('/') ||
+        id;
 }
 
+const idsOf = rows => rows.map(row => row.id);
 const axesText = axes => axes.map(([name, value]) => `${name}=${value}`).join(' ');
+
+const varying = (result, members) => result.axes.filter(
+    ([name, value]) =>
+        !members.every(each => each.axes.some(axis => axis[0] === name && axis[1] === value)));
 
 /** The ratios that moved most, each with its interval. */
 function ratioPlot(findings) {
@@ -50,7 +64,9 @@ function ratioPlot(findings) {
             }
         ];
     });
-    const names = rows.map(row => row.id + (row.key === 'per_iter_time_s' ? '' : ` (${row.key})`));
+    const short = shortener(idsOf(rows));
+    const names =
+        rows.map(row => short(row.id) + (row.key === 'per_iter_time_s' ? '' : ` (${row.key})`));
     return rowChart('', names, datasets, {
         min: Math.max(-100, -reach),
         max: reach,
@@ -94,8 +110,9 @@ function distributions(results, key) {
             }
         ];
     });
+    const short = shortener(idsOf(rows));
     const names = rows.map(
-        result => `${suiteRemover(rows)(result)} · ${
+        result => `${short(result.id)} · ${
             scaled(metricOf(result, key).value, metricOf(result, key).unit)}`);
     return section(
         'samples', 'Samples',
@@ -155,13 +172,9 @@ function scaling(results, key) {
                 y: values => valueAxis(values, metricOf(members[0], key).unit),
                 lines: linesOf(
                     members.filter(own), key,
-                    result => axesText(result.axes.filter(axis => axis[0] !== name)),
+                    result => axesText(varying(result, members).filter(axis => axis[0] !== name)),
                     result => [Number(own(result)[1]), axesText([own(result)])]),
-                x: values => ({
-                    ...valueAxis(values, ''),
-                    beginAtZero: false,
-                    title: {display: true, text: name}
-                }),
+                x: values => ({...valueAxis(values, '', name), beginAtZero: false}),
             };
         });
     });
@@ -182,7 +195,7 @@ function runHistory(results, key, runs) {
                      y: () =>
                          ({suggestedMin: -5, suggestedMax: 5, ticks: {callback: signedPercent}}),
                      lines: fromStart(linesOf(
-                         members, key, result => axesText(result.axes) || result.id,
+                         members, key, result => axesText(varying(result, members)) || result.id,
                          result => [result.run, `in ${runs[result.run].name}`])),
                      x: values => ({
                          afterBuildTicks: axis => {
@@ -231,6 +244,6 @@ function cpuAgainstGpu(results) {
         'Time per iteration. Where GPU time is far below wall time, the GPU waits for the host.' +
             firstOf(all.length, mostRows, 'experiments'),
         rowChart(
-            '', rows.map(result => suiteRemover(rows)(result)), datasets,
+            '', idsOf(rows).map(shortener(idsOf(rows))), datasets,
             valueAxis(datasets.flatMap(each => each.data.map(point => point.x)), 's'), true));
 }

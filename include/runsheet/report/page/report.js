@@ -1,13 +1,14 @@
 'use strict';
 // Lays the report out, and does so again when the filter or the plotted key changes.
 /* global badge, cpuAgainstGpu, dateText, distributions, drawCharts, element, groupBy, isNull,
-   metricOf, notesList, ratioPlot, runHistory, scaled, scaling, section, sortableTable, suiteRemover
+   metricOf, notesList, ratioPlot, runHistory, scaled, scaling, section, sortableTable, shortener,
+   idsOf
  */
 
 const byId = id => document.getElementById(id);
 const report = JSON.parse(byId('data').textContent);
 const latest = report.results.filter(result => result.latest);
-const withoutSuite = suiteRemover(latest);
+const shortId = shortener(idsOf(latest));
 const keysOf =
     results => [...new Set(results.flatMap(result => result.metrics.map(metric => metric.key)))];
 const plural = (count, word) => `${word}${count === 1 ? '' : 's'}`;
@@ -24,12 +25,11 @@ function fillHeader() {
     document.title = byId('title').textContent =
         report.title || suites.slice(0, 4).join(', ') || 'Results';
     const context = groupBy(latest.flatMap(result => result.context), ([name]) => name);
-    const facts =
-        ['cpu', 'gpu', 'compiler', 'build_type', 'commit']
-            .filter(name => context.has(name))
-            .map(
-                name => [...new Set(context.get(name).map(([, value]) => value))].slice(0, 3).join(
-                    ' / '));
+    const facts = ['cpu', 'gpu', 'compiler', 'build_type', 'commit']
+                      .filter(name => context.has(name))
+                      .map(name => (name === 'commit' ? 'commit ' : '') + [
+                          ...new Set(context.get(name).map(([, value]) => value))
+                      ].slice(0, 3).join(' / '));
     const began = report.runs.length > 0 ? report.runs[report.runs.length - 1].began : null;
     byId('subtitle').textContent =
         [...(isNull(began) ? [] : [dateText(began, 16) + ' UTC']), ...facts].join(' · ');
@@ -57,12 +57,14 @@ function comparisonSection(matches) {
     const plain = name => ({name, value: row => row[name]});
     const amount = name => ({...plain(name), show: (value, row) => scaled(value, row.unit)});
     return section(
-        'comparison', 'Old and new', 'The change from old to new, with its interval.',
+        'comparison', 'Old and new',
+        'The change from old to new, with its interval. Red is a regression, green an improvement, amber unsure, and grey unchanged.',
         ratioPlot(rows),
         sortableTable(
             'comparison',
             [
-                {name: 'experiment', value: row => row.id, whole: true},
+                {name: 'experiment', value: row => row.id, show: shortId, whole: true},
+                {...plain('verdict'), show: badge},
                 plain('key'),
                 amount('old'),
                 amount('new'),
@@ -73,7 +75,6 @@ function comparisonSection(matches) {
                     show: (low, row) =>
                         `${scaled(low, 'ratio')} to ${scaled(row.ratio_high, 'ratio')}`
                 },
-                {...plain('verdict'), show: badge},
                 plain('note'),
             ],
             rows),
@@ -98,30 +99,27 @@ function resultsSection(results) {
         ...keysOf(latest).filter(key => key !== 'per_iter_time_s').map(keyColumn),
         {name: 'compile_time', value: result => result.compile, show: seconds},
     ].filter(column => results.some(column.value));
-    const warnings = groupBy(
-        results.flatMap(result => result.warnings.map(text => [text, result.id])),
-        ([text]) => text);
-    const notes = [
-        ...results.filter(result => result.status !== 'ok')
-            .slice(0, 50)
-            .map(result => `${result.status}: ${result.id}: ${result.error.slice(0, 400)}`),
-        ...[...warnings].map(
-            ([text, all]) => `warning: ${text} [${all[0][1]}${
-                all.length > 1 ? ` and ${all.length - 1} more` : ''}]`),
-    ];
+    const remarks = results.flatMap(
+        result => [...(result.status === 'ok' ? [] : [`${result.status}: ${
+                                                         result.error.slice(0, 400)}`]),
+                   ...result.warnings.map(text => `warning: ${text}`)]
+                      .map(text => [text, shortId(result.id)]));
+    const notes = [...groupBy(remarks, ([text]) => text)].slice(0, 50).map(
+        ([text, all]) =>
+            `${text} [${all[0][1]}${all.length > 1 ? ` and ${all.length - 1} more` : ''}]`);
     return section(
         'results', 'Results',
-        'The latest results, as medians with counters per iteration. A peak is the greatest, and a percentile is of all samples. compile_time is what the first call took longer. Click a heading to sort.',
+        'The latest results, as medians unless marked as means, with counters per iteration. A peak is the greatest, and a percentile is of all samples. compile_time is what the first call took longer. Click a heading to sort.',
         sortableTable(
             'results',
             [
-                {
-                    name: 'experiment',
-                    value: result => result.id,
-                    show: (id, result) => withoutSuite(result),
-                    whole: true
+                {name: 'experiment', value: result => result.id, show: shortId, whole: true}, {
+                    name: 'status',
+                    value: result => result.status,
+                    show: (word, result) =>
+                        badge(word === 'ok' && result.metrics.length === 0 ? 'no_data' : word)
                 },
-                {name: 'status', value: result => result.status, show: badge}, ...columns
+                ...columns
             ],
             results),
         notesList(notes));
