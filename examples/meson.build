@@ -23,7 +23,7 @@ elif not get_option('nvcc').disabled()
 endif
 
 examples = {}
-foreach name : ['codec', 'axes', 'own_probe', 'recording']
+foreach name : ['codec', 'axes', 'own_probe', 'recording', 'gpu_counters']
   examples += {name: executable(name, name + '.cpp', dependencies: runsheet_main_dep)}
 endforeach
 foreach name : ['schemas', 'timed_run', 'events']

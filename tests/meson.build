@@ -24,7 +24,8 @@ recordings = define.format('RECORDINGS', meson.current_source_dir() / 'cuda/reco
 
 replay = executable('replay', 'cuda/replay.cpp', dependencies: [runsheet_dep, stand_in], link_depends: stand_in_libraries)
 loader_subject = executable('loader_subject', 'cuda/loader_subject.cpp', dependencies: [runsheet_dep, stand_in])
-subject = executable('subject', 'harness/subject.cpp', cpp_args: recordings, dependencies: [runsheet_main_dep, stand_in])
+subject = executable('subject', 'harness/subject.cpp', cpp_args: recordings, dependencies: [runsheet_main_dep, stand_in], link_depends: stand_in_libraries)
+plain_program = executable('plain_program', 'cuda/plain_program.cpp', cpp_args: recordings, dependencies: [system_libraries, stand_in], link_depends: stand_in_libraries)
 full_disk = shared_module('full_disk', 'harness/full_disk.cpp', override_options: 'b_sanitize=none')
 named_like_torch = shared_library('torch_cpu', 'cuda/named_like_torch.cpp')
 plugins = {}
@@ -47,9 +48,11 @@ tests = {
   'measure/system_probes': {},
   'cuda/replay': {'uses': {'REPLAY': replay, 'LOADER_SUBJECT': loader_subject}, 'links': stand_in},
   'cuda/cuda_probe': {'links': stand_in, 'suites': ['portable', 'threads']},
+  'cuda/details': {'links': stand_in, 'suites': ['portable', 'threads']},
   'cuda/first_use': {'uses': {'NAMED_LIKE_TORCH': named_like_torch}, 'links': stand_in},
   'harness/results': harness,
   'harness/flags': harness,
+  'harness/gpu_flags': harness,
   'harness/sampling': harness,
   'harness/isolation': harness,
   'harness/resume': harness,
@@ -82,17 +85,18 @@ endforeach
 
 if has_nvcc and cpp.has_header('doctest/doctest.h')
   test('cuda/gpu', executable('cuda_gpu', cuda_objects.process('cuda/gpu_test.cu'), dependencies: [cuda_runtime, system_libraries], link_language: 'cpp'),
-    suite: 'gpu', timeout: 300, is_parallel: false)
+    suite: 'gpu', timeout: 300, is_parallel: false, verbose: true)
 
   real_cupti = {}
   foreach include, library : {'include': 'lib64', 'extras/CUPTI/include': 'extras/CUPTI/lib64'}
     if import('fs').exists(toolkit / include / 'cupti.h') and import('fs').exists(toolkit / library / 'libcupti.so')
-      real_cupti = {'arguments': ['-I' + toolkit / include, define.format('REAL_CUPTI', toolkit / library / 'libcupti.so'),
+      real_cupti = {'has_profiler': import('fs').exists(toolkit / include / 'cupti_range_profiler.h'), 'arguments': ['-I' + toolkit / include, define.format('REAL_CUPTI', toolkit / library / 'libcupti.so'),
         define.format('DRIVER_STUB', toolkit / 'lib64/stubs/libcuda.so')]}
     endif
   endforeach
   if real_cupti.has_key('arguments')
-    abi = cuda_objects.process('cuda/abi_test.cu', extra_args: real_cupti['arguments'])
+    # The range profiler came with CUPTI 12.6 Update 2.
+    abi = cuda_objects.process('cuda/abi_test.cu', real_cupti['has_profiler'] ? 'cuda/profiler_abi_test.cu' : [], extra_args: real_cupti['arguments'])
     test('cuda/abi', executable('cuda_abi', abi, dependencies: [support, cuda_runtime], link_language: 'cpp'), suite: 'project')
   else
     skips += {'cuda/abi': 'CUPTI in the CUDA toolkit'}

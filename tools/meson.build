@@ -29,8 +29,21 @@ if has_analyzer
     capture: true,
   )
   analyzer_dep = declare_dependency(dependencies: [runsheet_dep, simdjson, sqlite, range_v3])
+  # It is loaded into programs whose own libstdc++ may be older, as conda's can be.
+  injection = shared_module('runsheet-injection', 'runsheet_injection.cpp',
+    dependencies: runsheet_dep,
+    gnu_symbol_visibility: 'hidden',
+    link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'],
+    override_options: 'b_sanitize=none',
+    install: true,
+    install_dir: get_option('libdir') / 'runsheet',
+  )
   analyzer = executable('runsheet', 'runsheet.cpp', embedded_page,
-    cpp_args: '-DRUNSHEET_VERSION="@0@"'.format(meson.project_version()),
+    cpp_args: [
+      '-DRUNSHEET_VERSION="@0@"'.format(meson.project_version()),
+      '-DRUNSHEET_LIBRARY_FOLDER="@0@"'.format('..' / get_option('libdir') / 'runsheet'),
+    ],
+    link_depends: injection,
     dependencies: analyzer_dep,
     install: true,
   )

@@ -7,5 +7,6 @@ extern std::string_view const page_body, page_style, page_script, chart_library;
 
 int main(int argc, char** argv) {
     return runsheet::detail::report::run_program(
-        argc, argv, RUNSHEET_VERSION, {page_body, page_style, page_script, chart_library});
+        argc, argv, RUNSHEET_VERSION, RUNSHEET_LIBRARY_FOLDER,
+        {page_body, page_style, page_script, chart_library});
 }

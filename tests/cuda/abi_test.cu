@@ -1,5 +1,6 @@
 // Holds the runtime's own declarations to the toolkit's headers. Compiling it is most of the test.
 #include <runsheet/cuda/cupti_abi.hpp>
+#include <runsheet/cuda/devices.hpp>
 
 #include <boost/mp11.hpp>
 #include <cuda.h>
@@ -51,6 +52,57 @@ static_assert(is_transfer<CUpti_ActivityMemcpy6> &&
 static_assert(is_timed<CUpti_ActivityKernel10, ours::kernel_device_at>);
 #endif
 
+static_assert(ours::driver_kind == CUPTI_ACTIVITY_KIND_DRIVER);
+static_assert(ours::runtime_kind == CUPTI_ACTIVITY_KIND_RUNTIME);
+static_assert(ours::marker_kind == CUPTI_ACTIVITY_KIND_MARKER);
+static_assert(ours::memory_kind == CUPTI_ACTIVITY_KIND_MEMORY2);
+static_assert(ours::driver_domain == CUPTI_CB_DOMAIN_DRIVER_API);
+static_assert(ours::runtime_domain == CUPTI_CB_DOMAIN_RUNTIME_API);
+static_assert(ours::marker_starts == CUPTI_ACTIVITY_FLAG_MARKER_START);
+static_assert(ours::marker_ends == CUPTI_ACTIVITY_FLAG_MARKER_END);
+static_assert(ours::allocates == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION);
+static_assert(ours::frees == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE);
+static_assert(ours::device_memory == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE);
+static_assert(ours::array_memory == CUPTI_ACTIVITY_MEMORY_KIND_ARRAY);
+static_assert(ours::managed_memory == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED);
+
+static_assert(runsheet::detail::l2_size_attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+
+static_assert(offsetof(CUpti_ActivityMemcpy5, contextId) == ours::context_at);
+static_assert(offsetof(CUpti_ActivityMemcpy5, streamId) == ours::stream_at);
+static_assert(offsetof(CUpti_ActivityMemcpy5, correlationId) == ours::correlation_at);
+static_assert(offsetof(CUpti_ActivityMemset4, contextId) == ours::context_at);
+static_assert(offsetof(CUpti_ActivityMemset4, streamId) == ours::stream_at);
+static_assert(offsetof(CUpti_ActivityMemset4, correlationId) == ours::correlation_at);
+static_assert(offsetof(CUpti_ActivityMemcpyPtoP4, contextId) == ours::context_at);
+static_assert(offsetof(CUpti_ActivityMemcpyPtoP4, streamId) == ours::stream_at);
+static_assert(offsetof(CUpti_ActivityMemcpyPtoP4, correlationId) == ours::peer_correlation_at);
+static_assert(offsetof(CUpti_ActivityKernel9, registersPerThread) == ours::kernel_registers_at);
+static_assert(offsetof(CUpti_ActivityKernel9, contextId) == ours::kernel_context_at);
+static_assert(offsetof(CUpti_ActivityKernel9, streamId) == ours::kernel_stream_at);
+static_assert(offsetof(CUpti_ActivityKernel9, gridX) == ours::kernel_sizes_at);
+static_assert(offsetof(CUpti_ActivityKernel9, blockX) == ours::kernel_sizes_at + 12);
+static_assert(offsetof(CUpti_ActivityKernel9, staticSharedMemory) == ours::kernel_sizes_at + 24);
+static_assert(offsetof(CUpti_ActivityKernel9, dynamicSharedMemory) == ours::kernel_sizes_at + 28);
+static_assert(offsetof(CUpti_ActivityKernel9, correlationId) == ours::kernel_correlation_at);
+static_assert(offsetof(CUpti_ActivityKernel9, name) == ours::kernel_name_at);
+static_assert(offsetof(CUpti_ActivityAPI, cbid) == ours::call_id_at);
+static_assert(offsetof(CUpti_ActivityAPI, start) == ours::call_start_at);
+static_assert(offsetof(CUpti_ActivityAPI, end) == ours::call_end_at);
+static_assert(offsetof(CUpti_ActivityAPI, threadId) == ours::call_thread_at);
+static_assert(offsetof(CUpti_ActivityAPI, correlationId) == ours::call_correlation_at);
+static_assert(offsetof(CUpti_ActivityMarker2, flags) == ours::marker_flags_at);
+static_assert(offsetof(CUpti_ActivityMarker2, timestamp) == ours::marker_time_at);
+static_assert(offsetof(CUpti_ActivityMarker2, id) == ours::marker_id_at);
+static_assert(offsetof(CUpti_ActivityMarker2, objectId.pt.threadId) == ours::marker_thread_at);
+static_assert(offsetof(CUpti_ActivityMarker2, name) == ours::marker_name_at);
+static_assert(offsetof(CUpti_ActivityMarker2, domain) == ours::marker_domain_at);
+static_assert(offsetof(CUpti_ActivityMemory3, memoryOperationType) == ours::memory_operation_at);
+static_assert(offsetof(CUpti_ActivityMemory3, memoryKind) == ours::memory_place_at);
+static_assert(offsetof(CUpti_ActivityMemory3, address) == ours::memory_address_at);
+static_assert(offsetof(CUpti_ActivityMemory3, bytes) == ours::memory_bytes_at);
+static_assert(offsetof(CUpti_ActivityMemory3, timestamp) == ours::memory_time_at);
+
 /// A type as the calling convention sees it: enums are integers, and opaque pointers are alike.
 template <class T>
 struct shape {
@@ -99,10 +151,20 @@ SAME_SHAPE(driver_api::push_context, cuCtxPushCurrent_v2);
 SAME_SHAPE(driver_api::pop_context, cuCtxPopCurrent_v2);
 SAME_SHAPE(driver_api::synchronize, cuCtxSynchronize);
 
+SAME_SHAPE(ours::extras::call_name, cuptiGetCallbackName);
+SAME_SHAPE(runsheet::detail::driver_extras::attribute, cuDeviceGetAttribute);
+SAME_SHAPE(runsheet::detail::driver_extras::current_device, cuCtxGetDevice);
+SAME_SHAPE(runsheet::detail::driver_extras::bus_id, cuDeviceGetPCIBusId);
+SAME_SHAPE(runsheet::detail::driver_extras::allocate, cuMemAlloc_v2);
+SAME_SHAPE(runsheet::detail::driver_extras::fill, cuMemsetD8_v2);
+SAME_SHAPE(runsheet::detail::driver_extras::release, cuMemFree_v2);
+
 TEST_CASE("the toolkit's libraries have every symbol that the runtime asks for") {
     void* const cupti = dlopen(REAL_CUPTI, RTLD_LAZY);
     void* const driver = dlopen(DRIVER_STUB, RTLD_LAZY);
     REQUIRE((cupti != nullptr && driver != nullptr));
     CHECK_NOTHROW(ours::api{cupti});
     CHECK_NOTHROW(driver_api{driver});
+    CHECK_NOTHROW(ours::extras{cupti});
+    CHECK_NOTHROW(runsheet::detail::driver_extras{driver});
 }

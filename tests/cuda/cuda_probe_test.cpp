@@ -1,7 +1,6 @@
 #include <runsheet/cuda.hpp>
 
-#include "stand_in/machine.hpp"
-#include "support/support.hpp"
+#include "clean_machine.hpp"
 
 #include <runsheet/format/json.hpp>
 
@@ -15,27 +14,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// Each case starts with no faults, and must leave CUPTI as another client would want it.
-struct gpu {
-    machine& m = the_machine();
-
-    gpu() {
-        load_libraries(STAND_IN_FOLDER, 130001);
-        m.calls.clear();
-        m.buffers_seen.clear();
-    }
-    gpu(gpu const&) = delete;
-    gpu& operator=(gpu const&) = delete;
-    ~gpu() {
-        CHECK(m.violations == strings{});
-        CHECK(m.enabled.empty());
-        CHECK_FALSE(m.zeroed_promised);
-        CHECK_FALSE(m.subscribed);
-        CHECK(m.devices[0].retained + m.devices[1].retained == 0);
-        m.errors.clear();
-        m.other_subscriber = false;
-    }
-
+struct gpu : clean_machine {
     template <class Body>
     static auto traced(Body body) {
         return runsheet::timed_run(body, runsheet::cuda_probe{});
@@ -352,7 +331,7 @@ TEST_CASE_FIXTURE(gpu,
     CHECK(pool.idle() == 16);
 
     runsheet::detail::closed_window window{{runsheet::detail::activity{39}}, true, {}};
-    for (auto const& each : burst) window.records.work.add(each.raw.data(), {1, ~0ULL});
+    for (auto const& each : burst) window.records.work.add({each.raw.data(), {1, ~0ULL}});
     runsheet::sample_info info;
     auto const profile = runsheet::detail::to_profile(window, info);
     CHECK(profile.total_cuda_time == 400ns);

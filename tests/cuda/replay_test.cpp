@@ -5,6 +5,8 @@
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/read.hpp>
 
+#include <cmath>
+
 using namespace test;
 
 static std::string in_stand_in(std::string const& name) { return STAND_IN_FOLDER "/" + name; }
@@ -44,6 +46,56 @@ TEST_CASE("recorded copies and memsets land under their directions") {
         CHECK(p.cuda_copy_peer == runsheet::bytes{0});
     }
     CHECK(replay("cupti-13.0/copies.jsonl").cuda_copy_h2d_time.value().count() == 321660);
+}
+
+static std::vector<json> rows_of(std::string const& flag, std::string const& name) {
+    auto const done = run({REPLAY, flag, RECORDINGS "/" + name});
+    REQUIRE_MESSAGE(done.status == 0, done.err);
+    std::vector<json> rows;
+    for (auto const& each : lines_of(done.out)) rows.push_back(json::parse(each));
+    return rows;
+}
+
+TEST_CASE("every recording's kernel rows add up to its totals") {
+    auto const expected = json::parse(read(RECORDINGS "/expected.json"));
+    for (auto const& name : expected.keys) {
+        CAPTURE(name);
+        double calls = 0;
+        double time = 0;
+        for (auto const& row : rows_of("--profile-kernels", name)) {
+            calls += row["calls"].number();
+            time += row["total_time_s"].number();
+        }
+        CHECK(calls == expected[name]["kernels"].number());
+        CHECK(std::round(time * 1e9) == expected[name]["kernel_ns"].number());
+    }
+}
+
+TEST_CASE("recorded names, ranges and allocations give their known answers") {
+    for (std::string const version : {"cupti-12.8/", "cupti-13.0/"}) {
+        auto const kernels = rows_of("--profile-kernels", version + "names.jsonl");
+        REQUIRE(kernels.size() == 2);
+        CHECK(kernels[0]["name"].text == "void scale<float, 2>(float*, int)");
+        CHECK(kernels[0]["calls"].text == "3");
+        CHECK(kernels[1]["name"].text == "void scale<double, 3>(double*, int)");
+        CHECK(kernels[1]["calls"].text == "2");
+        CHECK(kernels[1]["grid_x"].text == "2048");
+        CHECK(kernels[1]["block_x"].text == "512");
+        CHECK(kernels[1]["registers"].text == "16");
+
+        strings ranges;
+        for (auto const& row : rows_of("--profile-ranges", version + "ranges.jsonl"))
+            ranges.push_back(row["path"].text + ' ' + row["kernels"].text + ' ' +
+                             row["own_kernels"].text);
+        CHECK(ranges == strings{"step 5 0", "step/forward 2 2", "step/backward 3 3"});
+
+        CHECK(
+            rows_of("--profile-gpu-memory", version + "allocations.jsonl").at(0).text ==
+            R"({"cuda_peak_memory_bytes":50331648,"cuda_allocations":3,"cuda_allocated_bytes":58720256,"cuda_held_bytes":0})");
+    }
+    auto const scale = rows_of("--profile-kernels", "cupti-13.0/names.jsonl").at(0);
+    CHECK(scale["min_time_s"].number() == 3456e-9);
+    CHECK(scale["max_time_s"].number() == 3520e-9);
 }
 
 TEST_CASE("a recording that is damaged is refused with its line") {

@@ -1,6 +1,7 @@
 // The benchmark program that the harness tests run. Its first argument names a suite, and is
 // removed before runsheet::main sees the rest.
 #include <runsheet/main.hpp>
+#include <runsheet/record/environment.hpp>
 #include <runsheet/runsheet.hpp>
 
 #include "cuda/stand_in/machine.hpp"
@@ -9,6 +10,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <sys/wait.h>
 #include <thread>
 
@@ -271,6 +273,26 @@ void add_gpu(suite& all) {
         .axis("n", {1, 2});
 }
 
+/// Plays the recordings that WORK names.
+void add_recordings(suite& all) {
+    stand_in::load_libraries(STAND_IN_FOLDER, 130001);
+    all.add("work", [](state& s) {
+        std::vector<stand_in::recording> parts;
+        std::istringstream names{runsheet::detail::environment("WORK")};
+        for (std::string name; names >> name;)
+            parts.push_back(stand_in::load_recording(RECORDINGS "/cupti-13.0/" + name + ".jsonl"));
+        auto& machine = stand_in::the_machine();
+        s.warn("visible: " + runsheet::detail::environment("CUDA_VISIBLE_DEVICES"));
+        s.before_each_sample([&](std::uint64_t) { machine.calls.clear(); });
+        s.measure([&](Work& m) {
+            for (auto const& each : parts) stand_in::play(each);
+            if (!machine.violations.empty()) throw std::logic_error{machine.violations.front()};
+            m.calls +=
+                static_cast<std::uint64_t>(std::ranges::count(machine.calls, "cuMemsetD8_v2"));
+        });
+    });
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -289,6 +311,7 @@ int main(int argc, char** argv) {
         all.after_flags([&] { all.label("own", "label").add("a", trivial); });
     }
     if (name == "gpu") add_gpu(all);
+    if (name == "recordings") add_recordings(all);
     if (name == "unstable") all.add(std::to_string(getpid()), trivial);
     if (name == "two") {
         suite other{"other"};

@@ -23,9 +23,9 @@ done < <("$schemas")
 while read -r flag; do
     grep -q -- "\`$flag" docs/harness.md || fail "docs/harness.md lacks $flag"
 done < <("$codec" --help | grep -oP -- '--[a-z-]+' | sort -u)
-for command in ${runsheet:+sheet compare ab speedup sql export html}; do
+for command in ${runsheet:+sheet compare ab speedup sql export html profile}; do
     while read -r flag; do
-        grep -q -- "\`$flag" docs/{analysis,regressions,sql}.md || fail "the docs lack $command $flag"
+        grep -q -- "\`$flag" docs/{analysis,regressions,sql,gpu-details}.md || fail "the docs lack $command $flag"
     done < <("$runsheet" "$command" --help | grep -oP -- '--[a-z-]+' | sort -u)
 done
 exit "$status"

@@ -15,8 +15,9 @@ refuse() { # WHY, then grep's arguments
 order=(schema format record metrics measure cuda process harness torch report)
 allowed=
 for folder in "${order[@]}"; do
-    allowed+="${allowed:+|}$folder"
-    refuse "$folder/ includes what is below it" -v "<runsheet/($allowed)/" \
+    allowed+="${allowed:+|}$folder/"
+    [[ $folder == report ]] && allowed+="|read.hpp"
+    refuse "$folder/ includes what is below it" -v "<runsheet/($allowed)" \
         <(grep -rE '#include ("|<runsheet/)' "$folder")
 done
 for folder in */; do

@@ -6,7 +6,7 @@ endforeach
 
 foreach name : [
   'array_member', 'base_left_out', 'body_by_value', 'body_undescribed', 'const_member',
-  'counter_of_text', 'distribution_of_text', 'member_left_out', 'mistake_in_a_benchmark',
+  'counter_of_text', 'counter_without_metric', 'distribution_of_text', 'member_left_out', 'mistake_in_a_benchmark',
   'not_described', 'reserved_event_key', 'same_key', 'same_key_in_base', 'same_per_iteration_key',
   'two_probes_one_key', 'undescribed_base', 'undescribed_enum', 'undescribed_struct',
   'unsupported_type', 'unusable_name',
@@ -45,6 +45,7 @@ foreach name, run : {
   'demo': ['demo/count/words=100000/by=hash', quickly],
   'axes': ['axes/sort/type=double/order=shuffled/size=10000', quickly],
   'own_probe': ['"heap_growth":[', quickly + '--profile-heap'],
+  'gpu_counters': ['"multiplies":[null]', quickly],
   'recording': ['"plans":[2,2],"strategies":[{"plain":1,"tiled":1},', quickly],
   'schemas': ['0.003,,7,all_reduce,4,0', []],
   'timed_run': ['4000000 bytes in', []],

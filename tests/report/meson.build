@@ -8,6 +8,7 @@ report_tests = {
   'ab': uses_subject,
   'speedup': {},
   'sql': uses_subject,
+  'profile': {'uses': {'SUBJECT': subject, 'PLAIN_PROGRAM': plain_program}},
 }
 
 clickhouse_server = find_program('clickhouse-server', '/usr/sbin/clickhouse-server', required: false)

@@ -16,7 +16,7 @@ if torch_state.length() == 2
   torch_arguments += [define.format('PYTHON', python.full_path()), define.format('RUNSHEET_TORCH', meson.project_build_root() / 'tools/runsheet-torch')]
   gpu_test = executable('torch_gpu', 'gpu_test.cpp', cpp_args: torch_arguments, dependencies: support)
   if torch_state[1] == 'True'
-    test('torch/gpu', gpu_test, depends: torch_module, suite: 'gpu', timeout: 600, is_parallel: false)
+    test('torch/gpu', gpu_test, depends: [torch_module, has_analyzer ? analyzer : []], suite: 'gpu', timeout: 600, is_parallel: false, verbose: true)
   endif
   names = torch_state[0] == 'True' and embedded_python.found() and redis_server.found() ? ['probes', 'program', 'remote_cache'] : []
 endif

@@ -1,20 +1,17 @@
 #pragma once
-// Decodes activity records and folds them into totals, keeping 16 bytes of each at most.
-#include <runsheet/cuda/cupti_abi.hpp>
+// Folds activity records into totals, keeping 16 bytes of each at most.
+#include <runsheet/cuda/records.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <map>
 #include <optional>
 #include <vector>
 
 namespace runsheet::detail {
-
-enum class gpu_work : std::uint8_t { kernel, h2d, d2h, d2d, peer, other_copy, memset };
 
 struct work_total {
     std::uint64_t records = 0;
@@ -23,45 +20,37 @@ struct work_total {
     std::uint64_t bytes = 0;
 };
 
-/// Nanoseconds near 1.8e18, where a double would lose hundreds of them.
-struct interval {
-    std::uint64_t start;
-    std::uint64_t end;
-};
-
 class activity {
 public:
     /// The union needs every interval, so past `most_kept` of them it is given up.
     explicit activity(std::size_t most_kept) : room_{most_kept} {}
 
-    /// A record whose times are absent, reversed or outside `plausible` is counted as untimed.
-    void add(std::uint8_t const* record, interval plausible) {
-        auto const kind = read<std::uint32_t>(record, cupti::kind_at);
-        bool const kernel = kind == cupti::kernel_kind;
-        gpu_work work = gpu_work::kernel;
-        if (kind == cupti::copy_kind) {
-            work = copy_work(record[cupti::direction_at]);
-        } else if (kind == cupti::peer_copy_kind) {
-            work = gpu_work::peer;
-        } else if (kind == cupti::memset_kind) {
-            work = gpu_work::memset;
-        } else if (!kernel) {
-            return; // Another client's kinds, such as API calls and markers, are not GPU work.
-        }
-
-        interval const time{read<std::uint64_t>(record, cupti::start_at),
-                            read<std::uint64_t>(record, cupti::end_at)};
-        auto& total = totals_[static_cast<std::size_t>(work)];
-        if (plausible.start <= time.start && time.start <= time.end && time.end <= plausible.end) {
-            keep(read<std::uint32_t>(record, kernel ? cupti::kernel_device_at : cupti::device_at),
-                 time);
+    /// A record whose times are absent, reversed or not this window's is counted as untimed.
+    void add(activity_record const& record) {
+        auto const work = record.work();
+        if (!work) return;
+        interval const time = record.time();
+        auto& total = totals_[static_cast<std::size_t>(*work)];
+        if (record.fits(time)) {
+            keep(record.device(), time);
             total.nanoseconds += time.end - time.start;
         } else {
             ++total.untimed;
             if (time.start != 0 && time.start <= time.end) ++off_clock_;
         }
         ++total.records;
-        if (!kernel) total.bytes += read<std::uint64_t>(record, cupti::bytes_at);
+        if (*work != gpu_work::kernel) total.bytes += record.at<std::uint64_t>(cupti::bytes_at);
+    }
+
+    /// A cheap copy, which has no busy time.
+    [[nodiscard]] activity without_intervals() const {
+        activity made{0};
+        made.totals_ = totals_;
+        made.extent_ = extent_;
+        for (auto const& each : devices_) made.devices_[each.first];
+        made.off_clock_ = off_clock_;
+        made.overflowed_ = true;
+        return made;
     }
 
     [[nodiscard]] work_total const& of(gpu_work work) const {
@@ -74,6 +63,13 @@ public:
             all = {all.records + each.records, all.untimed + each.untimed,
                    all.nanoseconds + each.nanoseconds, all.bytes + each.bytes};
         }
+        return all;
+    }
+
+    [[nodiscard]] std::vector<int> devices() const {
+        std::vector<int> all;
+        all.reserve(devices_.size());
+        for (auto const& each : devices_) all.push_back(static_cast<int>(each.first));
         return all;
     }
 
@@ -103,28 +99,6 @@ public:
     }
 
 private:
-    template <class T>
-    static T read(std::uint8_t const* record, std::size_t offset) {
-        T value{};
-        std::memcpy(&value, record + offset, sizeof value);
-        return value;
-    }
-
-    static gpu_work copy_work(std::uint8_t direction) {
-        switch (direction) {
-        case cupti::host_to_device:
-        case cupti::host_to_array: return gpu_work::h2d;
-        case cupti::device_to_host:
-        case cupti::array_to_host: return gpu_work::d2h;
-        case cupti::device_to_device:
-        case cupti::device_to_array:
-        case cupti::array_to_device:
-        case cupti::array_to_array: return gpu_work::d2d;
-        case cupti::peer_to_peer: return gpu_work::peer;
-        default: return gpu_work::other_copy;
-        }
-    }
-
     void keep(std::uint32_t device, interval time) {
         if (room_ != 0) {
             devices_[device].push_back(time);

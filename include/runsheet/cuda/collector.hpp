@@ -6,7 +6,9 @@
 #include <runsheet/cuda/cupti_abi.hpp>
 #include <runsheet/record/process_wide.hpp>
 
+#include <algorithm>
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -19,7 +21,7 @@ namespace runsheet::detail {
 
 /// All that one window delivered.
 struct trace {
-    activity work{std::size_t{1} << 23U}; // 128 MiB of intervals.
+    activity work{most_records_kept}; // 128 MiB of intervals.
     std::uint64_t dropped = 0;
     char const* damage = nullptr; ///< Set where records were lost and their number is not known.
 };
@@ -39,7 +41,7 @@ public:
         std::lock_guard const lock{self.mutex_};
         auto const lent = self.pool_.lend();
         *buffer = lent.data();
-        *size = lent.size();
+        *size = std::min(lent.size(), self.most_lent_);
         *records = 0;
     }
 
@@ -52,8 +54,9 @@ public:
     }
 
     /// Buffers that complete outside a window are discarded.
-    void begin(cupti::api const& api) {
+    void begin(cupti::api const& api, observer_list observers) {
         std::lock_guard const lock{mutex_};
+        observers_ = std::move(observers);
         next_record_ = api.next_record;
         pool_.write_off();
         window_.emplace();
@@ -63,11 +66,32 @@ public:
     trace end() {
         std::lock_guard const lock{mutex_};
         trace result = std::exchange(window_, std::nullopt).value_or(trace{});
+        observers_.clear();
         if (pool_.awaits_any()) result.damage = "CUPTI did not return a buffer of records";
         if (std::exchange(saw_foreign_buffer_, false)) {
             result.damage = "another profiler was tracing at the same time";
         }
         return result;
+    }
+
+    void count_dropped(std::uint64_t records) {
+        std::lock_guard const lock{mutex_};
+        if (window_) window_->dropped += records;
+    }
+
+    /// One unfinished record holds back its whole buffer, so smaller ones lose less to a kill.
+    void lend_at_most(std::size_t bytes) {
+        std::lock_guard const lock{mutex_};
+        most_lent_ = bytes;
+    }
+
+    /// What the window has so far. `visit` runs while no observer does.
+    template <std::invocable Visitor>
+    trace so_far(Visitor&& visit) {
+        std::lock_guard const lock{mutex_};
+        visit();
+        if (!window_) return {};
+        return {window_->work.without_intervals(), window_->dropped, window_->damage};
     }
 
     [[nodiscard]] bool awaits_buffers() {
@@ -93,7 +117,9 @@ private:
         int result = cupti::success;
         while ((result = next_record_(buffer, valid, &record)) == cupti::success) {
             try {
-                into.work.add(static_cast<std::uint8_t const*>(record), plausible);
+                activity_record const decoded{static_cast<std::uint8_t const*>(record), plausible};
+                into.work.add(decoded);
+                for (auto const& each : observers_) each->add(decoded);
             } catch (std::bad_alloc const&) {
                 ++into.dropped;
             }
@@ -104,8 +130,10 @@ private:
     std::mutex mutex_;
     buffer_pool pool_;
     std::optional<trace> window_;
+    observer_list observers_;
     decltype(cupti::api::next_record) next_record_ = nullptr;
     std::uint64_t began_ = 0;
+    std::size_t most_lent_ = ~std::size_t{};
     bool saw_foreign_buffer_ = false;
 };
 

@@ -21,6 +21,22 @@ inline constexpr std::uint32_t kernel_kind = 10;
 inline constexpr std::uint32_t peer_copy_kind = 22;
 inline constexpr std::array traced_kinds{kernel_kind, copy_kind, memset_kind, peer_copy_kind};
 
+// Those that only some probes turn on.
+inline constexpr std::uint32_t driver_kind = 4;
+inline constexpr std::uint32_t runtime_kind = 5;
+inline constexpr std::uint32_t marker_kind = 12;
+inline constexpr std::uint32_t memory_kind = 49;
+
+inline constexpr std::uint32_t driver_domain = 1;
+inline constexpr std::uint32_t runtime_domain = 2;
+inline constexpr std::uint32_t marker_starts = 2;
+inline constexpr std::uint32_t marker_ends = 4;
+inline constexpr std::uint32_t allocates = 1;
+inline constexpr std::uint32_t frees = 2;
+inline constexpr std::uint32_t device_memory = 3;
+inline constexpr std::uint32_t array_memory = 4;
+inline constexpr std::uint32_t managed_memory = 5;
+
 inline constexpr std::uint32_t zeroed_buffers_attribute = 5;
 inline constexpr std::uint32_t flush_finished = 0;
 inline constexpr std::uint32_t flush_forced = 1;
@@ -33,6 +49,37 @@ inline constexpr std::size_t start_at = 16;         // u64, every traced kind
 inline constexpr std::size_t end_at = 24;           // u64, every traced kind
 inline constexpr std::size_t device_at = 32;        // u32, copies and memsets
 inline constexpr std::size_t kernel_device_at = 40; // u32, kernels
+inline constexpr std::size_t context_at = 36;       // u32, copies and memsets, as are the next two
+inline constexpr std::size_t stream_at = 40;
+inline constexpr std::size_t correlation_at = 44;
+inline constexpr std::size_t peer_correlation_at = 60; // u32
+
+inline constexpr std::size_t kernel_registers_at = 6; // u16
+inline constexpr std::size_t kernel_context_at = 44;  // u32
+inline constexpr std::size_t kernel_stream_at = 48;   // u32
+inline constexpr std::size_t kernel_sizes_at =
+    52; // 8 u32: grid, block, static and dynamic shared bytes
+inline constexpr std::size_t kernel_correlation_at = 92; // u32
+inline constexpr std::size_t kernel_name_at = 104;       // a pointer
+
+inline constexpr std::size_t call_id_at = 4;           // u32
+inline constexpr std::size_t call_start_at = 8;        // u64
+inline constexpr std::size_t call_end_at = 16;         // u64
+inline constexpr std::size_t call_thread_at = 28;      // u32
+inline constexpr std::size_t call_correlation_at = 32; // u32
+
+inline constexpr std::size_t marker_flags_at = 4;   // u32
+inline constexpr std::size_t marker_time_at = 8;    // u64
+inline constexpr std::size_t marker_id_at = 16;     // u32
+inline constexpr std::size_t marker_thread_at = 28; // u32
+inline constexpr std::size_t marker_name_at = 40;   // a pointer
+inline constexpr std::size_t marker_domain_at = 48; // a pointer
+
+inline constexpr std::size_t memory_operation_at = 4; // u32
+inline constexpr std::size_t memory_place_at = 8;     // u32
+inline constexpr std::size_t memory_address_at = 16;  // u64
+inline constexpr std::size_t memory_bytes_at = 24;    // u64
+inline constexpr std::size_t memory_time_at = 32;     // u64
 
 /// A copy's `direction_at`. A CUDA array is on the device.
 enum direction : std::uint8_t {
@@ -73,6 +120,13 @@ struct api {
                        void** record) = library_symbol{library, "cuptiActivityGetNextRecord"};
     int (*dropped)(void* context, std::uint32_t stream,
                    std::size_t*) = library_symbol{library, "cuptiActivityGetNumDroppedRecords"};
+};
+
+/// The calls that only some probes make.
+struct extras {
+    void* library;
+    int (*call_name)(std::uint32_t domain, std::uint32_t id,
+                     char const** name) = library_symbol{library, "cuptiGetCallbackName"};
 };
 
 } // namespace runsheet::detail::cupti

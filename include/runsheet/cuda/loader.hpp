@@ -3,10 +3,10 @@
 #include <runsheet/cuda/cupti_abi.hpp>
 #include <runsheet/cuda/errors.hpp>
 #include <runsheet/measure/driver.hpp>
+#include <runsheet/record/environment.hpp>
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <dlfcn.h>
 #include <glob.h>
 #include <stdexcept>
@@ -14,12 +14,6 @@
 #include <vector>
 
 namespace runsheet::detail {
-
-/// Empty where the variable is not set.
-inline std::string environment(char const* name) {
-    char const* const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
-    return value != nullptr ? value : "";
-}
 
 inline std::string last_dlerror() {
     char const* const text = dlerror(); // NOLINT(concurrency-mt-unsafe)
@@ -90,15 +84,19 @@ struct cupti_library {
     }
 };
 
+/// It is under way while the driver runs an injected library, which must not start it again.
+enum class driver_start : std::uint8_t { needed, under_way };
+
 /// Starts the driver, then loads CUPTI. Throws `std::runtime_error` with the reason if it cannot.
-inline cupti_library load_cupti() {
+inline cupti_library load_cupti(driver_start start = driver_start::needed) {
     if (dlopen(driver_soname, RTLD_LAZY) == nullptr) {
         throw std::runtime_error{"no NVIDIA driver: " + last_dlerror()};
     }
     driver_api const* const driver = loaded_driver();
     if (driver == nullptr) throw std::runtime_error{"no NVIDIA driver"};
     // With no working driver, some CUPTI releases crash even in cuptiGetVersion.
-    if (int const code = driver->init(0)) throw std::runtime_error{explain_driver_error(code)};
+    if (int const code = start == driver_start::needed ? driver->init(0) : 0)
+        throw std::runtime_error{explain_driver_error(code)};
     int driver_version = 0;
     driver->version(&driver_version);
 

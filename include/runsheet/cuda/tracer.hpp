@@ -7,21 +7,31 @@
 
 #include <atomic>
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <dlfcn.h>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
+
+inline constexpr char const* traced_meanwhile =
+    "the GPU was being traced, which makes counters read 0; give each its own run";
 
 struct closed_window {
     trace records;
     bool clock_agrees = false;
     std::vector<std::string> warnings;
+
+    [[nodiscard]] bool lost_records() const {
+        return records.dropped != 0 || records.damage != nullptr;
+    }
 };
 
 class tracer {
@@ -29,39 +39,42 @@ public:
     static std::string shared_name() { return "CUPTI tracer"; }
 
     /// Loads the driver and CUPTI on first use.
-    void load() {
+    cupti_library const& load(driver_start start = driver_start::needed) {
         require_not_forked();
-        std::lock_guard const lock{mutex_};
-        if (library_) return;
-        library_ = load_cupti();
-        owner_ = getpid();
+        if (owner_ == 0) {
+            // With no lock held, since starting the driver can inject a library that comes here.
+            cupti_library loaded = load_cupti(start);
+            std::lock_guard const lock{mutex_};
+            if (!library_) library_ = std::move(loaded);
+            owner_ = getpid();
+        }
+        return library();
     }
 
     /// Call with the devices idle. Clock, callbacks, attribute and kinds are process-wide, and
     /// another profiler may have changed them, so each window sets them all again.
-    void open() {
-        load();
+    void open(observer_list observers, driver_start start = driver_start::needed) {
+        load(start);
         std::lock_guard const lock{mutex_};
         if (open_) throw std::runtime_error{"another timed run is tracing the GPU"};
         auto const& cupti = library();
-        auto& records = process_wide<collector>();
         warnings_.clear();
         process_wide<cupti_attachment>().attached = true;
 
-        require_no_other_profiler();
+        require_no_other_profiler(start == driver_start::under_way);
         cupti.require(cupti.api.set_clock(collector::now),
                       "cuptiActivityRegisterTimestampCallback");
         cupti.require(cupti.api.set_callbacks(collector::request, collector::complete),
                       "cuptiActivityRegisterCallbacks");
-        cupti.require(cupti.api.flush(cupti::flush_forced), "cuptiActivityFlushAll");
-        read_dropped();
-        if (records.saw_foreign_buffer()) {
-            throw std::runtime_error{"another profiler is tracing the GPU; stop it first"};
+        if (start == driver_start::needed) discard_earlier_records();
+        kinds_ = {cupti::traced_kinds.begin(), cupti::traced_kinds.end()};
+        for (auto const& each : observers) {
+            for (auto const kind : each->kinds()) kinds_.insert(kind);
         }
-        records.begin(cupti.api);
+        process_wide<collector>().begin(cupti.api, std::move(observers));
         try {
             cupti.require(promise_zeroed_buffers(true), "cuptiActivitySetAttribute");
-            for (auto const kind : cupti::traced_kinds) {
+            for (auto const kind : kinds_) {
                 cupti.require(cupti.api.enable(kind), "cuptiActivityEnable");
             }
             opened_at_ = read_clocks();
@@ -70,6 +83,7 @@ public:
             throw;
         }
         open_ = true;
+        ++windows_;
     }
 
     /// Call after a device sync. Whatever fails, the next `open` starts clean.
@@ -100,6 +114,26 @@ public:
         return window;
     }
 
+    /// What the open window has of finished work. `visit` runs while no observer does.
+    template <std::invocable Visitor>
+    closed_window so_far(Visitor&& visit) {
+        std::lock_guard const lock{mutex_};
+        library().require(library().api.flush(cupti::flush_finished), "cuptiActivityFlushAll");
+        process_wide<collector>().count_dropped(read_dropped());
+        return {process_wide<collector>().so_far(visit), agree(opened_at_, read_clocks()),
+                warnings_};
+    }
+
+    /// Returns how many windows there have been.
+    std::uint64_t require_not_tracing() {
+        std::lock_guard const lock{mutex_};
+        if (open_) throw std::runtime_error{traced_meanwhile};
+        if (left_on_)
+            throw std::runtime_error{"this CUPTI could not stop tracing, which makes counters read "
+                                     "0; install 13.0 Update 1 or later"};
+        return windows_;
+    }
+
 private:
     /// CUPTI's clock, between two readings of one that never jumps.
     struct clock_reading {
@@ -128,8 +162,16 @@ private:
         }
     }
 
-    /// A process has one subscriber. runsheet does not stay one, which would shut others out.
-    void require_no_other_profiler() {
+    void discard_earlier_records() const {
+        library().require(library().api.flush(cupti::flush_forced), "cuptiActivityFlushAll");
+        read_dropped();
+        if (process_wide<collector>().saw_foreign_buffer())
+            throw std::runtime_error{"another profiler is tracing the GPU; stop it first"};
+    }
+
+    /// A process has one subscriber, and staying one shuts others out. Only a window that lasts as
+    /// long as the process does so, since another profiler would take its records unseen.
+    void require_no_other_profiler(bool stay) {
         auto const& cupti = library();
         void* handle = nullptr;
         int const result = cupti.api.subscribe(
@@ -142,7 +184,7 @@ private:
             return;
         }
         cupti.require(result, "cuptiSubscribe");
-        cupti.require(cupti.api.unsubscribe(handle), "cuptiUnsubscribe");
+        if (!stay) cupti.require(cupti.api.unsubscribe(handle), "cuptiUnsubscribe");
     }
 
     // Cleared after each window, because other clients' buffers are not zeroed.
@@ -153,13 +195,15 @@ private:
     }
 
     void disable_kinds() {
-        if (library().version == 130000) {
+        left_on_ = library().version == 130000;
+        if (left_on_) {
             warnings_.emplace_back("CUPTI 13.0.0 can hang when tracing stops, so tracing stays on, "
                                    "and can crash in a flush; install 13.0 Update 1 or later");
             return;
         }
-        // A kind that stays on costs time but no number: the next window discards its records.
-        for (auto const kind : cupti::traced_kinds) library().api.disable(kind);
+        // The next window discards the records of a kind that stays on.
+        for (auto const kind : kinds_)
+            left_on_ = library().api.disable(kind) != cupti::success || left_on_;
     }
 
     void detach() {
@@ -189,6 +233,9 @@ private:
     std::optional<cupti_library> library_;
     std::atomic<pid_t> owner_{0};
     bool open_ = false;
+    bool left_on_ = false;
+    std::uint64_t windows_ = 0;
+    std::set<std::uint32_t> kinds_; ///< Of the last window.
     clock_reading opened_at_;
     std::vector<std::string> warnings_;
 };

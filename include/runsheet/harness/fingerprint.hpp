@@ -1,9 +1,9 @@
 #pragma once
 // Everything that results depend on. Two runs with one fingerprint are the same job.
-#include <runsheet/cuda/loader.hpp>
 #include <runsheet/harness/context.hpp>
 #include <runsheet/harness/experiments.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/record/environment.hpp>
 #include <runsheet/record/process_wide.hpp>
 #include <runsheet/record/sha256.hpp>
 

@@ -9,24 +9,6 @@
 
 namespace runsheet::detail {
 
-/// Splits at commas, but not inside `<>`, which type names have, nor at `\,`.
-inline std::vector<std::string> split_values(std::string const& list) {
-    std::vector<std::string> values{""};
-    bool const brackets_pair = std::ranges::count(list, '<') == std::ranges::count(list, '>');
-    int depth = 0;
-    for (char const c : list) {
-        if (brackets_pair) depth += c == '<' ? 1 : c == '>' ? -1 : 0;
-        if (c == ',' && values.back().ends_with('\\')) {
-            values.back().back() = c;
-        } else if (c == ',' && depth <= 0) {
-            values.emplace_back();
-        } else {
-            values.back() += c;
-        }
-    }
-    return values;
-}
-
 /// An option whose `take(value)` runs for each use, in order.
 inline CLI::Option* add_repeatable(CLI::App& app, std::string const& name, std::string const& type,
                                    std::string const& help,

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -18,6 +19,24 @@ split_pair(std::string const& flag, std::string const& form, std::string const& 
         throw std::invalid_argument{flag + " takes " + form + ", not \"" + text + '"'};
     }
     return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+/// Splits at commas, but not inside `<>`, which type names have, nor at `\,`.
+inline std::vector<std::string> split_values(std::string const& list) {
+    std::vector<std::string> values{""};
+    bool const brackets_pair = std::ranges::count(list, '<') == std::ranges::count(list, '>');
+    int depth = 0;
+    for (char const c : list) {
+        if (brackets_pair) depth += c == '<' ? 1 : c == '>' ? -1 : 0;
+        if (c == ',' && values.back().ends_with('\\')) {
+            values.back().back() = c;
+        } else if (c == ',' && depth <= 0) {
+            values.emplace_back();
+        } else {
+            values.back() += c;
+        }
+    }
+    return values;
 }
 
 /// The command line, checked.
@@ -40,6 +59,7 @@ struct options {
     bool no_resume = false;
     bool retry_failed = false;
 
+    std::vector<std::string> devices;
     bool in_process = false;
     double subprocess_timeout = 1800;
     bool print_subprocess = false;

@@ -36,7 +36,7 @@ struct outcome {
     bool finished = true;
     std::string numbers = R"("iterations":null,"metrics":{},"first_call":{},"missing":{})";
     std::string description = R"("keys":{},"passes":{},"pooled":{},"noise":null)";
-    std::string gpu{};
+    std::string gpus{}; ///< See `context_json`.
     std::string output{};
     std::string lost_events = "null"; ///< JSON, as are `numbers` and `description`.
     std::vector<std::string> warnings{};
@@ -44,7 +44,7 @@ struct outcome {
     std::vector<shown_value> shown{};
 };
 BOOST_DESCRIBE_STRUCT(outcome, (),
-                      (how, error, finished, numbers, description, gpu, output, lost_events,
+                      (how, error, finished, numbers, description, gpus, output, lost_events,
                        warnings, not_measured, shown))
 
 template <class T>

@@ -37,7 +37,7 @@ inline std::string result_line(std::string const& suite, experiment const& which
                .add("timestamp", began)
                .add_members(result.numbers)
                .add("error", result.how == status::ok ? std::nullopt : std::optional{result.error})
-               .add("context", context_json(which.benchmark->build, result.gpu, flags))
+               .add("context", context_json(which.benchmark->build, result.gpus, flags))
                .add_members(result.description)
                .add_json("warnings", json_array(result.warnings, json_of<std::string>))
                .add("output", unless_empty(result.output))

@@ -1,5 +1,6 @@
 #pragma once
 // Runs one experiment in this process.
+#include <runsheet/cuda/gpu_context.hpp>
 #include <runsheet/harness/context.hpp>
 #include <runsheet/harness/doubts.hpp>
 #include <runsheet/harness/experiments.hpp>
@@ -94,7 +95,7 @@ inline outcome run_here(suite_definition const& suite, experiment const& which,
             present(set, partial);
             so_far(partial);
         });
-        result.gpu = gpus_in_use();
+        result.gpus = to_json(describe_gpus());
     } catch (std::exception const& error) {
         result = {status::error, error.what()};
     } catch (...) {

@@ -1,10 +1,8 @@
 #pragma once
-#include <runsheet/cuda/cuda_probe.hpp>
 #include <runsheet/harness/flags.hpp>
+#include <runsheet/harness/probe_flags.hpp>
 #include <runsheet/harness/suite.hpp>
 #include <runsheet/harness/suite_run.hpp>
-#include <runsheet/measure/cpu_counters_probe.hpp>
-#include <runsheet/measure/resource_probe.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -15,36 +13,10 @@
 
 namespace runsheet::detail {
 
-/// The built-in probes come in as a program's own would.
-template <probe Probe>
-void offer_probe(suite& all, std::string const& flag, std::string const& help) {
-    auto& definition = definition_of(all);
-    if (std::ranges::count(definition.options, flag, &own_option::name) != 0) return;
-    // The flag asks for the numbers, and is no mistake where the program has the probe already.
-    auto const attach = [&definition] {
-        auto const lacks = [](probe_list const& probes) {
-            return std::ranges::none_of(probes, [](auto const& each) {
-                return !each->keys().empty() &&
-                       each->keys().front().key == keys<result_of<Probe>>.front();
-            });
-        };
-        auto const shared = erase_probe(Probe{});
-        for (auto& each : definition.benchmarks) {
-            if (lacks(definition.probes) && lacks(each.probes)) each.probes.push_back(shared);
-        }
-    };
-    all.flag(flag, help, [&all, attach] { all.after_flags(attach); });
-}
-
 /// False if only the help was asked for.
 inline bool read_flags(suite& all, options& flags, int argc, char const* const* argv) {
-    offer_probe<cuda_probe>(all, "--profile-cuda,--profile-cuda-cpu",
-                            "Add GPU time, in a traced pass; the two spellings are the same");
-    offer_probe<resource_probe>(all, "--profile-resources",
-                                "Add peak resident memory, page faults and context switches");
-    offer_probe<cpu_counters_probe>(
-        all, "--profile-cpu-counters",
-        "Add cycles, instructions, and cache and branch misses, in a pass of their own");
+    offer_probes(all);
+    offer_devices(all, flags);
     auto& definition = definition_of(all);
     if (!flag_parser{definition, flags}.parse(argc, argv)) return false;
     for (auto const& then : std::exchange(definition.after_flags, {})) then();
@@ -87,9 +59,9 @@ inline int run_main(suite& all, int argc, char const* const* argv) {
         }
         add_hidden_arguments(flags, {argv, static_cast<std::size_t>(argc)});
         suite_run run{definition, chosen, flags, main_call};
-        if (!flags.dry_run) return run.run();
-        run.print_dry_run();
-        return exit_ok;
+        if (flags.dry_run) return run.print_dry_run(), exit_ok;
+        check_before_running(definition, chosen, flags);
+        return run.run();
     } catch (std::exception const& error) {
         remark(error.what());
         return exit_cannot_run;

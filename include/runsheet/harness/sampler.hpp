@@ -13,6 +13,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,11 +29,22 @@ public:
         add_source(pass::untraced, cpu_, origin::harness);
         add_source(pass::untraced, body, origin::body);
         for (auto const& each : probes) {
+            // The hardware serves one set of counters at a time.
+            if (each->runs_in() == pass::gpu_counters)
+                plans_[pass::gpu_counters].rounds.emplace_back();
             add_source(each->runs_in(), *each, origin::probe);
-            plans_[each->runs_in()].switches.push_back(each.get());
+            if (!each->sets_up())
+                plans_[each->runs_in()].rounds.back().switches.push_back(each.get());
         }
-        plans_[pass::untraced].switches.insert(plans_[pass::untraced].switches.end(),
-                                               {&cpu_, &wall_});
+        for (auto const& each : probes) {
+            if (!each->sets_up()) continue;
+            has_set_up_probe_ = true;
+            for (auto& [which, steps] : plans_) {
+                for (auto& one : steps.rounds) one.switches.push_back(each.get());
+            }
+        }
+        auto& innermost = plans_[pass::untraced].rounds.back().switches;
+        innermost.insert(innermost.end(), {&cpu_, &wall_});
     }
 
     /// Calls `checkpoint` whenever a stage is complete, so that a later crash need not lose it.
@@ -54,9 +66,14 @@ public:
 private:
     using clock = std::chrono::steady_clock;
 
-    struct plan {
+    /// Probes that watch the body together.
+    struct round {
         std::vector<probe_switch*> switches;
         std::vector<metric_source*> sources;
+    };
+
+    struct plan {
+        std::vector<round> rounds;
         std::vector<std::size_t> positions; ///< Of each reading's series.
     };
 
@@ -68,7 +85,8 @@ private:
     };
 
     void add_source(pass which, metric_source& source, origin from) {
-        plans_[which].sources.push_back(&source);
+        if (plans_[which].rounds.empty()) plans_[which].rounds.emplace_back();
+        plans_[which].rounds.back().sources.push_back(&source);
         for (auto const& key : source.keys()) {
             plans_[which].positions.push_back(into_->keys.size());
             into_->add_key(key, which, from);
@@ -81,16 +99,37 @@ private:
         target.phase = phase;
         target.paused = which != pass::untraced;
         target.buffered = phase != "first_call";
-        event_redirection const logging{std::move(target)};
+        event_redirection const logging{target};
 
-        if (asked_->set_up) asked_->set_up(iterations);
-        body_->zero_metrics();
-        run_probed(plans_[which].switches, [&] { body_->run(iterations); });
-        sample taken{{}, {.iterations = iterations, .first_call = phase == "first_call"}};
-        for (auto* const source : plans_[which].sources)
-            source->collect(taken.readings, taken.info);
-        if (asked_->tear_down) asked_->tear_down();
+        auto const counted = into_->passes.find(which);
+        sample taken{{},
+                     {.iterations = iterations,
+                      .first_call = phase == "first_call",
+                      .sample = counted != into_->passes.end() ? counted->second.samples : 0}};
+        for (auto const& each : plans_[which].rounds) take_round(each, target, taken);
         return taken;
+    }
+
+    void take_round(round const& probes, event_target const& target, sample& into) try {
+        for (bool again = true; again;) {
+            if (asked_->set_up) asked_->set_up(into.info.iterations);
+            body_->zero_metrics();
+            run_probed(probes.switches, [&] { body_->run(into.info.iterations); });
+            again = std::ranges::count_if(probes.switches, &probe_switch::again) != 0;
+            if (!again) collect(probes, target, into);
+            if (asked_->tear_down) asked_->tear_down();
+        }
+    } catch (...) {
+        for (auto* const each : probes.switches) each->abandon();
+        throw;
+    }
+
+    /// The body's events are logged in one pass only, but a probe's own rows in any.
+    static void collect(round const& from, event_target target, sample& into) {
+        std::optional<event_redirection> logging;
+        if (target.phase == "sample" && std::exchange(target.paused, false))
+            logging.emplace(std::move(target));
+        for (auto* const source : from.sources) source->collect(into.readings, into.info);
     }
 
     template <class Store>
@@ -139,15 +178,16 @@ private:
     /// Returns the iteration count.
     std::uint64_t warm_up(seconds overhead) {
         std::optional<std::uint64_t> fixed = flags_->iterations;
-        if (asked_->set_up_serves_one_iteration) {
-            if (fixed.value_or(1) != 1) {
-                into_->remarks.warn(
-                    "before_each_sample ran once for several iterations, so all but "
-                    "the first may have found their input used");
-            }
-            fixed = fixed.value_or(1);
+        if (asked_->set_up_serves_one_iteration && fixed > 1U) {
+            into_->remarks.warn("before_each_sample ran once for several iterations, so all but "
+                                "the first may have found their input used");
         }
-        if (!warms_up()) return *fixed;
+        if (has_set_up_probe_ && fixed > 1U) {
+            into_->remarks.warn("a sample has several iterations, and only the first finds what a "
+                                "probe set up, such as a cold cache");
+        }
+        if (asked_->set_up_serves_one_iteration || has_set_up_probe_) fixed = fixed.value_or(1);
+        if (!warms_up()) return fixed.value_or(1);
 
         calibration search{overhead, fixed};
         while (!search.settled()) {
@@ -178,9 +218,14 @@ private:
         // GPU times need no long sample, and every traced launch is a record to decode.
         if (which == pass::traced && !flags_->iterations)
             iterations = std::min<std::uint64_t>(iterations, 1000);
+        if (which == pass::timeline)
+            return keep_sample(which,
+                               take(which, std::min<std::uint64_t>(iterations, 10), "sample"));
+        if (which == pass::gpu_counters) iterations = 1;
         // The first launch after a tracer attaches pays for its set-up, which only a short body
         // feels.
-        if (warms_up() && into_->wall_times().back() < 1) take(which, 1, "warm_up");
+        if (which != pass::gpu_counters && warms_up() && into_->wall_times().back() < 1)
+            take(which, 1, "warm_up");
         auto const began = clock::now();
         for (std::uint64_t done = 0; done < flags_->repeat.value_or(10); ++done) {
             sample taken = take(which, iterations, "sample");
@@ -218,6 +263,7 @@ private:
     erased_probe<wall_probe> wall_{{}};
     erased_probe<cpu_probe> cpu_{{}};
     std::map<pass, plan> plans_;
+    bool has_set_up_probe_ = false;
 };
 
 } // namespace runsheet::detail

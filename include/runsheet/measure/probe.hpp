@@ -9,11 +9,17 @@ namespace runsheet {
 
 /// The harness runs these in order, each with samples of its own, so that a probe which slows the
 /// body changes no other pass's numbers.
-BOOST_DEFINE_ENUM_CLASS(pass, untraced, traced, counters)
+BOOST_DEFINE_ENUM_CLASS(pass, untraced, traced, counters, timeline, gpu_counters)
 
 /// Anything with `start()`, `stop()` and a `collect()` that returns a schema. `collect` may take a
-/// `sample_info&`. Optional: `prepare()`, for slow work before each start, and a
-/// `static constexpr runsheet::pass pass`, which is otherwise `untraced`.
+/// `sample_info&`. These are optional:
+/// - `static constexpr runsheet::pass pass`, which is otherwise `untraced`;
+/// - `prepare()`, for slow work before each start;
+/// - `check()`, which may throw to stop a suite before its first experiment;
+/// - `bool again()`, which has the harness run the body once more before `collect`,
+///   and `abandon()`, for when that series of runs ends in an exception;
+/// - `static constexpr bool sets_up_each_sample`, for one that changes what the body finds. It is
+///   prepared last, in every pass, and a sample is then one iteration.
 template <class Probe>
 concept probe = requires(std::remove_cvref_t<Probe>& p) {
     p.start();
@@ -62,6 +68,10 @@ public:
     virtual ~probe_switch() = default;
 
     [[nodiscard]] virtual pass runs_in() const = 0;
+    [[nodiscard]] virtual bool sets_up() const = 0;
+    virtual void check() = 0;
+    virtual bool again() = 0;
+    virtual void abandon() = 0;
     virtual void prepare() = 0;
     virtual void start() = 0;
     virtual void stop() = 0;
@@ -74,6 +84,19 @@ public:
     explicit switch_for(Probe source) : source_{std::forward<Probe>(source)} {}
 
     [[nodiscard]] pass runs_in() const override { return pass_of<Probe>(); }
+    [[nodiscard]] bool sets_up() const override {
+        return requires { requires std::remove_cvref_t<Probe>::sets_up_each_sample; };
+    }
+    void check() override {
+        if constexpr (requires { source_.check(); }) source_.check();
+    }
+    bool again() override {
+        if constexpr (requires { source_.again(); }) return source_.again();
+        return false;
+    }
+    void abandon() override {
+        if constexpr (requires { source_.abandon(); }) source_.abandon();
+    }
     void prepare() override {
         if constexpr (requires { source_.prepare(); }) source_.prepare();
     }

@@ -29,6 +29,8 @@ struct sample_info {
     std::vector<std::string> warnings{};
     /// CUPTI had attached, which slows every launch for as long as the process lives.
     bool after_cupti = false;
+    /// Counts the samples of a pass from 0; always 0 in `timed_run`.
+    std::uint64_t sample = 0;
 
     /// Gives `reason` to each null key of `row` that has none yet.
     template <schema Schema>

@@ -39,9 +39,10 @@ auto timed_run(Body&& body, Probes&&... probes) {
     // A tracer starts and stops slowly, so it goes outside all others; the wall clock is innermost.
     std::array<probe_switch*, sizeof...(Probes) + 2> order{};
     std::size_t placed = 0;
-    for (bool const tracers : {true, false}) {
+    for (int const layer : {0, 1, 2}) {
         [[maybe_unused]] auto const place = [&](probe_switch& each) {
-            if ((each.runs_in() == pass::traced) == tracers) order[placed++] = &each;
+            bool const slow = each.runs_in() != pass::untraced && each.runs_in() != pass::counters;
+            if ((each.sets_up() ? 2 : slow ? 0 : 1) == layer) order[placed++] = &each;
         };
         std::apply([&](auto&... each) { (place(each), ...); }, given);
     }

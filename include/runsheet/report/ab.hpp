@@ -5,6 +5,7 @@
 #include <runsheet/report/duel.hpp>
 #include <runsheet/report/gate.hpp>
 #include <runsheet/report/status_line.hpp>
+#include <runsheet/report/work_folder.hpp>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,7 @@ struct ab_options {
 class ab_run {
 public:
     explicit ab_run(ab_options const& options)
-        : options_{&options}, folder_{options.output_dirname},
+        : options_{&options}, folder_{"ab", options.output_dirname},
           before_{options.old_program, options.arguments, folder_.path() + "/old"},
           after_{options.new_program, options.arguments, folder_.path() + "/new"} {
         for (std::string const flag :

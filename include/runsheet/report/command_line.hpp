@@ -4,6 +4,7 @@
 #include <runsheet/report/compare.hpp>
 #include <runsheet/report/html.hpp>
 #include <runsheet/report/print_answer.hpp>
+#include <runsheet/report/profile.hpp>
 #include <runsheet/report/sheet.hpp>
 #include <runsheet/report/variants.hpp>
 
@@ -23,6 +24,7 @@ struct command_line {
     ab_options ab{};
     speedup_options speedup{};
     html_options html{};
+    profile_options profile{};
     std::string query{};
     std::string database{};
     std::string export_to{};

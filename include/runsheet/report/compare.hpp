@@ -32,6 +32,7 @@ inline std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs,
         auto const counts = compare_counts(pair.id(), old_runs, new_runs, options);
         for (auto& each : compare_timings(pair, options, counts)) {
             if (options.all_runs && each.change) take_runs_as_values(each, old_runs, new_runs);
+            note_kernels(each, old_runs, new_runs);
             findings.push_back(std::move(each));
         }
         findings.insert(findings.end(), counts.begin(), counts.end());

@@ -4,7 +4,6 @@
 #include <runsheet/report/selection.hpp>
 
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
@@ -14,30 +13,6 @@
 #include <vector>
 
 namespace runsheet::detail::report {
-
-/// A new folder under `parent`, which stays; or with none a temporary one, which goes.
-class work_folder {
-public:
-    explicit work_folder(std::string const& parent) : kept_{!parent.empty()} {
-        namespace fs = std::filesystem;
-        std::error_code reported_below;
-        if (kept_) fs::create_directories(parent, reported_below);
-        path_ = absolute_path((kept_ ? fs::path{parent} : fs::temp_directory_path()) / "ab-XXXXXX");
-        if (mkdtemp(path_.data()) == nullptr) throw_errno("create", path_);
-    }
-    work_folder(work_folder const&) = delete;
-    work_folder& operator=(work_folder const&) = delete;
-    ~work_folder() {
-        std::error_code ignored;
-        if (!kept_) std::filesystem::remove_all(path_, ignored);
-    }
-
-    [[nodiscard]] std::string const& path() const { return path_; }
-
-private:
-    bool kept_;
-    std::string path_;
-};
 
 /// A pattern for `--exclude` that drops every id but `id`, whatever other filters there are.
 inline std::string all_but(std::string_view id) {
@@ -85,7 +60,10 @@ public:
                      : "") +
                 (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail)};
         }
-        return read_results({{sheet}});
+        input from{{sheet}};
+        if (std::filesystem::exists(output + "/kernels.jsonl"))
+            from.paths.push_back(output + "/kernels.jsonl");
+        return read_results(from);
     }
 
 private:

@@ -24,7 +24,7 @@ inline bool is_incomplete(result const& of, metric const& key) {
 inline bool is_exact_count(metric const& key) {
     auto const among = [&](auto const& names) { return std::ranges::count(names, key.key) != 0; };
     return key.type == value_class::integer && key.combines_as == kind::counter &&
-           !among(keys<ResourceUsage>) && !among(keys<CpuCounters>);
+           key.pass != "gpu_counters" && !among(keys<ResourceUsage>) && !among(keys<CpuCounters>);
 }
 
 /// One count's values in all of a side's processes.

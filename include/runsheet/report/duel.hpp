@@ -84,6 +84,7 @@ public:
                 look(each, risk);
             if (each.shown.outcome == verdict::unsure)
                 each.shown.note = "out of time after " + pairs_text(each);
+            note_kernels(each.shown, list(before_), list(after_));
             found.push_back(each.shown);
         }
         std::ranges::move(counts(), std::back_inserter(found));
@@ -113,12 +114,13 @@ private:
         return std::to_string(of.changes.size()) + (of.changes.size() == 1 ? " pair" : " pairs");
     }
 
+    static result_list list(std::deque<result> const& side) {
+        result_list all;
+        for (auto const& each : side) all.push_back(&each);
+        return all;
+    }
+
     [[nodiscard]] std::vector<finding> counts() const {
-        auto const list = [](std::deque<result> const& side) {
-            result_list all;
-            for (auto const& each : side) all.push_back(&each);
-            return all;
-        };
         return compare_counts(id_, list(before_), list(after_), *options_);
     }
 

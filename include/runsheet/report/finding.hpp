@@ -43,7 +43,8 @@ struct finding {
     std::optional<estimate> change{}; ///< The logarithm of new over old; empty for a count.
     std::optional<double> reach{};    ///< Half the width of `change`'s interval.
     std::optional<estimate>
-        scatter{}; ///< Where one side has a single value: of the other's values.
+        scatter{};         ///< Where one side has a single value: of the other's values.
+    std::string kernels{}; ///< For GPU time: which kernels differ, to be shown if it moved.
 };
 
 /// Both are logarithms.

@@ -31,11 +31,13 @@ public:
         add_sql();
         add_export();
         add_html();
+        add_profile();
     }
 
     /// False if it only printed the help or the version. Throws for a bad command line.
     bool parse(int argc, char const* const* argv) {
-        if (argc > 1 && argv[1] == std::string_view{"ab"}) {
+        if (argc > 1 &&
+            (argv[1] == std::string_view{"ab"} || argv[1] == std::string_view{"profile"})) {
             auto const* const mark = std::find(argv, argv + argc, std::string_view{"--"});
             if (mark != argv + argc) passed_on_.assign(mark + 1, argv + argc);
             argc = static_cast<int>(mark - argv);
@@ -54,6 +56,7 @@ public:
             throw std::invalid_argument{"give a command\n" + app_.help()};
         into_->command = app_.get_subcommands().front()->get_name();
         into_->ab.arguments.insert(into_->ab.arguments.end(), passed_on_.begin(), passed_on_.end());
+        into_->profile.command = passed_on_;
         return true;
     }
 
@@ -62,10 +65,12 @@ private:
 
     std::string why_extra(std::string const& argument) const {
         if (app_.get_subcommands().empty())
-            return json_of(argument) +
-                   " is not a command; there are sheet, compare, ab, speedup, sql, export and html";
+            return json_of(argument) + " is not a command; there are sheet, compare, ab, speedup, "
+                                       "sql, export, html and profile";
         if (argument.starts_with('-'))
             return unknown_flag(*app_.get_subcommands().front(), argument);
+        if (app_.got_subcommand("profile"))
+            return "put -- before the command, such as: runsheet profile -- " + argument;
         return "unexpected argument " + json_of(argument) + "; see --help";
     }
 
@@ -283,6 +288,22 @@ private:
         add_selection();
         add_gate();
         add_sides();
+    }
+
+    void add_profile() {
+        auto& profile = into_->profile;
+        command_ =
+            app_.add_subcommand("profile", "GPU time by kernel for any program")
+                ->footer("The command comes after --. Its output and exit status pass through.\n");
+        add_text("--output-dirname", "FOLDER", profile.harness.output_dirname,
+                 "Where files go [output]");
+        add_text("--name", "TEXT", profile.name,
+                 "The experiment's name [the program and its script]");
+        add("--label", "NAME=VALUE", "Add a label, such as commit=abc",
+            [&profile](std::string const& text) {
+                auto const [name, value] = split_pair("--label", "NAME=VALUE", text);
+                profile.harness.labels[name] = value;
+            });
     }
 
     CLI::App app_{"Reads benchmark results, to tabulate, compare, query and plot them.",

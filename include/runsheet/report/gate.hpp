@@ -29,6 +29,8 @@ inline entries finding_row(finding const& each, cell outcome) {
                    ? real_cell(std::exp(each.change->centre + side * *each.reach))
                    : cell{};
     };
+    bool const names_kernels = !each.kernels.empty() && (each.outcome == verdict::regression ||
+                                                         each.outcome == verdict::improvement);
     return {{"id", each.id},
             {"key", text_cell(each.key)},
             {"old", real_cell(each.old_value), each.unit},
@@ -37,7 +39,10 @@ inline entries finding_row(finding const& each, cell outcome) {
             {"ratio_low", bound(-1), "ratio"},
             {"ratio_high", bound(1), "ratio"},
             {"verdict", std::move(outcome)},
-            {"note", text_cell(each.note), "note"}};
+            {"note",
+             text_cell(each.note +
+                       (!names_kernels ? "" : (each.note.empty() ? "" : "; ") + each.kernels)),
+             "note"}};
 }
 
 /// A row for each key, over the experiments that have a ratio for it.

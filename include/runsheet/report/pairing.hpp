@@ -113,6 +113,12 @@ inline std::optional<finding> obstacle(result_pair const& pair, gate_options con
     return found(verdict::not_comparable, "the GPUs differ; --across-gpus compares them anyway");
 }
 
+inline bool was_throttled(result const& of) {
+    return std::ranges::any_of(of.metrics, [](metric const& each) {
+        return each.key.ends_with("gpu_throttled") && each.summary().max > 0;
+    });
+}
+
 /// Warnings about what, besides the code, may have moved the numbers.
 inline std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
     std::set<std::string> warnings;
@@ -124,6 +130,7 @@ inline std::set<std::string> differences_of(std::vector<result_pair> const& pair
                                          {"cpu", "machines' CPUs"},
                                          {"cpus", "machines' CPU counts"},
                                          {"gpu", "machines' GPUs"},
+                                         {"gpu_driver", "GPU drivers"},
                                          {"os", "machines' systems"},
                                          {"build_type", "build types"},
                                          {"compiler", "compilers"},
@@ -133,6 +140,15 @@ inline std::set<std::string> differences_of(std::vector<result_pair> const& pair
             if (one == other || one.empty() || other.empty()) continue;
             warnings.insert("warning: the " + std::string{what} + " differ: " + one + " against " +
                             other);
+        }
+        if ((before->find("l2_flushed_bytes") == nullptr) !=
+                (after->find("l2_flushed_bytes") == nullptr) &&
+            before->how == after->how)
+            warnings.insert("warning: only one side ran with --cold-l2");
+        for (auto const& [which, each] : {std::pair{"old", before}, {"new", after}}) {
+            if (was_throttled(*each))
+                warnings.insert(std::string{"warning: a GPU was throttled during some "} + which +
+                                " samples");
         }
         if (before->from != after->from)
             warnings.insert("warning: different tools measured the two sides");

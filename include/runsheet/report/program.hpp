@@ -76,10 +76,11 @@ inline answer run_command(command_line& asked, page_parts const& parts) {
 
 /// Returns 0, or 1 for a regression, or 2 for unusable input.
 inline int run_program(int argc, char const* const* argv, std::string const& version,
-                       page_parts const& parts) {
+                       std::string const& library_folder, page_parts const& parts) {
     try {
         command_line asked;
         if (!command_parser{asked, version}.parse(argc, argv)) return exit_passed;
+        if (asked.command == "profile") return run_profile(asked.profile, library_folder);
         answer const said = run_command(asked, parts);
         print_answer(said, asked.format);
         return said.exit_status;

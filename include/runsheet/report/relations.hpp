@@ -2,6 +2,7 @@
 // Results, samples and events as the tables that SQLite and ClickHouse both get.
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
+#include <runsheet/metrics/gpu_details.hpp>
 #include <runsheet/report/selection.hpp>
 #include <runsheet/report/sheet_row.hpp>
 #include <runsheet/report/table.hpp>
@@ -33,14 +34,15 @@ inline sql_type type_by_name(std::string const& table_name, std::string const& n
     };
     sql_type const known = table_name == "compiles"  ? in(columns<CompileEvent>)
                            : table_name == "fusions" ? in(columns<FusionEvent>)
+                           : table_name == "kernels" ? in(columns<KernelEvent>)
                                                      : sql_type::unknown;
     if (known != sql_type::unknown) return known;
     if (name == "attempt" || name == "cpus" || name == "iterations" || name == "samples" ||
         name == "isolated" || name == "after_cupti")
         return sql_type::integer;
     static std::set<std::string> const texts{
-        "suite", "benchmark", "error",    "missing",    "warnings",   "host",  "os",
-        "cpu",   "gpu",       "compiler", "build_type", "experiment", "phase", "scope"};
+        "suite", "benchmark", "error",      "missing",    "warnings", "host",  "os",        "cpu",
+        "gpu",   "compiler",  "build_type", "experiment", "phase",    "scope", "gpu_driver"};
     if (texts.contains(name)) return sql_type::text;
     bool const statistic = table_name == "results" && !key_in(name).empty() &&
                            !name.starts_with("first_") && !name.starts_with("last_") &&

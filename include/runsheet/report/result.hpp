@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <optional>
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/filter.hpp>
@@ -113,9 +114,10 @@ struct result {
     std::vector<std::string> warnings{};
     bool after_cupti = false;
     cell attempt{};
-    std::string digest{};    ///< Tells results apart where there is no `attempt`.
-    bool ambiguous = false;  ///< Another experiment of its run had the same name.
-    std::string device_id{}; ///< The end of `id`, where that names a GPU.
+    std::string digest{};                    ///< Tells results apart where there is no `attempt`.
+    bool ambiguous = false;                  ///< Another experiment of its run had the same name.
+    std::string device_id{};                 ///< The end of `id`, where that names a GPU.
+    std::map<std::string, double> kernels{}; ///< Seconds per iteration, by name.
 
     [[nodiscard]] metric const* find(std::string_view key) const {
         auto const found = std::ranges::find(metrics, key, &metric::key);

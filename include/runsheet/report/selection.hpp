@@ -2,6 +2,7 @@
 // Which results a command looks at.
 #include <runsheet/harness/console.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/report/kernel_times.hpp>
 #include <runsheet/report/load.hpp>
 #include <runsheet/report/result.hpp>
 #include <runsheet/report/text.hpp>
@@ -123,6 +124,7 @@ struct result_consumer {
     std::function<void(result)> keep;
     std::function<void(std::size_t)> withdraw; ///< Takes back the n-th result that was kept.
     std::function<void(event, source const&)> on_event{};
+    kernel_rows* kernels = nullptr;
 };
 
 /// Passes on the chosen results, and throws if there are none.
@@ -147,6 +149,7 @@ inline void load_results(input const& from, result_consumer const& into) {
     load(from.paths, {on_result,
                       [&](event each, source const& where) {
                           tables.insert(each.table);
+                          if (into.kernels != nullptr) into.kernels->add(each);
                           if (into.on_event) into.on_event(std::move(each), where);
                       },
                       into.on_event != nullptr});
@@ -167,8 +170,11 @@ inline std::vector<result> read_results(input const& from,
                                         std::function<void(event, source const&)> on_event = {}) {
     std::map<std::size_t, result> standing;
     std::size_t count = 0;
+    kernel_rows kernels;
     load_results(from, {[&](result each) { standing.emplace(count++, std::move(each)); },
-                        [&](std::size_t place) { standing.erase(place); }, std::move(on_event)});
+                        [&](std::size_t place) { standing.erase(place); }, std::move(on_event),
+                        &kernels});
+    for (auto& [place, each] : standing) kernels.attach(each);
     return standing | ranges::views::values | ranges::views::move | ranges::to_vector;
 }
 

@@ -26,10 +26,10 @@ inline std::string_view key_in(std::string_view name) {
 /// An axis keeps its name unless another column could have it.
 inline std::string axis_column(std::string const& name, result const& of) {
     constexpr std::array fixed{
-        "id",         "status",  "run",    "suite",       "benchmark",     "timestamp",
-        "iterations", "samples", "error",  "missing",     "warnings",      "host",
-        "os",         "cpu",     "cpus",   "gpu",         "compiler",      "build_type",
-        "isolated",   "attempt", "row_id", "after_cupti", "compile_time_s"};
+        "id",         "status",  "run",    "suite",       "benchmark",      "timestamp",
+        "iterations", "samples", "error",  "missing",     "warnings",       "host",
+        "os",         "cpu",     "cpus",   "gpu",         "compiler",       "build_type",
+        "isolated",   "attempt", "row_id", "after_cupti", "compile_time_s", "gpu_driver"};
     bool const taken = name.empty() || std::ranges::count(fixed, name) != 0 ||
                        name.starts_with("label_") || name.starts_with("axis_") ||
                        of.find(key_in(name)) != nullptr;
@@ -142,7 +142,7 @@ inline entries sheet_row(result const& of) {
                          ? cell{}
                          : cell{json_text{json_array(of.warnings, json_of<std::string>)}}});
     for (char const* const name :
-         {"host", "os", "cpu", "cpus", "gpu", "compiler", "build_type", "isolated"})
+         {"host", "os", "cpu", "cpus", "gpu", "gpu_driver", "compiler", "build_type", "isolated"})
         row.push_back({name, value_in(of.context, name)});
     row.push_back({"after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{}});
     row.push_back({"attempt", of.attempt, "exact"});

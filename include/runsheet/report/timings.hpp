@@ -93,6 +93,11 @@ inline finding compare_levels(result_pair const& pair, std::string const& name) 
     return made;
 }
 
+inline void note_kernels(finding& timing, result_list const& before, result_list const& after) {
+    if (timing.key == gpu_key || timing.key == "per_iter_cuda_kernel_time_s")
+        timing.kernels = kernels_that_moved(before, after);
+}
+
 /// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.
 inline void require_keys(std::vector<result_pair> const& pairs, gate_options const& options) {
     result_list good;

@@ -60,6 +60,11 @@ struct place {
         constexpr declared now{said.has_kind, said.combines_as, true, said.renamed};
         return place<Prefix, Name, now, Steps...>{};
     }
+    template <class NoteTag>
+        requires requires { NoteTag::text; }
+    static constexpr place with(NoteTag /*tag*/) {
+        return {};
+    }
     // nvcc cannot deduce a fixed_string argument, so the name comes through the tag's member.
     template <class NameTag>
     static constexpr auto with(NameTag /*tag*/) {

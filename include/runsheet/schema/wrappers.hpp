@@ -64,6 +64,11 @@ template <fixed_string Name>
 struct name_tag {
     static constexpr auto name = Name;
 };
+/// Says something to a probe, and nothing to the field table.
+template <fixed_string Text>
+struct note_tag {
+    static constexpr auto text = Text;
+};
 
 } // namespace detail
 

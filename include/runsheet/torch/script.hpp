@@ -1,9 +1,6 @@
 #pragma once
 // `runsheet-torch --script`: an unmodified script as one timed run, in this interpreter.
-#include <runsheet/harness/console.hpp>
-#include <runsheet/harness/present.hpp>
-#include <runsheet/harness/result_line.hpp>
-#include <runsheet/harness/summary.hpp>
+#include <runsheet/harness/single_run.hpp>
 #include <runsheet/measure/timed_run.hpp>
 #include <runsheet/torch/compile_probe.hpp>
 #include <runsheet/torch/models_file.hpp>
@@ -16,27 +13,6 @@
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
 
-/// A run of one call, which is both the first call and the only sample.
-template <class Measurement>
-sample_set single_sample(Measurement const& measured) {
-    std::vector<reading> readings;
-    append_readings(readings, measured, measured.info);
-    sample_set set{.keys = {},
-                   .passes = {{pass::untraced, {1, 1, measured.info.after_cupti}}},
-                   .remarks = measured.info};
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-        series& key = set.add_key(
-            columns<Measurement>[i], pass::untraced,
-            i < keys<combined<WallTime, CpuTime>>.size() ? origin::harness : origin::probe_detail);
-        key.first_call = readings[i];
-        key.add(readings[i]);
-        if (auto const reason = measured.info.missing.find(key.describes.key);
-            reason != measured.info.missing.end())
-            key.why_missing = reason->second;
-    }
-    return set;
-}
-
 inline bool is_clean_exit(py::error_already_set const& error) {
     if (!error.matches(PyExc_SystemExit)) return false;
     py::object const code = error.value().attr("code");
@@ -47,17 +23,9 @@ inline bool is_clean_exit(py::error_already_set const& error) {
 inline void run_script(std::string const& path, py::list const& arguments, options flags,
                        log_fusions verbose) {
     set_program(path, arguments);
-    std::string const shown_path = flags.results_path();
-    flags.output_dirname = absolute_path(flags.output_dirname);
     flags.in_process = true;
-    create_file(flags.results_path(), O_RDWR | O_APPEND); // Fail before the script has begun.
-
-    benchmark_definition const script{
-        std::filesystem::path{path}.filename(), {}, build_of<sample_set>()};
-    experiment const which{&script, 0, "script/" + script.name, {}};
-    attempt_id const attempt{new_run_id(), new_attempt()};
-    event_redirection const logging{
-        {flags.output_dirname, attempt.run, which.id, attempt.number, "first_call"}};
+    single_run script{"script", std::filesystem::path{path}.filename(), build_of<sample_set>(),
+                      std::move(flags)};
 
     pid_t const self = getpid();
     std::optional<py::error_already_set> raised;
@@ -76,18 +44,12 @@ inline void run_script(std::string const& path, py::list const& arguments, optio
     if (getpid() == self) {
         outcome result;
         if (raised && !is_clean_exit(*raised)) result = {status::error, describe(*raised)};
-        result.lost_events = json_of(logging.lost());
-        present(set, result);
+        result.gpus = to_json(describe_gpus());
         if (auto const torch = imported("torch"); !torch.is_none())
-            flags.labels.emplace("torch", text_of(torch.attr("__version__")));
-        append_result(flags, which.id, result_line("script", which, flags, attempt, "", result));
-
-        summary table;
-        result.error.erase(
-            std::min(result.error.size(), result.error.find('\n'))); // Python prints the rest.
-        table.add(which.id, result);
+            script.flags.labels.emplace("torch", text_of(torch.attr("__version__")));
+        std::string const table = script.finish(set, result);
         py::module_::import("sys").attr("stdout").attr("flush")();
-        print(stderr, table.render(terminal_width(STDERR_FILENO), attempt.run, shown_path));
+        print(stderr, table);
     }
     if (raised) throw std::move(*raised);
 }

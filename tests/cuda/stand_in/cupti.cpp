@@ -11,6 +11,7 @@ namespace {
 
 template <class Action>
 int unless_failing(char const* function, Action action) {
+    std::lock_guard const lock{the_machine().mutex};
     int const error = the_machine().enter(function);
     if (error == 0) action(the_machine());
     return error;
@@ -80,6 +81,12 @@ int cuptiActivityFlushAll(std::uint32_t flag) {
 int cuptiActivityGetNumDroppedRecords(void* /*context*/, std::uint32_t /*stream*/,
                                       std::size_t* count) {
     return unless_failing(__func__, [&](machine& m) { *count = std::exchange(m.dropped, 0); });
+}
+
+int cuptiGetCallbackName(std::uint32_t domain, std::uint32_t id, char const** name) {
+    if (domain != 2 || id != 211) return 1;
+    *name = "cudaLaunchKernel_v7000";
+    return 0;
 }
 
 int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t valid, void** record) {

@@ -36,6 +36,24 @@ record made_up(std::uint32_t kind, std::size_t size, std::int64_t start, std::in
     return made;
 }
 
+/// Where a record has times.
+std::vector<std::size_t> times_in(std::uint32_t kind) {
+    if (is_gpu_work(kind)) return {start_at, end_at};
+    if (kind == 4 || kind == 5) return {8, 16};
+    if (kind == 12) return {8};
+    if (kind == 49) return {32};
+    return {};
+}
+
+char const* lasting_copy(std::string const& text) {
+    static auto* const all = new std::set<std::string>;
+    return all->insert(text).first->c_str();
+}
+
+std::uint64_t at_time(std::int64_t time) {
+    return made_up_start + static_cast<std::uint64_t>(time);
+}
+
 void hand_back(machine& m, buffer const& full) {
     std::thread{[&] { m.complete(nullptr, 0, full.memory, full.size, full.used); }}.join();
 }
@@ -96,9 +114,10 @@ recording load_recording(std::string const& path) {
                 added.raw.push_back(
                     static_cast<std::uint8_t>(std::stoul(hex.substr(at, 2), nullptr, 16)));
             }
-            if (added.raw.size() < 24 || added.raw.size() < (added.kind() == 10          ? 208U
-                                                             : is_gpu_work(added.kind()) ? 88U
-                                                                                         : 0U)) {
+            std::map<std::uint32_t, std::size_t> const least{{1, 88}, {2, 88}, {22, 88}, {10, 208},
+                                                             {4, 40}, {5, 40}, {12, 56}, {49, 120}};
+            if (added.raw.size() < 24 ||
+                (least.contains(added.kind()) && added.raw.size() < least.at(added.kind()))) {
                 throw std::runtime_error{"the record is cut short"};
             }
         } catch (std::exception const& error) {
@@ -120,6 +139,36 @@ record kernel(std::int64_t start, std::int64_t end, std::uint32_t device) {
 record untimed_kernel() {
     auto const zero = -static_cast<std::int64_t>(made_up_start);
     return kernel(zero, zero);
+}
+
+std::vector<record> launch(std::uint32_t thread, std::int64_t time, std::int64_t lasting,
+                           std::string const& name) {
+    static std::uint32_t correlation = 0;
+    record work = kernel(time + 50'000, time + 50'000 + lasting);
+    work.name = name;
+    set(work.raw, 92, ++correlation);
+    record call{std::vector<std::uint8_t>(40)};
+    set(call.raw, 0, std::array<std::uint32_t, 2>{5, 211});
+    set(call.raw, 8, std::array{at_time(time), at_time(time + 1)});
+    set(call.raw, 28, std::array{thread, correlation});
+    return {work, call};
+}
+
+record marker(std::uint32_t thread, std::int64_t time, std::uint32_t id, std::string const& name) {
+    record made{std::vector<std::uint8_t>(56), name};
+    set(made.raw, 0, std::array<std::uint32_t, 2>{12, name.empty() ? 4U : 2U});
+    set(made.raw, 8, at_time(time));
+    set(made.raw, 16, id);
+    set(made.raw, 28, thread);
+    return made;
+}
+
+record memory(bool allocates, std::uint64_t address, std::uint64_t bytes, std::int64_t time,
+              std::uint32_t place) {
+    record made{std::vector<std::uint8_t>(128)};
+    set(made.raw, 0, std::array<std::uint32_t, 3>{49, allocates ? 1U : 2U, place});
+    set(made.raw, 16, std::array{address, bytes, at_time(time)});
+    return made;
 }
 
 record copy(std::uint8_t direction, std::uint64_t bytes, std::int64_t start, std::int64_t end) {
@@ -145,6 +194,7 @@ std::uint64_t foreign_time() {
 }
 
 int machine::enter(char const* function) {
+    std::lock_guard const lock{mutex};
     calls.emplace_back(function);
     if (calls.back().starts_with("cupti") && !initialised)
         violations.push_back(calls.back() + " before cuInit");
@@ -153,6 +203,7 @@ int machine::enter(char const* function) {
 }
 
 void machine::flush(bool forced) {
+    std::lock_guard const lock{mutex};
     bool const running = std::ranges::any_of(devices, [](device const& each) {
         return each.busy_until > std::chrono::steady_clock::now();
     });
@@ -170,8 +221,8 @@ machine& the_machine() {
 
 void load_libraries(std::string const& folder, std::uint32_t version) {
     the_machine().version = version;
-    for (char const* const name :
-         {"/libcuda.so.1", version < 130000 ? "/libcupti.so.12" : "/libcupti.so.13"}) {
+    for (char const* const name : {"/libcuda.so.1", "/libnvidia-ml.so.1",
+                                   version < 130000 ? "/libcupti.so.12" : "/libcupti.so.13"}) {
         if (dlopen((folder + name).c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr)
             throw std::runtime_error{dlerror()};
     }
@@ -179,23 +230,28 @@ void load_libraries(std::string const& folder, std::uint32_t version) {
 
 void play(recording const& work, std::size_t on_device) {
     machine& m = the_machine();
+    std::lock_guard const lock{m.mutex};
     m.initialised = m.devices.at(on_device).active = true;
     std::uint64_t const now = m.clock();
     m.devices[on_device].busy_until =
         std::chrono::steady_clock::now() + std::chrono::nanoseconds{work.end - work.start};
+    if (m.counting && m.enabled.empty())
+        m.counted += static_cast<double>(std::ranges::count(work.records, 10U, &record::kind));
     if (m.enabled.empty()) return;
 
-    // API calls and markers are delivered too, as if another client had enabled them.
+    bool const has_nvtx = std::getenv("NVTX_INJECTION64_PATH") != nullptr;
     for (auto const& each : work.records) {
         auto raw = each.raw;
-        if (is_gpu_work(each.kind())) {
-            if (!m.enabled.contains(each.kind())) continue;
-            for (std::size_t const at : {start_at, end_at}) {
-                auto const time = get<std::uint64_t>(raw, at);
-                if (time != 0) set(raw, at, time - work.start + now);
-            }
+        bool const wanted = m.enabled.contains(each.kind()) && (each.kind() != 12 || has_nvtx);
+        if (!wanted && each.kind() != 0 && (is_gpu_work(each.kind()) || !m.foreign_kinds)) continue;
+        for (std::size_t const at : times_in(each.kind())) {
+            auto const time = get<std::uint64_t>(raw, at);
+            if (time != 0) set(raw, at, time - work.start + now);
         }
-        if (each.kind() == 10) set(raw, name_at, each.name.c_str());
+        if (each.kind() == 10) set(raw, name_at, lasting_copy(each.name));
+        if (each.kind() == 12)
+            set(raw, 40,
+                std::array<char const*, 2>{each.name.empty() ? nullptr : lasting_copy(each.name)});
         if (each.kind() != 0) m.record_sizes[each.kind()] = raw.size();
         buffer& into = buffer_with_room(m, each.buffer, raw.size());
         std::ranges::copy(raw, into.memory + into.used);

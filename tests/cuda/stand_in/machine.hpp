@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,6 +33,15 @@ recording load_recording(std::string const& path);
 inline constexpr std::uint64_t made_up_start = 1'798'000'000'000'000'000;
 record kernel(std::int64_t start, std::int64_t end, std::uint32_t device = 0);
 record untimed_kernel();
+/// The call on `thread` at `time`, and a kernel of `lasting` that it launches for later.
+std::vector<record> launch(std::uint32_t thread, std::int64_t time, std::int64_t lasting,
+                           std::string const& name = "kernel");
+/// With no name it ends the range.
+record marker(std::uint32_t thread, std::int64_t time, std::uint32_t id,
+              std::string const& name = {});
+/// `place` 3 is the device, and 2 is pinned host memory.
+record memory(bool allocates, std::uint64_t address, std::uint64_t bytes, std::int64_t time,
+              std::uint32_t place = 3);
 record copy(std::uint8_t direction, std::uint64_t bytes, std::int64_t start, std::int64_t end);
 record peer_copy(std::uint64_t bytes, std::int64_t start, std::int64_t end);
 
@@ -58,11 +68,14 @@ struct machine {
     std::map<std::string, int> errors; ///< What a function of this name returns.
     std::size_t dropped = 0;
     bool other_subscriber = false;
+    bool foreign_kinds = false; ///< Delivers every kind, as if another client had enabled it.
+    unsigned long long clock_reasons = 1; ///< NVML's; 1 is being idle.
 
     // The driver.
     bool initialised = false;
     int driver_version = 13000;
     std::array<device, 2> devices{};
+    int visible_devices = 2;
 
     // CUPTI.
     std::uint32_t version = 130001;
@@ -75,7 +88,15 @@ struct machine {
     std::vector<buffer> held;
     std::map<std::uint32_t, std::size_t> record_sizes;
 
+    // The range profiler, whose every metric is `counted` times the length of its name.
+    int profilers = 0;
+    int passes_left = 0;
+    bool counting = false;
+    double counted = 0; ///< Kernels in the last pass, or 0 if they were being traced.
+
     // What the client did.
+    std::recursive_mutex mutex; ///< For a client's own threads; tests read the rest when idle.
+    std::size_t allocated = 0;
     std::vector<std::string> calls;
     std::vector<std::string> violations;
     std::set<std::uint8_t*> buffers_seen;

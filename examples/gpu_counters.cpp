@@ -1,0 +1,18 @@
+// Hardware counters of your own choice. With no GPU they are null, with the reason.
+#include <runsheet/cuda.hpp>
+#include <runsheet/main.hpp>
+
+struct Arithmetic {
+    runsheet::cupti_metric<"smsp__sass_thread_inst_executed_op_fmul_pred_on.sum", std::uint64_t>
+        multiplies;
+    runsheet::cupti_metric<"l1tex__t_bytes.sum", runsheet::bytes> l1_traffic;
+};
+BOOST_DESCRIBE_STRUCT(Arithmetic, (), (multiplies, l1_traffic))
+
+int main(int argc, char** argv) {
+    runsheet::suite suite{"counters"};
+    suite.probe(runsheet::gpu_counters_probe<Arithmetic>{});
+    suite.add("idle",
+              [](runsheet::state& state) { state.measure([] { /* Launch kernels here. */ }); });
+    return runsheet::main(suite, argc, argv);
+}

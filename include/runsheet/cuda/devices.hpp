@@ -1,0 +1,74 @@
+#pragma once
+// The GPUs that the program uses, and their contexts.
+#include <runsheet/measure/driver.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline constexpr std::string_view no_gpu_in_use = "the program is not using a GPU";
+inline constexpr int l2_size_attribute = 38;
+
+/// The driver calls that only some probes make.
+struct driver_extras {
+    void* library;
+    int (*attribute)(int*, int which, int device) = library_symbol{library, "cuDeviceGetAttribute"};
+    int (*current_device)(int*) = library_symbol{library, "cuCtxGetDevice"};
+    int (*bus_id)(char*, int size, int device) = library_symbol{library, "cuDeviceGetPCIBusId"};
+    int (*allocate)(std::uint64_t* address, std::size_t) = library_symbol{library, "cuMemAlloc_v2"};
+    int (*fill)(std::uint64_t address, unsigned char,
+                std::size_t) = library_symbol{library, "cuMemsetD8_v2"};
+    int (*release)(std::uint64_t address) = library_symbol{library, "cuMemFree_v2"};
+};
+
+inline void require_driver(int result, std::string const& action) {
+    if (result != 0)
+        throw std::runtime_error{"cannot " + action + ": CUDA error " + std::to_string(result)};
+}
+
+/// Those on which this process has a primary context. It never starts CUDA to find out.
+inline std::vector<int> devices_in_use() {
+    std::vector<int> devices;
+    if (driver_api const* const driver = loaded_driver())
+        driver->for_each_active_device([&](int device) { devices.push_back(device); });
+    return devices;
+}
+
+/// Holds the primary context of a device that is in use.
+class device_context {
+public:
+    explicit device_context(int device) : device_{device} {
+        require_driver(loaded_driver()->retain_primary(&context_, device), "use the GPU's context");
+    }
+    device_context(device_context const&) = delete;
+    device_context& operator=(device_context const&) = delete;
+    ~device_context() { loaded_driver()->release_primary(device_); }
+
+    [[nodiscard]] int device() const { return device_; }
+    [[nodiscard]] void* get() const { return context_; }
+
+private:
+    int device_;
+    void* context_ = nullptr;
+};
+
+/// Makes a context this thread's for its lifetime.
+class current_context {
+public:
+    explicit current_context(device_context const& context) {
+        require_driver(loaded_driver()->push_context(context.get()), "use the GPU's context");
+    }
+    current_context(current_context const&) = delete;
+    current_context& operator=(current_context const&) = delete;
+    ~current_context() {
+        void* popped = nullptr;
+        loaded_driver()->pop_context(&popped);
+    }
+};
+
+} // namespace runsheet::detail

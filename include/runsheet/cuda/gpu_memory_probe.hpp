@@ -1,0 +1,82 @@
+#pragma once
+#include <runsheet/cuda/traced_part.hpp>
+#include <runsheet/metrics/gpu_memory.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+namespace runsheet {
+namespace detail {
+
+class memory_log final : public record_observer {
+public:
+    [[nodiscard]] std::vector<std::uint32_t> kinds() const override { return {cupti::memory_kind}; }
+
+    void add(activity_record const& record) override {
+        if (record.kind() != cupti::memory_kind || overflowed()) return;
+        auto const place = record.at(cupti::memory_place_at);
+        auto const operation = record.at(cupti::memory_operation_at);
+        if (place != cupti::device_memory && place != cupti::array_memory &&
+            place != cupti::managed_memory)
+            return;
+        if (operation != cupti::allocates && operation != cupti::frees) return;
+        changes_.push_back({record.at<std::uint64_t>(cupti::memory_time_at),
+                            record.at<std::uint64_t>(cupti::memory_address_at),
+                            record.at<std::uint64_t>(cupti::memory_bytes_at),
+                            operation == cupti::allocates});
+    }
+
+    [[nodiscard]] bool overflowed() const { return changes_.size() > most_records_kept; }
+
+    /// Threads deliver their records apart, so the peak needs them back in order.
+    GpuMemory replay() {
+        std::stable_sort(
+            changes_.begin(), changes_.end(),
+            [](change const& one, change const& other) { return one.time < other.time; });
+        std::unordered_multimap<std::uint64_t, std::uint64_t> live;
+        std::uint64_t count = 0, allocated = 0, held = 0, most = 0;
+        for (auto const& each : changes_) {
+            if (each.allocates) {
+                live.emplace(each.address, each.size);
+                ++count;
+                allocated += each.size;
+                most = std::max(most, held += each.size);
+            } else if (auto const freed = live.extract(each.address)) {
+                held -= freed.mapped();
+            }
+        }
+        return {{bytes{most}}, count, bytes{allocated}, bytes{held}};
+    }
+
+private:
+    struct change {
+        std::uint64_t time;
+        std::uint64_t address;
+        std::uint64_t size;
+        bool allocates;
+    };
+
+    std::vector<change> changes_;
+};
+
+} // namespace detail
+
+/// Fills `GpuMemory` from the allocations that reach the driver.
+class gpu_memory_probe : public detail::traced_probe<detail::memory_log> {
+public:
+    GpuMemory collect(sample_info& info) {
+        return from_window<GpuMemory>(info, [&](detail::closed_window const& window) {
+            // One lost free would make the peak too high, and one lost allocation too low.
+            if (!window.lost_records() && window.clock_agrees && !observer()->overflowed())
+                return observer()->replay();
+            info.explain_nulls(GpuMemory{}, observer()->overflowed()
+                                                ? "the run had too many records to keep"
+                                                : why_incomplete(window));
+            return GpuMemory{};
+        });
+    }
+};
+
+} // namespace runsheet

@@ -1,0 +1,62 @@
+#pragma once
+#include <runsheet/cuda/nvtx.hpp>
+#include <runsheet/cuda/range_table.hpp>
+#include <runsheet/cuda/traced_part.hpp>
+
+#include <string>
+#include <vector>
+
+namespace runsheet {
+
+/// Gives GPU time by NVTX range, in `rows()` and in the event table `ranges`. Make it before the
+/// program's first NVTX call; making it starts the driver.
+class range_probe : public detail::traced_probe<detail::range_table> {
+public:
+    RangeProfile collect(sample_info& info) {
+        rows_.clear();
+        return from_window<RangeProfile>(info, [&](detail::closed_window const& window) {
+            std::string why_not = why_unusable(window);
+            if (why_not.empty()) {
+                auto const made = attribute(info, !why_incomplete(window).empty());
+                if (!rows_.empty()) return made;
+                why_not = "no NVTX range was seen: none began inside the timed body, or NVTX was "
+                          "first called before the probe was made";
+            }
+            info.explain_nulls(RangeProfile{}, why_not);
+            return RangeProfile{};
+        });
+    }
+
+    /// Of the last run. A range comes after the one around it.
+    [[nodiscard]] std::vector<RangeEvent> const& rows() const { return rows_; }
+
+private:
+    /// A lost start or end would hand work to the wrong range, which is not a lower bound.
+    [[nodiscard]] std::string why_unusable(detail::closed_window const& window) const {
+        if (!why_unseen_.empty()) return why_unseen_;
+        if (observer()->overflowed()) return "the run had too many records to keep";
+        auto const all = window.records.work.of_all();
+        bool const none_timed = all.untimed != 0 && all.untimed == all.records;
+        return window.lost_records() || !window.clock_agrees || none_timed ? why_incomplete(window)
+                                                                           : "";
+    }
+
+    RangeProfile attribute(sample_info const& info, bool incomplete) {
+        auto const found = observer()->attribute();
+        rows_ = found.tree.rows();
+        std::chrono::nanoseconds inside{};
+        for (auto& each : rows_) {
+            inside += each.own_time;
+            each.incomplete = incomplete || found.unattributed.nanoseconds != 0;
+            each.sample = info.sample;
+            each.iterations = info.iterations;
+        }
+        detail::log_rows("ranges", rows_);
+        return {inside, found.tree.outside().time(), found.unattributed.time()};
+    }
+
+    std::string why_unseen_ = detail::route_nvtx_to_cupti();
+    std::vector<RangeEvent> rows_;
+};
+
+} // namespace runsheet

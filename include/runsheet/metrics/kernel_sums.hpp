@@ -1,0 +1,49 @@
+#pragma once
+// How rows of `kernels` add up.
+#include <runsheet/metrics/gpu_details.hpp>
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace runsheet::detail {
+
+inline void add_calls(KernelEvent& into, KernelEvent const& more) {
+    auto const launch = [](auto& of) {
+        return std::tie(of.grid_x, of.grid_y, of.grid_z, of.block_x, of.block_y, of.block_z,
+                        of.registers, of.static_shared.count, of.dynamic_shared.count);
+    };
+    into.launches_vary = into.launches_vary || more.launches_vary ||
+                         (into.calls != 0 && launch(into) != launch(more));
+    into.incomplete = into.incomplete || more.incomplete;
+    if (into.calls == 0 || more.max_time > into.max_time) launch(into) = launch(more);
+    into.calls += more.calls;
+    if (!more.total_time) return;
+    into.total_time = into.total_time.value_or(std::chrono::nanoseconds{}) + *more.total_time;
+    into.min_time = into.min_time ? std::min(into.min_time, more.min_time) : more.min_time;
+    into.max_time = std::max(into.max_time, more.max_time);
+}
+
+/// One row for each name, with the greatest total time first.
+inline std::vector<KernelEvent> merged_by_name(std::vector<KernelEvent> const& rows) {
+    std::map<std::string, KernelEvent> by_name;
+    for (auto const& each : rows) add_calls(by_name[each.name], each);
+    std::vector<KernelEvent> merged;
+    for (auto const& [name, each] : by_name) merged.emplace_back(each).name = name;
+    std::stable_sort(merged.begin(), merged.end(), [](auto const& one, auto const& other) {
+        return one.total_time > other.total_time;
+    });
+    return merged;
+}
+
+/// `rows` are merged. Where records were lost, having none does not show that there were none.
+inline KernelProfile profile_of(std::vector<KernelEvent> const& rows, bool incomplete) {
+    KernelProfile made;
+    if (!rows.empty() || !incomplete) made.cuda_distinct_kernels = rows.size();
+    if (!rows.empty() && rows.front().total_time) made.cuda_top_kernel = rows.front().name;
+    return made;
+}
+
+} // namespace runsheet::detail

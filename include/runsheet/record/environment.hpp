@@ -1,0 +1,13 @@
+#pragma once
+#include <cstdlib>
+#include <string>
+
+namespace runsheet::detail {
+
+/// Empty where the variable is not set.
+inline std::string environment(char const* name) {
+    char const* const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
+    return value != nullptr ? value : "";
+}
+
+} // namespace runsheet::detail

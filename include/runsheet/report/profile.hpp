@@ -1,0 +1,131 @@
+#pragma once
+// `runsheet profile`: GPU time by kernel for a program that knows nothing of runsheet.
+#include <runsheet/format/table.hpp>
+#include <runsheet/harness/single_run.hpp>
+#include <runsheet/measure/timed_run.hpp>
+#include <runsheet/process/foreground.hpp>
+#include <runsheet/record/environment.hpp>
+#include <runsheet/record/events.hpp>
+#include <runsheet/report/kernel_times.hpp>
+#include <runsheet/report/process_traces.hpp>
+#include <runsheet/report/work_folder.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::report {
+
+struct profile_options {
+    std::vector<std::string> command{};
+    std::string name{};
+    options harness{};
+};
+
+/// Beside the program in a build folder, or in `installed_folder`, which is relative to it.
+inline std::string find_injection(std::string const& installed_folder) {
+    auto const here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    std::filesystem::path found;
+    for (auto const& folder : {here, here / installed_folder}) {
+        found = (folder / "librunsheet-injection.so").lexically_normal();
+        if (std::filesystem::exists(found)) return found;
+    }
+    throw std::runtime_error{"cannot find " + found.string() +
+                             ", which is installed with runsheet"};
+}
+
+/// Such as `python train.py`. Further arguments stay out of the results, as they may hold secrets.
+inline std::string name_for(std::vector<std::string> const& command) {
+    namespace fs = std::filesystem;
+    std::error_code absent;
+    bool const has_script = command.size() > 1 && fs::is_regular_file(command[1], absent);
+    return fs::path{command[0]}.filename().string() +
+           (has_script ? ' ' + fs::path{command[1]}.filename().string() : "");
+}
+
+inline std::string kernels_text(std::vector<KernelEvent> const& rows) {
+    constexpr std::size_t most = 15;
+    std::vector<table_column> columns{{"kernel"}, {"calls"}, {"total"}, {"min"}, {"max"}};
+    auto const time = [](KernelEvent::span of) {
+        return of ? scaled(std::chrono::duration<double>{*of}.count(), "s") : "-";
+    };
+    for (auto const& each : std::span{rows}.first(std::min(most, rows.size()))) {
+        auto column = columns.begin();
+        for (auto const& text :
+             {printable(short_kernel_name(each.name)), std::to_string(each.calls),
+              time(each.total_time), time(each.min_time), time(each.max_time)})
+            (column++)->push_back(text);
+    }
+    if (rows.empty()) return {};
+    return render_table(columns, terminal_width(STDERR_FILENO)) +
+           (rows.size() > most ? "The table kernels has all " + std::to_string(rows.size()) + ".\n"
+                               : "");
+}
+
+inline void write_profile(single_run const& run, command_end const& end,
+                          process_traces const& found) {
+    using seconds = std::chrono::duration<double>;
+    measurement<WallTime, CpuTime, CudaProfile, KernelProfile> measured{
+        {{WallTime{end.wall_time, seconds{end.wall_time}}},
+         {CpuTime{end.cpu_time, seconds{end.cpu_time}}},
+         {found.totals},
+         {profile_of(found.kernels, !found.problem.empty())}},
+        {.after_cupti = found.totals.cuda_incomplete.has_value()}};
+    found.explain(measured.info);
+    measured.info.explain_nulls(measured, found.problem.empty() ? never_recorded : found.problem);
+    for (auto const& each : found.kernels) write_event("kernels", each);
+
+    outcome result{.gpus = to_json(found.context)};
+    if (WIFSIGNALED(end.status)) {
+        result.how = status::crashed;
+        result.error = "killed by signal " + std::to_string(WTERMSIG(end.status));
+    } else if (WEXITSTATUS(end.status) != 0) {
+        result.how = status::error;
+        result.error = "exited with status " + std::to_string(WEXITSTATUS(end.status));
+    }
+    std::string const summary = run.finish(single_sample(measured), result);
+    print(stderr, kernels_text(found.kernels) + summary);
+}
+
+/// Returns the command's exit status, or dies of its signal.
+inline int run_profile(profile_options const& options, std::string const& installed_folder) {
+    constexpr char const* variable = "CUDA_INJECTION64_PATH";
+    if (options.command.empty())
+        throw std::invalid_argument{"give a command, such as: runsheet profile -- python train.py"};
+    if (!environment(variable).empty())
+        throw std::invalid_argument{variable + (" is set to " + environment(variable)) +
+                                    ", and the driver loads only one such library; unset it"};
+    command_end end;
+    {
+        work_folder const folder{"runsheet-profile", ""};
+        setenv(variable, find_injection(installed_folder).c_str(),
+               1);                                               // NOLINT(concurrency-mt-unsafe)
+        setenv(trace_folder_variable, folder.path().c_str(), 1); // NOLINT(concurrency-mt-unsafe)
+        single_run const run{"profile",
+                             options.name.empty() ? name_for(options.command) : options.name,
+                             {},
+                             options.harness};
+        try {
+            end = run_in_foreground(options.command);
+        } catch (std::system_error const& error) {
+            remark(error.what());
+            return error.code().value() == ENOENT ? 127 : 126;
+        }
+        try {
+            write_profile(run, end, process_traces{folder.path()});
+        } catch (std::exception const& error) {
+            if (end.status == 0) throw;
+            remark(error.what());
+        }
+    }
+    if (!WIFSIGNALED(end.status)) return WEXITSTATUS(end.status);
+    die_of(WTERMSIG(end.status));
+    return 128 + WTERMSIG(end.status);
+}
+
+} // namespace runsheet::detail::report

@@ -1,0 +1,74 @@
+#include "subject.hpp"
+
+using namespace test;
+
+TEST_CASE_FIXTURE(workplace, "every GPU flag at once fills one result, each from its own pass") {
+    auto const done = quick("recordings",
+                            {"--profile-kernels", "--profile-ranges", "--profile-gpu-memory",
+                             "--profile-counters", "--trace"},
+                            {"WORK=ranges allocations"});
+    REQUIRE_MESSAGE(done.status == 0, done.out, done.err);
+    auto const line = row("work");
+    auto const& metrics = line["metrics"];
+    CHECK(metrics["cuda_kernels"].text == "[10,10,10]");
+    CHECK(metrics["cuda_in_ranges_time_s"].text == metrics["total_cuda_time_s"].text);
+    CHECK(metrics["cuda_allocations"].text == "[6,6,6]");
+    CHECK(metrics["gpu_dram_read_bytes"].text == "[100,100,100]");
+    CHECK(metrics["gpu_throttled"].text == "[false,false,false]");
+    CHECK(metrics["traced_gpu_sm_clock_mhz"].text == "[1755,1755,1755]");
+    CHECK(line["passes"]["untraced"]["after_cupti"].text == "false");
+    CHECK(line["passes"]["gpu_counters"]["iterations"].text == "1");
+    CHECK(line["context"]["gpu_driver"].text == "580.1");
+    CHECK(line["context"]["gpu_max_sm_clock_mhz"].text == "1980");
+    CHECK(json::parse(read(folder / ("output/" + metrics["trace_file"][0].text)))["traceEvents"]
+              .items.size() > 40);
+
+    auto const kernels = read_rows(folder / "output/kernels.jsonl");
+    REQUIRE(kernels.size() == 3);
+    CHECK(kernels[2]["sample"].text == "2");
+    CHECK(kernels[2]["calls"].text == "10");
+    CHECK(kernels[2]["attempt"].text == line["attempt"].text);
+    CHECK(read_rows(folder / "output/ranges.jsonl").size() == 9);
+}
+
+TEST_CASE_FIXTURE(workplace, "--cold-l2 makes a sample one iteration, with a flush before it") {
+    auto const done = run(command("recordings", {"--cold-l2", "--profile-cuda",
+                                                 "--profile-counters", "--repeat", "2"}),
+                          folder.path(), {"WORK=names"});
+    REQUIRE_MESSAGE(done.status == 0, done.out);
+    auto const line = row("work");
+    CHECK(line["metrics"]["calls"].text == "[1,1]");
+    CHECK(line["metrics"]["l2_flushed_bytes"].text == "[52428800,52428800]");
+    CHECK(line["metrics"]["cuda_kernels"].text == "[5,5]");
+    CHECK(quick("recordings", {"--cold-l2"}, {"WORK=names"}).out ==
+          containing("only the first finds"));
+}
+
+TEST_CASE_FIXTURE(workplace, "--device picks among the GPUs that were visible") {
+    CHECK(quick("recordings", {"--device", "0"}, {"CUDA_VISIBLE_DEVICES=1,0"}).out ==
+          containing("visible: 1 "));
+    CHECK(quick("recordings", {"--device", "1"}, {"CUDA_VISIBLE_DEVICES=1,0"}).out ==
+          containing("visible: 0 "));
+    CHECK(quick("recordings", {"--device", "2"}, {"CUDA_VISIBLE_DEVICES=1,0"}).err ==
+          containing("2 is not among the 2"));
+    CHECK(quick("recordings", {"--device", "0,1"}, {"CUDA_VISIBLE_DEVICES=0,7"}).err ==
+          containing("finds 1 of the 2"));
+    CHECK(quick("recordings", {"--device", "first"}).err == containing("numbers or UUIDs"));
+    CHECK(rows().size() == 2);
+}
+
+TEST_CASE_FIXTURE(workplace, "with no GPU, every GPU flag gives nulls with a reason, and no file") {
+    auto const done = quick("basics",
+                            {"-k", "talk", "--profile-kernels", "--profile-ranges",
+                             "--profile-gpu-memory", "--profile-counters", "--trace", "--cold-l2"},
+                            {"CUDA_VISIBLE_DEVICES="});
+    CHECK(done.status == 0);
+    auto const line = row("talk");
+    for (char const* const key :
+         {"cuda_top_kernel", "cuda_in_ranges_time_s", "cuda_peak_memory_bytes",
+          "gpu_dram_read_bytes", "trace_file", "l2_flushed_bytes", "gpu_throttled"}) {
+        CHECK(line["metrics"][key][0].is_null());
+        CHECK(line["missing"].has(key));
+    }
+    CHECK_FALSE(std::filesystem::exists(folder / "output/traces"));
+}

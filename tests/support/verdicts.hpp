@@ -1,0 +1,32 @@
+#pragma once
+// Prints `pass` or `FAIL` for each case of a program that includes it.
+#include <doctest/doctest.h>
+
+#include <cstdio>
+
+namespace test {
+
+struct verdicts : doctest::IReporter {
+    char const* name = "";
+
+    explicit verdicts(doctest::ContextOptions const& /*options*/) {}
+    void test_case_start(doctest::TestCaseData const& data) override { name = data.m_name; }
+    void test_case_end(doctest::CurrentTestCaseStats const& stats) override {
+        std::printf("%s: %s\n", stats.testCaseSuccess ? "pass" : "FAIL", name);
+        std::fflush(stdout);
+    }
+
+    void report_query(doctest::QueryData const& /*data*/) override {}
+    void test_run_start() override {}
+    void test_run_end(doctest::TestRunStats const& /*stats*/) override {}
+    void test_case_reenter(doctest::TestCaseData const& /*data*/) override {}
+    void test_case_exception(doctest::TestCaseException const& /*error*/) override {}
+    void subcase_start(doctest::SubcaseSignature const& /*signature*/) override {}
+    void subcase_end() override {}
+    void log_assert(doctest::AssertData const& /*data*/) override {}
+    void log_message(doctest::MessageData const& /*data*/) override {}
+    void test_case_skipped(doctest::TestCaseData const& /*data*/) override {}
+};
+REGISTER_LISTENER("verdicts", 1, verdicts);
+
+} // namespace test
