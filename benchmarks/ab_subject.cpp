@@ -1,44 +1,17 @@
 // Ten unlike workloads for ab_gate.sh. Each iteration does one 20 times, or 21 times for the one
 // whose number is in the environment variable SLOWER, which is 5% more work from the same code.
+#include "workloads.hpp"
+
 #include <runsheet/main.hpp>
 #include <runsheet/runsheet.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <cstdlib>
-#include <map>
-#include <numeric>
-#include <random>
-#include <string>
-#include <unordered_map>
-#include <vector>
-
-namespace {
-
-using numbers = std::vector<std::uint32_t>;
-
-numbers random_numbers(std::size_t count) {
-    numbers made(count);
-    std::ranges::generate(made, [random = std::mt19937{1}]() mutable {
-        return static_cast<std::uint32_t>(random());
-    });
-    return made;
-}
-
-template <class Map>
-std::size_t count_in(numbers const& keys) {
-    Map counts;
-    for (auto const key : keys) ++counts[key % 128];
-    return counts.size();
-}
-
-} // namespace
 
 int main(int argc, char** argv) {
     runsheet::suite suite{"gate"};
     char const* const slower = std::getenv("SLOWER");
     int position = 0;
-    auto const add = [&](char const* name, std::size_t size, auto work) {
+    for_each_workload([&](char const* name, std::size_t size, auto work) {
         int const times = slower != nullptr && slower == std::to_string(position) ? 21 : 20;
         suite.add(std::to_string(position++) + '_' + name, [=](runsheet::state& state) {
             numbers input = random_numbers(size);
@@ -49,34 +22,6 @@ int main(int argc, char** argv) {
                 }
             });
         });
-    };
-    add("sum", 4096, [](numbers const& in) { return std::accumulate(in.begin(), in.end(), 0U); });
-    add("hash", 1024, [](numbers const& in) {
-        return std::accumulate(in.begin(), in.end(), 0U,
-                               [](auto hash, auto each) { return (hash ^ each) * 16777619U; });
-    });
-    add("sort", 256, [](numbers copy) { return std::ranges::sort(copy), copy.front(); });
-    add("tree", 256, count_in<std::map<std::uint32_t, int>>);
-    add("table", 256, count_in<std::unordered_map<std::uint32_t, int>>);
-    add("copy", 16384, [](numbers const& in) { return numbers{in}; });
-    add("chase", 65536, [](numbers const& in) {
-        std::uint32_t at = 0;
-        for (std::uint32_t i = 0; i < 2000; ++i) at = (in[at] + i) % 65536;
-        return at;
-    });
-    add("logarithm", 512, [](numbers const& in) {
-        return std::accumulate(in.begin(), in.end(), 0.0,
-                               [](double sum, auto each) { return sum + std::log(each + 1.0); });
-    });
-    add("format", 256, [](numbers const& in) {
-        std::string text;
-        for (auto const each : in) text += std::to_string(each);
-        return text;
-    });
-    add("branch", 2048, [](numbers const& in) {
-        numbers kept;
-        std::ranges::copy_if(in, std::back_inserter(kept), [](auto each) { return each % 3 == 0; });
-        return kept;
     });
     return runsheet::main(suite, argc, argv);
 }

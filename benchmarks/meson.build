@@ -12,3 +12,25 @@ if has_analyzer
   ab_subject = executable('ab_subject', 'ab_subject.cpp', dependencies: runsheet_main_dep, build_by_default: false)
   benchmark('ab_gate', find_program('ab_gate.sh'), args: [analyzer, ab_subject], timeout: 0, verbose: true)
 endif
+
+# For `run`, which installs the peers.
+peers = [google_benchmark]
+foreach name : ['fmt', 'spdlog', 'prometheus-cpp-core', 'RapidJSON', 'nlohmann_json']
+  peers += dependency(name, include_type: 'system', required: false)
+endforeach
+has_peers = true
+foreach peer : peers
+  has_peers = has_peers and peer.found()
+endforeach
+if has_peers
+  # Where a short loop lies can double its time, for either side.
+  aligned = ['-falign-functions=64', cpp.get_supported_arguments('-falign-loops=64')]
+  executable('cost', 'cost.cpp', 'json.cpp', 'recording.cpp', 'decode.cpp', has_nvcc ? cuda_objects.process('tracing.cu') : [],
+    cpp_args: aligned, dependencies: [runsheet_main_dep, peers, has_nvcc ? cuda_runtime : []], build_by_default: false)
+  foreach name : ['grid', 'micro_runsheet', 'rebuild_runsheet']
+    executable(name, name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
+  endforeach
+  foreach name : ['micro_google', 'rebuild_google']
+    executable(name, name + '.cpp', cpp_args: aligned, dependencies: google_benchmark, build_by_default: false)
+  endforeach
+endif

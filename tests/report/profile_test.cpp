@@ -57,6 +57,7 @@ TEST_CASE_FIXTURE(profiler, "a process that runs no exit handler leaves lower bo
 
     CHECK(profile(R"(ulimit -c 0; exec "$0" serial abort)").status == 128 + SIGABRT);
     CHECK(result()["status"].text == "crashed");
+    CHECK(metric("cuda_incomplete") == "true");
     CHECK(result()["missing"]["cuda_kernels"].text == containing("was killed"));
 }
 
@@ -77,6 +78,8 @@ TEST_CASE_FIXTURE(profiler, "input, output, exit status and signals pass through
     CHECK(running.wait().status == 5);
 
     CHECK(runsheet({"profile", "--", "./absent"}).status == 127);
+    CHECK(runsheet({"profile", "--", "sh", "-e", "ready", "--token=x"}).status == 0);
+    CHECK(result()["id"].text == "profile/sh ready");
     CHECK(refusal({"profile", "python"}) == containing("put -- before"));
     CHECK(refusal({"profile", "--output-dirname", "ready/x", "--", "echo", "ran"}) ==
           containing("cannot write"));
@@ -109,7 +112,11 @@ TEST_CASE_FIXTURE(profiler, "compare names the kernels that moved GPU time") {
     CHECK(note("new", "old") == "spin -1.01 ms");
 
     CHECK(profile(R"("$0" names)").status == 0);
-    CHECK(profile(R"("$0" names gaps)").status == 0);
+    CHECK(profile(R"("$0" names gaps copies)").err ==
+          containing("of GPU time, with 8 kernel calls"));
+    CHECK(ask({"compare", "output"}).with("key", "per_iter_cuda_time_s")["note"].text ==
+          containing("copies and memsets +434 µs"));
+    CHECK(ask({"compare", "output"}).err == containing("different command lines"));
     CHECK(ask({"compare", "output", "--key", "per_iter_cuda_time_s"}).rows.at(0)["note"].text ==
           containing(" µs (new)"));
 }

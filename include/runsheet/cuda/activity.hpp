@@ -1,5 +1,6 @@
 #pragma once
 // Folds activity records into totals, keeping 16 bytes of each at most.
+#include <runsheet/cuda/interval_union.hpp>
 #include <runsheet/cuda/records.hpp>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -47,7 +47,7 @@ public:
         activity made{0};
         made.totals_ = totals_;
         made.extent_ = extent_;
-        for (auto const& each : devices_) made.devices_[each.first];
+        for (auto const& each : devices_) made.add_device(each.device);
         made.off_clock_ = off_clock_;
         made.overflowed_ = true;
         return made;
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] std::vector<int> devices() const {
         std::vector<int> all;
         all.reserve(devices_.size());
-        for (auto const& each : devices_) all.push_back(static_cast<int>(each.first));
+        for (auto const& each : devices_) all.push_back(static_cast<int>(each.device));
         return all;
     }
 
@@ -81,27 +81,29 @@ public:
     }
 
     /// The union of the intervals on each device, summed over devices.
-    [[nodiscard]] std::optional<std::uint64_t> busy() {
+    [[nodiscard]] std::optional<std::uint64_t> busy() const {
         if (overflowed_) return std::nullopt;
         std::uint64_t total = 0;
-        for (auto& [device, times] : devices_) {
-            auto const earlier = [](interval a, interval b) { return a.start < b.start; };
-            if (!std::is_sorted(times.begin(), times.end(), earlier)) {
-                std::sort(times.begin(), times.end(), earlier);
-            }
-            std::uint64_t covered_until = 0;
-            for (auto const [start, end] : times) {
-                if (end > covered_until) total += end - std::max(start, covered_until);
-                covered_until = std::max(covered_until, end);
-            }
-        }
+        for (auto const& [device, times] : devices_) total += times.length();
         return total;
     }
 
 private:
+    struct device_time {
+        std::uint32_t device;
+        interval_union times{};
+    };
+
+    [[gnu::noinline]] std::vector<device_time>::iterator add_device(std::uint32_t device) {
+        return devices_.insert(devices_.end(), {device});
+    }
+
     void keep(std::uint32_t device, interval time) {
         if (room_ != 0) {
-            devices_[device].push_back(time);
+            auto found = std::ranges::find(devices_, device, &device_time::device);
+            if (found == devices_.end()) [[unlikely]]
+                found = add_device(device);
+            found->times.add(time);
             --room_;
         } else {
             overflowed_ = true;
@@ -110,7 +112,7 @@ private:
     }
 
     std::array<work_total, static_cast<std::size_t>(gpu_work::memset) + 1> totals_{};
-    std::map<std::uint32_t, std::vector<interval>> devices_;
+    std::vector<device_time> devices_;
     interval extent_{std::numeric_limits<std::uint64_t>::max(), 0};
     std::uint64_t off_clock_ = 0;
     std::size_t room_;

@@ -110,7 +110,8 @@ private:
     // Earlier work was flushed out before it began, so such a record is still this window's.
     static constexpr std::uint64_t skew_allowed = 10'000'000;
 
-    void decode(std::uint8_t* buffer, std::size_t valid, trace& into) const noexcept {
+    [[gnu::flatten]] void decode(std::uint8_t* buffer, std::size_t valid,
+                                 trace& into) const noexcept {
         interval const plausible{began_ - skew_allowed, now() + skew_allowed};
         // Records carry no length, and the loaded library picks their layout, so it must step.
         void* record = nullptr;

@@ -4,6 +4,7 @@
 #include <runsheet/format/values.hpp>
 #include <runsheet/schema/fields.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <string>
@@ -53,9 +54,19 @@ template <bool Continued, detail::meant_as_schema Schema>
 void put_json_members(text_buffer& out, Schema const& row) {
     for_each_field<Schema>([&]<class Field>(Field) {
         constexpr bool first = !Continued && Field::key == keys<Schema>.front();
-        constexpr std::string_view key = json_key<Field>.view().substr(first ? 1 : 0);
-        out.put(key);
-        Field::read(row, [&](auto const& value) { put_value<json_format>(out, value); });
+        Field::read(row, [&]<class T>(T const& value) {
+            constexpr std::string_view key = json_key<Field>.view().substr(first ? 1 : 0);
+            if constexpr (quantity<T> && key.size() + number_room <= text_buffer::capacity) {
+                // One check for room, and a copy whose size the compiler knows.
+                char* const at =
+                    std::copy_n(key.data(), key.size(), out.room(key.size() + number_room));
+                char const* const end = write_number(at, value);
+                out.advance(end != nullptr ? end : std::copy_n("null", 4, at));
+            } else {
+                out.put(key);
+                put_value<json_format>(out, value);
+            }
+        });
     });
 }
 

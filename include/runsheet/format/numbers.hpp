@@ -12,6 +12,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace runsheet::detail {
 
@@ -38,6 +39,19 @@ constexpr std::uint64_t eight_digits(std::uint64_t value) {
     std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
     std::uint64_t const tens = (twos * 103 >> 10U) & 0x000F000F'000F000FU;
     return tens | (twos - tens * 10) << 8U;
+}
+
+/// Most numbers are short, and for those this has no branch on the length.
+template <std::integral Integer>
+[[gnu::always_inline]] inline char* write_integer(char* at, Integer value) {
+    if (std::cmp_less(value, 0) || std::cmp_greater_equal(value, 100'000'000) ||
+        std::endian::native != std::endian::little) [[unlikely]]
+        return std::to_chars(at, at + 20, value).ptr;
+    std::uint64_t const digits = eight_digits(static_cast<std::uint64_t>(+value));
+    int const zeros = std::countr_zero(digits | 1ULL << 56U) / 8;
+    std::uint64_t const text = (digits + 0x30303030'30303030U) >> (8 * zeros);
+    std::memcpy(at, &text, sizeof text);
+    return at + 8 - zeros;
 }
 
 /// Writes `.` and up to nine digits, with no trailing zero.
@@ -81,7 +95,11 @@ char* write_seconds(char* at, Rep ticks) {
     constexpr auto per_second = static_cast<std::uint64_t>(Period::den);
     if constexpr (Period::num == 1 && 1'000'000'000 % per_second == 0 &&
                   std::endian::native == std::endian::little) {
-        at = std::to_chars(at, at + 20, size / per_second).ptr;
+        if (size < 10 * per_second) [[likely]] {
+            *at++ = static_cast<char>('0' + size / per_second);
+        } else {
+            at = std::to_chars(at, at + 20, size / per_second).ptr;
+        }
         return write_nanoseconds(at, size % per_second * (1'000'000'000 / per_second));
     } else {
         return write_quotient(at, uint128{size} * Period::num, per_second);
@@ -108,7 +126,7 @@ char* write_number(char* at, T const& value) {
         if constexpr (duration<T>) {
             return write_seconds<typename T::period>(at, number);
         } else {
-            return std::to_chars(at, at + number_room, number).ptr;
+            return write_integer(at, number);
         }
     } else {
         if constexpr (duration<T>) {

@@ -34,7 +34,7 @@ public:
         }
     }
 
-    void flush() {
+    [[gnu::noinline]] void flush() {
         out_->append(pending_.data(), used_);
         used_ = 0;
     }

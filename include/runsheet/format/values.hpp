@@ -4,6 +4,7 @@
 #include <runsheet/schema/field.hpp>
 
 #include <boost/describe/enum_to_string.hpp>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -22,7 +23,9 @@ void put_value(text_buffer& out, [[maybe_unused]] T const& value) {
     } else if constexpr (system_time<T>) {
         put_value<Format>(out, value.time_since_epoch());
     } else if constexpr (std::same_as<T, bool>) {
-        out.put(value ? "true" : "false");
+        char* const at = out.room(8);
+        std::memcpy(at, value ? "true\0\0\0" : "false\0\0", 8);
+        out.advance(at + (value ? 4 : 5));
     } else if constexpr (described_enum<T>) {
         char const* const name = boost::describe::enum_to_string(value, nullptr);
         name != nullptr ? Format::put_text(out, name)

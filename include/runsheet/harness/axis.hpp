@@ -24,7 +24,7 @@ struct axis_value {
 };
 
 template <axis_type T>
-axis_value to_axis_value(T const& value) {
+[[gnu::cold]] axis_value to_axis_value(T const& value) {
     if constexpr (std::convertible_to<T, std::string_view>) {
         std::string_view const text{value};
         return {std::string{text}, json_of(text)};
@@ -43,7 +43,7 @@ axis_value to_axis_value(T const& value) {
 
 /// Empty unless `text` is exactly a `T`.
 template <axis_type T>
-std::optional<T> from_axis_text(std::string const& text) {
+[[gnu::cold]] std::optional<T> from_axis_text(std::string const& text) {
     if constexpr (plain_number<T>) {
         return parse_number<T>(text);
     } else if constexpr (std::same_as<T, bool>) {
@@ -83,7 +83,7 @@ struct axis {
 };
 
 template <axis_type T, class Range>
-axis make_axis(std::string name, Range const& values) {
+[[gnu::cold]] axis make_axis(std::string name, Range const& values) {
     // `{1024, 65536}` is a list of int, yet the body may read it as something wider.
     using wide = std::conditional_t<std::signed_integral<T>, long long, T>;
     using parsed = std::conditional_t<std::convertible_to<T, std::string_view>, std::string, wide>;

@@ -28,19 +28,27 @@ struct reading {
     std::vector<bucket> buckets{}; ///< Behind a percentile, which cannot be pooled without them.
 };
 
+// Not inlined: a schema has many fields but few types, and none of this is timed.
+template <class T>
+[[gnu::noinline]] void append_reading(std::vector<reading>& out, std::string_view key,
+                                      T const& value, sample_info const& info) {
+    reading& next = out.emplace_back();
+    bool const missing = info.missing.contains(key);
+    next.json = missing ? "null" : json_of(value);
+    if constexpr (quantity<T>) {
+        if (!missing) next.number = detail::to_double(value);
+    }
+}
+
 template <schema Schema>
 void append_readings(std::vector<reading>& out, Schema const& row, sample_info const& info) {
     for_each_field<Schema>([&]<class Field>(Field) {
-        reading& next = out.emplace_back(reading{"null", std::nullopt});
-        if (!info.missing.contains(Field::key)) {
-            Field::read(row,
-                        [&](auto const& value) { next = {json_of(value), Field::number(row)}; });
-        }
+        Field::read(row, [&](auto const& value) { append_reading(out, Field::key, value, info); });
         if constexpr (Field::shows == figure::p50 || Field::shows == figure::p99) {
             auto const* const spread = Field::path_type::find(row);
             if (spread == nullptr) return;
             spread->for_each_bucket([&](std::size_t index, auto const& value, std::uint64_t count) {
-                next.buckets.push_back(
+                out.back().buckets.push_back(
                     {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
             });
         }

@@ -110,7 +110,7 @@ private:
         }
     }
 
-    [[nodiscard]] std::string const& text_on(std::string_view name) const {
+    [[nodiscard, gnu::cold]] std::string const& text_on(std::string_view name) const {
         std::string known;
         for (auto const& each : *at_) {
             if (each.axis == name) return each.value.text;

@@ -16,6 +16,9 @@ public:
     void add(std::string const& id, outcome const& result) {
         count(result.how);
         if (result.how != status::ok) return add_problem(id, result);
+        for (auto const& each : result.not_measured) note("not measured: " + each, id);
+        for (auto const& each : result.warnings) note("warning: " + each, id);
+        if (result.shown.empty()) return;
         auto const same_headings = [&](block const& other) {
             return std::ranges::equal(other.rows.front(), result.shown, {}, &shown_value::heading,
                                       &shown_value::heading);
@@ -23,8 +26,6 @@ public:
         if (blocks_.empty() || !same_headings(blocks_.back())) blocks_.emplace_back();
         blocks_.back().ids.push_back(printable(id));
         blocks_.back().rows.push_back(result.shown);
-        for (auto const& each : result.not_measured) note("not measured: " + each, id);
-        for (auto const& each : result.warnings) note("warning: " + each, id);
     }
 
     /// An experiment that an earlier process of this run finished.

@@ -32,16 +32,19 @@ public:
                    counters_[3].take()};
     }
 
-    CpuCounters collect(sample_info& info) const {
+    template <std::same_as<sample_info> Info>
+    CpuCounters collect(Info& info) const {
+        constexpr auto const& names = keys<detail::only_with<Info, CpuCounters>>;
+        static_assert(names.size() == count);
         for (std::size_t i = 0; i < count; ++i) {
             auto const& reason = counters_[i].why_missing();
-            if (!reason.empty()) info.missing.emplace(keys<CpuCounters>[i], reason);
+            if (!reason.empty()) info.missing.emplace(names[i], reason);
         }
         return counts_;
     }
 
 private:
-    static constexpr std::size_t count = keys<CpuCounters>.size();
+    static constexpr std::size_t count = 4;
     std::array<detail::perf_counter, count> counters_;
     CpuCounters counts_;
 };

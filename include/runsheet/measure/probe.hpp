@@ -32,6 +32,11 @@ concept probe = requires(std::remove_cvref_t<Probe>& p) {
 
 namespace detail {
 
+/// `T`, in a form that the compiler leaves alone until it knows `Parameter`. A file then pays for
+/// only the built-in schemas that it uses.
+template <class Parameter, class T>
+using only_with = std::conditional_t<never<Parameter>, void, T>;
+
 template <probe Probe>
 constexpr pass pass_of() {
     if constexpr (requires { std::remove_cvref_t<Probe>::pass; }) {

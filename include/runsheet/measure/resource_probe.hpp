@@ -41,7 +41,8 @@ public:
         if (no_peak_.empty()) or_explain([&] { usage_.peak_resident.observe(high_water_mark()); });
     }
 
-    ResourceUsage collect(sample_info& info) const {
+    template <std::same_as<sample_info> Info> // See `only_with`.
+    ResourceUsage collect(Info& info) const {
         info.explain_nulls(usage_, no_peak_);
         return usage_;
     }

@@ -33,8 +33,8 @@ auto timed_run(Body&& body, Probes&&... probes) {
     check_per_iteration_keys(counter_list<result>{});
 
     std::tuple<switch_for<Probes&>...> given{probes...};
-    switch_for<cpu_probe> cpu{{}};
-    switch_for<wall_probe> wall{{}};
+    switch_for<only_with<Body, cpu_probe>> cpu{{}};
+    switch_for<only_with<Body, wall_probe>> wall{{}};
 
     // A tracer starts and stops slowly, so it goes outside all others; the wall clock is innermost.
     std::array<probe_switch*, sizeof...(Probes) + 2> order{};

@@ -44,12 +44,13 @@ inline cell whole_cell(std::optional<double> value) {
 
 /// A boolean is 0 or 1.
 inline std::optional<double> number_of(cell const& value) {
-    return std::visit(
-        []<class T>([[maybe_unused]] T const& held) -> std::optional<double> {
-            if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(held);
-            return std::nullopt;
-        },
-        value);
+    if (auto const* const real = std::get_if<double>(&value)) return *real;
+    if (auto const* const whole = std::get_if<std::int64_t>(&value))
+        return static_cast<double>(*whole);
+    if (auto const* const big = std::get_if<std::uint64_t>(&value))
+        return static_cast<double>(*big);
+    if (auto const* const flag = std::get_if<bool>(&value)) return *flag ? 1 : 0;
+    return std::nullopt;
 }
 
 inline std::string cell_json(cell const& value) {

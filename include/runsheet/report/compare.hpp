@@ -61,10 +61,7 @@ inline answer compare_sides(side const& before, side const& after, gate_options 
     std::vector<result_pair> used;
     auto findings = compare_pairs(pairs, old_repeats, new_repeats, options, used);
     for (auto const& each : differences_of(used)) notes.push_back(each);
-    auto const moved = [](finding const& each) {
-        return each.reach &&
-               (each.outcome == verdict::regression || each.outcome == verdict::improvement);
-    };
+    auto const moved = [](finding const& each) { return each.reach && has_moved(each); };
     if (!options.all_runs && std::ranges::any_of(findings, moved)) {
         notes.emplace_back("The intervals hold the noise within a run, but not a machine's drift "
                            "between runs. runsheet ab and --all-runs allow for that.");

@@ -17,7 +17,7 @@ namespace runsheet::detail::report {
 /// Where CUPTI lost records, GPU figures are lower bounds.
 inline bool is_incomplete(result const& of, metric const& key) {
     metric const* const flag = of.find("cuda_incomplete");
-    return flag != nullptr && flag->pass == key.pass && flag->summary().max > 0;
+    return flag != nullptr && key.key.find("cuda_") != std::string::npos && flag->summary().max > 0;
 }
 
 /// A count that the code decides, and not the system.

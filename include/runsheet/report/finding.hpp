@@ -47,6 +47,10 @@ struct finding {
     std::string kernels{}; ///< For GPU time: which kernels differ, to be shown if it moved.
 };
 
+inline bool has_moved(finding const& each) {
+    return each.outcome == verdict::regression || each.outcome == verdict::improvement;
+}
+
 /// Both are logarithms.
 inline void set_change(finding& timing, estimate const& before, estimate const& after) {
     timing.change = difference(after, before);

@@ -29,8 +29,7 @@ inline entries finding_row(finding const& each, cell outcome) {
                    ? real_cell(std::exp(each.change->centre + side * *each.reach))
                    : cell{};
     };
-    bool const names_kernels = !each.kernels.empty() && (each.outcome == verdict::regression ||
-                                                         each.outcome == verdict::improvement);
+    bool const names_kernels = !each.kernels.empty() && has_moved(each);
     return {{"id", each.id},
             {"key", text_cell(each.key)},
             {"old", real_cell(each.old_value), each.unit},
@@ -101,6 +100,11 @@ inline answer conclude(std::vector<finding> findings, std::vector<std::string> n
     }
     add_geomeans(rows, findings, options.risk);
 
+    if (std::ranges::any_of(findings, [](auto const& each) {
+            return each.key == gpu_key && has_moved(each) && each.kernels.empty();
+        }))
+        made.notes.emplace_back("To see which kernels moved, run both sides with --profile-kernels "
+                                "and give their folders.");
     if (unrepeated != 0) {
         made.notes.push_back("warning: " + std::to_string(unrepeated) +
                              " of the ratios have a side with only one value, so their noise is "

@@ -17,41 +17,51 @@ Enum enum_in(json_node const& node) {
     throw bad_record{json_of(node.text()) + " is not a status, type or kind of this format"};
 }
 
-inline void describe_key(metric& key, json_node const& record) {
-    auto const about = record["keys"][key.key];
+/// The parts of a result that describe its keys, each looked up once.
+struct key_facts {
+    json_node keys, passes, pooled, missing;
+    std::optional<double> iterations;
+};
+
+inline void describe_key(metric& key, key_facts const& facts) {
+    auto const about = facts.keys[key.key];
     if (about.is_object()) {
         key.type = enum_in<value_class>(about["type"]);
         key.combines_as = enum_in<kind>(about["kind"]);
         key.unit = about["unit"].text_or_empty();
         key.higher_is_better = about["better"].text_or_empty() == "higher";
-        if (about["pass"].is_text()) key.pass = about["pass"].text();
+        if (auto const pass = about["pass"]; pass.is_text()) key.pass = pass.text();
     } else {
         if (key.key.starts_with("total_")) key.combines_as = kind::counter;
         if (key.key.ends_with("_s") && !key.key.ends_with("_per_s")) key.unit = "s";
     }
-    key.iterations = record["passes"][key.pass]["iterations"].positive();
-    if (!key.iterations && key.pass == "untraced") key.iterations = record["iterations"].positive();
-    key.pooled = record["pooled"][key.key].number();
-    key.why_missing = record["missing"][key.key].text_or_empty();
+    key.iterations = facts.passes[key.pass]["iterations"].positive();
+    if (!key.iterations && key.pass == "untraced") key.iterations = facts.iterations;
+    key.pooled = facts.pooled[key.key].number();
+    key.why_missing = facts.missing[key.key].text_or_empty();
 }
 
 inline void read_metrics(result& into, json_node const& record) {
+    key_facts const facts{record["keys"], record["passes"], record["pooled"], record["missing"],
+                          into.iterations};
+    into.metrics.reserve(16);
     auto const key_for = [&](std::string_view name) -> metric& {
         bool const fresh = into.find(name) == nullptr;
         metric& key = into.at(name);
-        if (fresh) describe_key(key, record);
+        if (fresh) describe_key(key, facts);
         return key;
     };
     auto const checked = [&](metric& key, json_node const& node) {
         cell value = node.value();
         if (is_null(value) || number_of(value) || !key.is_numeric()) return value;
-        if (record["keys"][key.key].is_object()) return real_cell(node.number());
+        if (facts.keys[key.key].is_object()) return real_cell(node.number());
         key.type = value_class::text;
         return value;
     };
     record["metrics"].each_member([&](std::string_view name, json_node samples) {
         metric& key = key_for(name);
         if (!key.numbers.empty()) throw bad_record{"metrics has " + key.key + " twice"};
+        if (key.is_numeric() && samples.read_numbers(key.numbers)) return;
         samples.each_item([&](json_node each) { key.add(checked(key, each)); });
     });
     record["first_call"].each_member([&](std::string_view name, json_node value) {
@@ -70,11 +80,11 @@ inline result read_result(json_node const& record) {
                 .timestamp = record["timestamp"].number(),
                 .iterations = record["iterations"].positive(),
                 .error = record["error"].text_or_empty(),
-                .context = record["context"].members(),
+                .context = record["context"].members("labels"),
                 .labels = record["context"]["labels"].members(),
                 .after_cupti = record["passes"]["untraced"]["after_cupti"].is_true(),
                 .attempt = whole_cell(record["attempt"].number())};
-    std::erase_if(made.context, [](entry const& each) { return each.name == "labels"; });
+
     record["warnings"].each_item([&](json_node each) { made.warnings.push_back(each.text()); });
     if (is_null(made.attempt)) made.digest = record.digest();
     read_metrics(made, record);

@@ -29,7 +29,8 @@ inline std::optional<estimate> trimmed_mean(std::vector<double> values) {
     if (kept.size() == 1) return estimate{kept.front()};
     for (double& each : values) each = std::clamp(each, kept.front(), kept.back());
     auto const count = static_cast<double>(kept.size());
-    return estimate{mean_of(kept), std::sqrt(squares_of(values) / (count * (count - 1))),
+    return estimate{mean_of(kept),
+                    std::sqrt(squares_of(values, mean_of(values)) / (count * (count - 1))),
                     count - 1};
 }
 

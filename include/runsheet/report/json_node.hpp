@@ -5,6 +5,7 @@
 #include <runsheet/report/cell.hpp>
 #include <runsheet/report/limits.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <map>
@@ -12,6 +13,7 @@
 #include <simdjson.h>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace runsheet::detail::report {
 
@@ -23,7 +25,7 @@ public:
         : element_{element}, name_{name} {}
 
     /// `key` must outlive the node.
-    json_node operator[](std::string_view key) const {
+    [[gnu::flatten]] json_node operator[](std::string_view key) const {
         json_node member;
         member.name_ = key;
         if (simdjson::dom::element found; element_ && (*element_)[key].get(found) == 0)
@@ -94,10 +96,27 @@ public:
         for (auto const item : array) visit(json_node{item, name_});
     }
 
-    [[nodiscard]] entries members() const {
+    /// False, with `out` untouched, unless this is an array of numbers that doubles hold exactly.
+    [[gnu::flatten]] bool read_numbers(std::vector<double>& out) const {
+        if (!is_array()) return false;
+        auto const array = element_->get_array().value_unsafe();
+        std::vector<double> all;
+        all.reserve(array.size());
+        for (auto const item : array) {
+            double number = 0;
+            if (item.get(number) != 0 || !(std::abs(number) < exact_integers)) return false;
+            all.push_back(number);
+        }
+        out = std::move(all);
+        return true;
+    }
+
+    [[nodiscard]] entries members(std::optional<std::string_view> but = {}) const {
         entries all;
+        if (is_object())
+            all.reserve(std::min(element_->get_object().value_unsafe().size(), most_keys));
         each_member([&](std::string_view key, json_node member) {
-            all.push_back({std::string{key}, member.value()});
+            if (key != but) all.push_back({std::string{key}, member.value()});
         });
         return all;
     }

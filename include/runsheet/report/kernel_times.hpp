@@ -43,6 +43,12 @@ public:
             times.resize(std::max(times.size(), total->numbers.size()));
             to.kernels[name] = summarise(times).median.value_or(0);
         }
+        metric const* const kernels = to.find("per_iter_cuda_kernel_time_s");
+        if (kernels == nullptr || kernels->numbers.size() != total->numbers.size()) return;
+        metric rest = *total;
+        std::ranges::transform(rest.numbers, kernels->numbers, rest.numbers.begin(), std::minus{});
+        if (auto const time = rest.summary().median; time > 1e-12)
+            to.kernels["copies and memsets"] = time.value_or(0);
     }
 
 private:

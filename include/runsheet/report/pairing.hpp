@@ -150,6 +150,9 @@ inline std::set<std::string> differences_of(std::vector<result_pair> const& pair
                 warnings.insert(std::string{"warning: a GPU was throttled during some "} + which +
                                 " samples");
         }
+        if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
+            warnings.insert("warning: the two sides of " + pair.id() +
+                            " had different command lines");
         if (before->from != after->from)
             warnings.insert("warning: different tools measured the two sides");
         if (before->after_cupti || after->after_cupti) {

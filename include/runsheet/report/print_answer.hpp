@@ -99,8 +99,9 @@ inline void print_markdown(table const& rows, output& out) {
 
 inline void print_csv(table const& rows, output& out) {
     auto const columns = rows.columns();
+    std::string line;
     auto const print_line = [&](auto const& cell_at) {
-        std::string line;
+        line.clear();
         text_buffer buffer{line};
         for (auto const& each : columns) {
             if (&each != columns.data()) buffer.put(",");
@@ -108,13 +109,16 @@ inline void print_csv(table const& rows, output& out) {
             if (is_null(held.value)) continue;
             if (!number_of(held.value)) {
                 csv_format::put_text(buffer, cell_text(held.value));
+            } else if (auto const* const real = std::get_if<double>(&held.value);
+                       real != nullptr && held.unit != "python") {
+                put_value<csv_format>(buffer, *real);
             } else {
                 buffer.put(held.unit == "python" ? shown(held) : cell_json(held.value));
             }
         }
         buffer.flush();
         // Readers skip a blank line, which would lose a row whose only cell is null.
-        out << (line.empty() ? "\"\"" : line) << "\n";
+        out << (line.empty() ? std::string_view{"\"\""} : line) << "\n";
     };
     print_line([](table_heading const& each) { return shown_cell{each.name, {}}; });
     rows.each_row([&](std::span<shown_cell const> row) {

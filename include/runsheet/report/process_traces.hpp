@@ -37,7 +37,7 @@ struct process_traces {
         }
         if (totals.total_cuda_time)
             totals.per_iter_cuda_time = std::chrono::duration<double>{*totals.total_cuda_time};
-        if (totals.cuda_incomplete) totals.cuda_incomplete = !problem.empty();
+        if (!files.empty()) totals.cuda_incomplete = !problem.empty();
         if (busy_processes_ > 1) totals.cuda_busy_time = totals.cuda_span_time = std::nullopt;
         if (!problem.empty()) drop_unfounded_zeros();
     }

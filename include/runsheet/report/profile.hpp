@@ -7,6 +7,7 @@
 #include <runsheet/record/environment.hpp>
 #include <runsheet/record/events.hpp>
 #include <runsheet/report/kernel_times.hpp>
+#include <runsheet/report/load.hpp>
 #include <runsheet/report/process_traces.hpp>
 #include <runsheet/report/work_folder.hpp>
 
@@ -43,22 +44,36 @@ inline std::string find_injection(std::string const& installed_folder) {
 inline std::string name_for(std::vector<std::string> const& command) {
     namespace fs = std::filesystem;
     std::error_code absent;
-    bool const has_script = command.size() > 1 && fs::is_regular_file(command[1], absent);
-    return fs::path{command[0]}.filename().string() +
-           (has_script ? ' ' + fs::path{command[1]}.filename().string() : "");
+    std::string const program = fs::path{command[0]}.filename();
+    for (std::size_t at = 1; at < command.size(); ++at) {
+        if (command[at - 1] == "-m" || fs::is_regular_file(command[at], absent))
+            return program + ' ' + fs::path{command[at]}.filename().string();
+    }
+    return program;
+}
+
+inline std::string time_text(std::optional<std::chrono::nanoseconds> time) {
+    return time ? scaled(std::chrono::duration<double>{*time}.count(), "s") : "-";
+}
+
+inline std::string totals_text(command_end const& end, CudaProfile const& gpu) {
+    std::string const wall = "The command took " + time_text(end.wall_time);
+    if (!gpu.total_cuda_time) return wall + ".\n";
+    return wall + ", and " + (gpu.cuda_incomplete == true ? "at least " : "") +
+           time_text(gpu.total_cuda_time) + " of GPU time" +
+           (gpu.cuda_kernels ? ", with " + std::to_string(*gpu.cuda_kernels) + " kernel calls"
+                             : "") +
+           ".\n";
 }
 
 inline std::string kernels_text(std::vector<KernelEvent> const& rows) {
     constexpr std::size_t most = 15;
     std::vector<table_column> columns{{"kernel"}, {"calls"}, {"total"}, {"min"}, {"max"}};
-    auto const time = [](KernelEvent::span of) {
-        return of ? scaled(std::chrono::duration<double>{*of}.count(), "s") : "-";
-    };
     for (auto const& each : std::span{rows}.first(std::min(most, rows.size()))) {
         auto column = columns.begin();
         for (auto const& text :
              {printable(short_kernel_name(each.name)), std::to_string(each.calls),
-              time(each.total_time), time(each.min_time), time(each.max_time)})
+              time_text(each.total_time), time_text(each.min_time), time_text(each.max_time)})
             (column++)->push_back(text);
     }
     if (rows.empty()) return {};
@@ -88,18 +103,20 @@ inline void write_profile(single_run const& run, command_end const& end,
         result.how = status::error;
         result.error = "exited with status " + std::to_string(WEXITSTATUS(end.status));
     }
-    std::string const summary = run.finish(single_sample(measured), result);
-    print(stderr, kernels_text(found.kernels) + summary);
+    std::string const summary = run.finish(single_sample(measured), result, false);
+    print(stderr, kernels_text(found.kernels) + totals_text(end, found.totals) + summary);
 }
 
 /// Returns the command's exit status, or dies of its signal.
-inline int run_profile(profile_options const& options, std::string const& installed_folder) {
+inline int run_profile(profile_options options, std::string const& installed_folder) {
     constexpr char const* variable = "CUDA_INJECTION64_PATH";
     if (options.command.empty())
         throw std::invalid_argument{"give a command, such as: runsheet profile -- python train.py"};
     if (!environment(variable).empty())
         throw std::invalid_argument{variable + (" is set to " + environment(variable)) +
                                     ", and the driver loads only one such library; unset it"};
+    options.harness.labels.emplace("command_hash",
+                                   short_digest(json_array(options.command, json_of<std::string>)));
     command_end end;
     {
         work_folder const folder{"runsheet-profile", ""};

@@ -12,8 +12,6 @@
 #include <limits>
 #include <map>
 #include <optional>
-#include <range/v3/range/conversion.hpp>
-#include <range/v3/view/filter.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,8 +62,9 @@ struct metric {
 
     /// The samples that are numbers.
     [[nodiscard]] std::vector<double> known() const {
-        return numbers | ranges::views::filter([](double each) { return std::isfinite(each); }) |
-               ranges::to_vector;
+        std::vector<double> finite = numbers;
+        std::erase_if(finite, [](double each) { return !std::isfinite(each); });
+        return finite;
     }
 
     [[nodiscard]] figures summary() const { return reported ? *reported : summarise(known()); }
@@ -135,11 +134,12 @@ struct result {
         return json_of(run) + json_of(id) + cell_text(attempt) + digest;
     }
 
-    /// Of the samples, to notice two results that claim to be one.
+    /// Of the last samples, to notice two results that claim to be one.
     [[nodiscard]] double checksum() const {
         double sum = 0;
         for (auto const& key : metrics) {
-            for (double const each : key.numbers) sum += std::isfinite(each) ? each : 0;
+            if (!key.numbers.empty() && std::isfinite(key.numbers.back()))
+                sum += key.numbers.back();
         }
         return sum;
     }

@@ -88,8 +88,10 @@ inline answer make_sheet(input const& from, sheet_options const& options) {
     table& rows = made.tables.emplace_back();
     bool const brief = options.columns.empty() && options.for_people;
     overview summary;
+    entries row;
     auto const keep = [&](result const& each) {
-        rows.add(sheet_row(each));
+        fill_sheet_row(row, each);
+        rows.add(row);
         if (brief) summary.add(each);
     };
     auto const withdraw = [&](std::size_t place) {

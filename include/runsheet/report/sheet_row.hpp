@@ -71,11 +71,39 @@ inline cell summed_tally(metric const& of) {
     return any ? cell{json_text{object.text()}} : cell{};
 }
 
+/// Writes over an earlier row, whose names are mostly the right ones already.
+class row_filler {
+public:
+    explicit row_filler(entries& row) : row_{&row} {}
+
+    void add(std::string_view name, cell value, std::string_view unit = {}) {
+        add("", name, std::move(value), unit);
+    }
+
+    [[gnu::flatten, gnu::noinline]] void add(std::string_view prefix, std::string_view name,
+                                             cell&& value, std::string_view unit) {
+        entry& next = size_ < row_->size() ? (*row_)[size_] : row_->emplace_back();
+        ++size_;
+        if (next.name.size() != prefix.size() + name.size() || !next.name.starts_with(prefix) ||
+            !next.name.ends_with(name))
+            next.name.assign(prefix).append(name);
+        next.value = std::move(value);
+        if (next.unit != unit) next.unit = unit;
+    }
+
+    void finish() { row_->resize(size_); }
+
+private:
+    entries* row_;
+    std::size_t size_ = 0;
+};
+
 /// The samples of a result that failed give no statistics, since they stop wherever it did.
-inline void add_statistics(entries& row, metric const& of, bool usable) {
-    std::string const unit = of.type == value_class::time ? "date" : of.unit;
-    auto const add = [&](char const* prefix, cell value) {
-        row.push_back({prefix + of.key, usable ? std::move(value) : cell{}, unit});
+inline void add_statistics(row_filler& row, metric const& of, bool usable) {
+    std::string_view const unit = of.type == value_class::time ? std::string_view{"date"} : of.unit;
+    auto const add = [&](std::string_view prefix, cell value) {
+        if (!usable) value = {};
+        row.add(prefix, of.key, std::move(value), prefix == "std_" && unit == "date" ? "s" : unit);
     };
     if (of.is_numeric()) {
         figures const all = of.summary();
@@ -83,7 +111,7 @@ inline void add_statistics(entries& row, metric const& of, bool usable) {
         add("median_", real_cell(all.median));
         add("mean_", real_cell(all.mean));
         add("std_", real_cell(all.deviation));
-        if (of.type == value_class::time) row.back().unit = "s";
+
         add("p95_", real_cell(all.p95));
         add("max_", exact_extreme(of, all.max, true));
         if (of.pooled) add("pooled_", real_cell(of.pooled));
@@ -93,15 +121,17 @@ inline void add_statistics(entries& row, metric const& of, bool usable) {
         add("last_", of.sample(of.numbers.size() - 1));
     }
     bool const real = of.type == value_class::real && number_of(of.first);
-    row.push_back({"first_" + of.key, real ? real_cell(number_of(of.first)) : of.first, unit});
+    row.add("first_", of.key, real ? real_cell(number_of(of.first)) : cell{of.first}, unit);
 }
 
 /// Each key's reason for being null, and how many samples its statistics had to do without.
 inline cell missing_cell(result const& of) {
     json_object reasons;
     for (auto const& each : of.metrics) {
-        std::size_t const lacking =
-            each.is_numeric() ? each.numbers.size() - each.known().size() : 0;
+        auto const lacking =
+            !each.is_numeric() ? 0
+                               : static_cast<std::size_t>(std::ranges::count_if(
+                                     each.numbers, [](double one) { return !std::isfinite(one); }));
         bool const some = lacking != 0 && lacking != each.numbers.size();
         std::string reason = each.why_missing;
         if (each.reported) reason = "the file has a summary of it, and no samples";
@@ -121,32 +151,36 @@ inline cell sample_count(result const& of) {
     return time->reported ? whole_cell(time->reported->count) : count_cell(time->numbers.size());
 }
 
-inline entries sheet_row(result const& of) {
-    entries row{{"id", of.id},
-                {"status", name_of(of.how)},
-                {"run", of.run},
-                {"suite", text_cell(of.suite)},
-                {"benchmark", text_cell(of.benchmark)}};
-    row.reserve(32 + 7 * of.metrics.size());
-    for (auto const& each : of.axes)
-        row.push_back({axis_column(each.name, of), each.value, "exact"});
-    row.push_back({"timestamp", real_cell(of.timestamp), "date"});
-    row.push_back({"iterations", whole_cell(of.iterations)});
-    row.push_back({"samples", sample_count(of)});
-    row.push_back({"compile_time_s", real_cell(of.compile_time()), "s"});
+inline void fill_sheet_row(entries& into, result const& of) {
+    row_filler row{into};
+    row.add("id", of.id);
+    row.add("status", name_of(of.how));
+    row.add("run", of.run);
+    row.add("suite", text_cell(of.suite));
+    row.add("benchmark", text_cell(of.benchmark));
+    for (auto const& each : of.axes) row.add(axis_column(each.name, of), each.value, "exact");
+    row.add("timestamp", real_cell(of.timestamp), "date");
+    row.add("iterations", whole_cell(of.iterations));
+    row.add("samples", sample_count(of));
+    row.add("compile_time_s", real_cell(of.compile_time()), "s");
     for (auto const& each : of.metrics) add_statistics(row, each, of.how == status::ok);
-    row.push_back({"error", text_cell(of.error)});
-    row.push_back({"missing", missing_cell(of)});
-    row.push_back(
-        {"warnings", of.warnings.empty()
-                         ? cell{}
-                         : cell{json_text{json_array(of.warnings, json_of<std::string>)}}});
+    row.add("error", text_cell(of.error));
+    row.add("missing", missing_cell(of));
+    row.add("warnings", of.warnings.empty()
+                            ? cell{}
+                            : cell{json_text{json_array(of.warnings, json_of<std::string>)}});
     for (char const* const name :
          {"host", "os", "cpu", "cpus", "gpu", "gpu_driver", "compiler", "build_type", "isolated"})
-        row.push_back({name, value_in(of.context, name)});
-    row.push_back({"after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{}});
-    row.push_back({"attempt", of.attempt, "exact"});
-    for (auto const& each : of.labels) row.push_back({"label_" + each.name, each.value, "exact"});
+        row.add(name, value_in(of.context, name));
+    row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{});
+    row.add("attempt", of.attempt, "exact");
+    for (auto const& each : of.labels) row.add("label_" + each.name, each.value, "exact");
+    row.finish();
+}
+
+inline entries sheet_row(result const& of) {
+    entries row;
+    fill_sheet_row(row, of);
     return row;
 }
 

@@ -13,7 +13,7 @@
 
 namespace runsheet::detail::report {
 
-/// Bytes that are written once and then read in order. Past 8 MiB they go to a file with no name,
+/// Bytes that are written once and then read in order. Past 1 MiB they go to a file with no name,
 /// so that memory does not grow with the input.
 class spool {
 public:
@@ -21,7 +21,7 @@ public:
     void add(std::string_view bytes) { tail_ += bytes; }
 
     void end_record() {
-        if (tail_.size() < (std::size_t{8} << 20U)) return;
+        if (tail_.size() < (std::size_t{1} << 20U)) return;
         if (!file_) {
             std::string path = std::filesystem::temp_directory_path() / "runsheet-XXXXXX";
             file_ = unique_fd{mkostemp(path.data(), O_CLOEXEC)};

@@ -40,23 +40,24 @@ inline double mean_of(std::span<double const> values) {
     return static_cast<double>(values.front() + sum / static_cast<long double>(values.size()));
 }
 
-/// The sum of squared distances from the mean.
-inline double squares_of(std::span<double const> values) {
-    double const mean = mean_of(values);
+/// The sum of squared distances from `mean`.
+inline double squares_of(std::span<double const> values, double mean) {
     return std::accumulate(values.begin(), values.end(), 0.0, [&](double so_far, double each) {
         return so_far + (each - mean) * (each - mean);
     });
 }
 
-inline figures summarise(std::vector<double> values) {
+[[gnu::flatten]] inline figures summarise(std::vector<double> values) {
     auto const count = static_cast<double>(values.size());
     if (values.empty()) return {count};
-    std::ranges::sort(values);
+    if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
+    double const mean = mean_of(values);
     return {count,
             values.front(),
             quantile(values, 0.5),
-            mean_of(values),
-            count < 2 ? std::nullopt : std::optional{std::sqrt(squares_of(values) / (count - 1))},
+            mean,
+            count < 2 ? std::nullopt
+                      : std::optional{std::sqrt(squares_of(values, mean) / (count - 1))},
             quantile(values, 0.95),
             values.back()};
 }

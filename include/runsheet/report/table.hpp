@@ -5,6 +5,7 @@
 #include <runsheet/report/spool.hpp>
 
 #include <algorithm>
+#include <array>
 #include <boost/mp11/algorithm.hpp>
 #include <concepts>
 #include <cstdint>
@@ -52,9 +53,17 @@ public:
     void add(entries const& row) {
         std::size_t previous = none;
         for (auto const& each : row) {
-            auto const found = slots_.find(each.name);
-            previous =
-                found != slots_.end() ? found->second : add_column(each.name, after(previous));
+            // Rows are mostly alike, so the column that came next last time saves a lookup.
+            std::size_t const guess = previous == none ? 0 : next_[previous];
+            if (guess < columns_.size() && columns_[guess].name == each.name) {
+                previous = guess;
+            } else {
+                auto const found = slots_.find(each.name);
+                std::size_t const slot =
+                    found != slots_.end() ? found->second : add_column(each.name, after(previous));
+                if (previous != none) next_[previous] = slot;
+                previous = slot;
+            }
             put(previous, each.value, each.unit);
         }
         end_row();
@@ -90,7 +99,7 @@ public:
         std::size_t position = 0;
         bytes_.each_piece([&](std::string_view piece) {
             while (!piece.empty()) {
-                std::ranges::fill(row, shown_cell{});
+                for (auto& each : row) each.value.emplace<0>(), each.unit = {};
                 for (auto mark = take<cell_mark>(piece); mark.type != 0;
                      mark = take<cell_mark>(piece))
                     row[mark.slot] = {take_value(piece, mark.type), units_[mark.unit]};
@@ -120,13 +129,18 @@ private:
             throw std::length_error{"a table is past the limit of 100,000 columns"};
         columns_.push_back({name, slot});
         slots_.emplace(name, slot);
+        next_.push_back(none);
+        last_units_.push_back(0);
         order_.insert(order_.begin() + static_cast<std::ptrdiff_t>(place), slot);
         return slot;
     }
 
-    template <class T>
-    void put_plain(T const& value) {
-        bytes_.add({reinterpret_cast<char const*>(&value), sizeof value});
+    template <class... Values>
+    void put_plain(Values const&... values) {
+        std::array<char, (sizeof(Values) + ...)> raw{};
+        std::size_t at = 0;
+        ((std::memcpy(&raw[at], &values, sizeof values), at += sizeof values), ...);
+        bytes_.add({raw.data(), raw.size()});
     }
 
     template <class T>
@@ -145,13 +159,14 @@ private:
         return static_cast<std::uint16_t>(units_.size() - 1);
     }
 
-    void put(std::size_t slot, cell const& value, std::string_view unit) {
+    [[gnu::flatten]] void put(std::size_t slot, cell const& value, std::string_view unit) {
         table_heading& column = columns_[slot];
         if (column.unit.empty()) column.unit = unit;
         if (is_null(value)) return;
         column.types |= 1U << value.index();
-        put_plain(cell_mark{static_cast<std::uint32_t>(slot), unit_number(unit),
-                            static_cast<std::uint16_t>(value.index())});
+        if (units_[last_units_[slot]] != unit) last_units_[slot] = unit_number(unit);
+        cell_mark const mark{static_cast<std::uint32_t>(slot), last_units_[slot],
+                             static_cast<std::uint16_t>(value.index())};
         std::visit(
             [&]<class T>([[maybe_unused]] T const& held) {
                 if constexpr (std::is_arithmetic_v<T>) {
@@ -159,18 +174,18 @@ private:
                     column.huge = column.huge || (std::is_integral_v<T> && size >= exact_integers);
                     column.nonzero = column.nonzero || size != 0;
                     column.negative = column.negative || static_cast<double>(held) < 0;
-                    put_plain(held);
+                    put_plain(mark, held);
                 } else {
                     std::string const text = cell_text(value);
                     column.nonzero = true;
-                    put_plain(text.size());
+                    put_plain(mark, text.size());
                     bytes_.add(text);
                 }
             },
             value);
     }
 
-    static cell take_value(std::string_view& from, std::size_t type) {
+    [[gnu::flatten]] static cell take_value(std::string_view& from, std::size_t type) {
         return boost::mp11::mp_with_index<std::variant_size_v<cell>>(type, [&](auto index) -> cell {
             using held = std::variant_alternative_t<index, cell>;
             if constexpr (std::is_trivial_v<held>) {
@@ -190,6 +205,8 @@ private:
 
     std::vector<table_heading> columns_;
     std::vector<std::size_t> order_;
+    std::vector<std::size_t> next_; ///< By slot, as is the next.
+    std::vector<std::uint16_t> last_units_;
     std::unordered_map<std::string, std::size_t> slots_;
     std::vector<std::string> units_{""};
     spool bytes_;

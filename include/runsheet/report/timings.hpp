@@ -81,7 +81,7 @@ inline finding compare_levels(result_pair const& pair, std::string const& name) 
         made.note =
             std::string{"not measured in the "} + (before.value ? "new" : "old") + " result";
     } else if (is_incomplete(*pair.before, *before.key) || is_incomplete(*pair.after, *after.key)) {
-        made.note = "CUPTI lost records, so this is a lower bound";
+        made.note = "GPU records were lost, so this is a lower bound";
     } else if (before.key->unit != after.key->unit) {
         made.note = "the units differ";
     } else if (!before.logarithm || !after.logarithm) {

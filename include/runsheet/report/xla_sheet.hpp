@@ -52,7 +52,8 @@ inline void add_xla_statistics(entries& row, result const& of) {
         add("max_", all.max);
         if (auto const rest = std::span{repeats}.subspan(1); !rest.empty()) {
             add("mean_", mean_of(rest));
-            add("std_", std::sqrt(squares_of(rest) / static_cast<double>(rest.size())));
+            add("std_",
+                std::sqrt(squares_of(rest, mean_of(rest)) / static_cast<double>(rest.size())));
         }
     }
     auto const slowest = number_of(value_in(row, "max_total_time"));

@@ -3,7 +3,7 @@
 #include <runsheet/schema/flatten.hpp>
 
 #include <array>
-#include <boost/hana/tuple.hpp>
+#include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
 #include <cstddef>
 #include <string_view>
@@ -11,6 +11,8 @@
 
 namespace runsheet {
 namespace detail {
+
+namespace hana = boost::hana;
 
 template <class T>
 inline constexpr bool is_schema = described_struct<T> || combination<T>;
@@ -45,17 +47,17 @@ constexpr void report_pair() {
 }
 
 template <class... Entries>
-constexpr auto checked(hana::tuple<Entries...> const& entries) {
+constexpr auto checked(mp::mp_list<Entries...> /*entries*/) {
     if constexpr (any_mistake<mp::mp_list<Entries...>>) {
         mp::mp_for_each<mp::mp_list<Entries...>>([]<class T>(T) { report_if_mistake<T>(); });
-        return hana::tuple<>{};
+        return hana::basic_tuple<>{};
     } else {
         constexpr auto repeat = first_repeat<sizeof...(Entries)>({Entries::key...});
         report_pair<same_key, repeat.first, repeat.second, Entries...>();
         if constexpr (repeat.first != sizeof...(Entries)) {
-            return hana::tuple<>{};
+            return hana::basic_tuple<>{};
         } else {
-            return entries;
+            return hana::basic_tuple<Entries...>{};
         }
     }
 }
@@ -66,7 +68,7 @@ inline constexpr auto field_table = [] {
     if constexpr (is_schema<Schema>) {
         return checked(flatten<Schema, root_place>());
     } else {
-        return checked(hana::make_tuple(not_described<Schema>{}));
+        return checked(table_of(not_described<Schema>{}));
     }
 }();
 
@@ -82,9 +84,9 @@ using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema
 template <class Schema, class Visitor>
 constexpr void for_each_field(Visitor&& visit) {
     // An array and not a fold, which clang limits to 256 terms.
-    hana::unpack(field_table<Schema>, [&](auto... fields) {
-        [[maybe_unused]] bool const in_order[] = {true, (visit(fields), true)...};
-    });
+    [&]<class... Fields>(mp::mp_list<Fields...>) {
+        [[maybe_unused]] bool const in_order[] = {true, (visit(Fields{}), true)...};
+    }(field_list<Schema>{});
 }
 
 } // namespace detail

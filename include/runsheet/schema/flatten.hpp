@@ -1,5 +1,5 @@
 #pragma once
-// Walks a schema into a flat Hana tuple with a field, or a mistake, for each key.
+// Walks a schema into a flat list with a field, or a mistake, for each key.
 #include <runsheet/schema/combined.hpp>
 #include <runsheet/schema/distribution.hpp>
 #include <runsheet/schema/field.hpp>
@@ -8,16 +8,12 @@
 #include <boost/describe/bases.hpp>
 #include <boost/describe/class.hpp>
 #include <boost/describe/members.hpp>
-#include <boost/hana/flatten.hpp>
-#include <boost/hana/tuple.hpp>
-#include <boost/hana/unpack.hpp>
 #include <boost/mp11/list.hpp>
 #include <optional>
 #include <type_traits>
 
 namespace runsheet::detail {
 
-namespace hana = boost::hana;
 namespace mp = boost::mp11;
 
 template <class T>
@@ -104,6 +100,16 @@ constexpr auto make_field() {
     }
 }
 
+// Entries are empty, so a table is made and joined by its type alone. Building a tuple's value at
+// each step took a fifth of a schema's compile time.
+template <class... Entries>
+constexpr auto table_of(Entries... /*entries*/) {
+    return mp::mp_list<Entries...>{};
+}
+
+template <class... Tables>
+using joined_tables = mp::mp_append<Tables...>;
+
 template <class T, class Place>
 constexpr auto flatten();
 
@@ -114,7 +120,7 @@ constexpr auto flatten_struct(mp::mp_list<Bases...> /*bases*/,
         if constexpr (described_struct<Base> && std::is_convertible_v<T*, Base*>) {
             return flatten<Base, typename Place::template base<Base>>();
         } else {
-            return hana::make_tuple(unusable_base<T, Base>{});
+            return table_of(unusable_base<T, Base>{});
         }
     };
     [[maybe_unused]] auto const member = []<class Member>(Member) {
@@ -123,13 +129,13 @@ constexpr auto flatten_struct(mp::mp_list<Bases...> /*bases*/,
         return flatten<
             type, typename Place::template member<Member::pointer, to_fixed<name.size()>(name)>>();
     };
-    auto const found = hana::flatten(hana::make_tuple(
-        base(std::type_identity<typename Bases::type>{})..., member(Members{})...));
+    auto const found = joined_tables<decltype(base(std::type_identity<typename Bases::type>{}))...,
+                                     decltype(member(Members{}))...>{};
 
     // An unsupported array member would be counted as several, so one mistake hides this check.
     constexpr bool sound = !any_mistake<std::remove_const_t<decltype(found)>>;
     if constexpr (sound && leaves_something_out<T, sizeof...(Bases) + sizeof...(Members)>()) {
-        return hana::make_tuple(member_left_out<T>{});
+        return table_of(member_left_out<T>{});
     } else {
         return found;
     }
@@ -137,9 +143,9 @@ constexpr auto flatten_struct(mp::mp_list<Bases...> /*bases*/,
 
 template <class Place, class... Parts>
 constexpr auto flatten_parts(mp::mp_list<Parts...> /*parts*/) {
-    return hana::flatten(hana::make_tuple(
-        flatten<typename Parts::schema_type, typename Place::template then<into_base<Parts>>::
-                                                 template base<typename Parts::schema_type>>()...));
+    return joined_tables<decltype(flatten<typename Parts::schema_type,
+                                          typename Place::template then<into_base<Parts>>::
+                                              template base<typename Parts::schema_type>>())...>{};
 }
 
 /// How to see through one of the library's class templates. False for any other type.
@@ -170,7 +176,7 @@ struct layer<peak<T>> : std::true_type {
             using inside = decltype(Place::with(kind_tag<kind::peak>{}));
             return flatten<std::optional<T>, typename inside::template then<into_peak>>();
         } else {
-            return hana::make_tuple(needs_a_number<culprit<Place>, T>{});
+            return table_of(needs_a_number<culprit<Place>, T>{});
         }
     }
 };
@@ -181,13 +187,13 @@ struct layer<distribution<T>> : std::true_type {
     static constexpr auto fields() {
         using stored = distribution<T>;
         if constexpr (quantity<T>) {
-            return hana::make_tuple(
+            return table_of(
                 make_field<Place, stored, std::uint64_t, figure::count, kind::counter, "count">(),
                 make_field<Place, stored, T, figure::p50, kind::gauge, "p50">(),
                 make_field<Place, stored, T, figure::p99, kind::gauge, "p99">(),
                 make_field<Place, stored, T, figure::max, kind::peak, "max">());
         } else {
-            return hana::make_tuple(needs_a_number<culprit<Place>, T>{});
+            return table_of(needs_a_number<culprit<Place>, T>{});
         }
     }
 };
@@ -208,11 +214,11 @@ template <class T, class Place>
 constexpr auto flatten() {
     namespace describe = boost::describe;
     if constexpr (!Place::usable_name) {
-        return hana::make_tuple(unusable_name<culprit<Place>>{});
+        return table_of(unusable_name<culprit<Place>>{});
     } else if constexpr (layer<T>::value) {
         return layer<T>::template fields<Place>();
     } else if constexpr (single_value<T>) {
-        return hana::make_tuple(flatten_value<T, Place>());
+        return table_of(flatten_value<T, Place>());
     } else if constexpr (described_struct<T> && !std::is_const_v<T>) {
         // Bases are walked one by one, because mod_inherited drops shadowed members.
         return flatten_struct<T, Place>(
@@ -221,7 +227,7 @@ constexpr auto flatten() {
     } else if constexpr (combination<T>) {
         return flatten_parts<Place>(typename T::combined_parts{});
     } else {
-        return hana::make_tuple(unsupported_type<culprit<Place>, T>{});
+        return table_of(unsupported_type<culprit<Place>, T>{});
     }
 }
 
