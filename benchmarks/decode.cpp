@@ -26,8 +26,8 @@ public:
     explicit kernel_records(runsheet::state& state)
         : count{state.axis<std::size_t>("records")}, api{open(state)}, bytes_(count * size) {}
 
-    /// Eight kernels in turn, 3 ns each, from now on.
-    void stamp() {
+    /// Eight kernels in turn, 3 ns each, from now on. Two streams deliver theirs by turns.
+    void stamp(bool two_streams = false) {
         constexpr std::array names{"_Z4gemmPKfS0_Pf", "_Z4reluPf",    "_Z7softmaxPfi",
                                    "_Z9layernormPfi", "_Z3addPKfPf",  "_Z3mulPKfPf",
                                    "_Z6gatherPKiPf",  "_Z7dropoutPff"};
@@ -37,7 +37,8 @@ public:
                 std::memcpy(&bytes_[i * size + at], static_cast<void*>(&value), sizeof value);
             };
             put(cupti::kind_at, cupti::kernel_kind);
-            put(cupti::start_at, std::array{now + 4 * i, now + 4 * i + 3});
+            std::size_t const place = two_streams ? i / 1000 * 1000 + i % 500 * 2 + i / 500 % 2 : i;
+            put(cupti::start_at, std::array{now + 4 * place, now + 4 * place + 3});
             put(cupti::kernel_name_at, names.at(i % names.size()));
         }
     }
@@ -88,14 +89,14 @@ void count_only(runsheet::state& state) {
     });
 }
 
-void fold(runsheet::state& state, bool by_kernel) {
+void fold(runsheet::state& state, bool by_kernel, bool two_streams) {
     kernel_records records{state};
     auto& window = process_wide<collector>();
     double heap_before = 0;
     state.before_each_sample([&] {
         window.begin(records.api,
                      by_kernel ? observer_list{std::make_shared<kernel_table>()} : observer_list{});
-        records.stamp();
+        records.stamp(two_streams);
         heap_before = heap_in_use();
     });
     state.measure([&](Kept& m) {
@@ -111,10 +112,12 @@ void fold(runsheet::state& state, bool by_kernel) {
 
 runsheet::registration const decoding{[](runsheet::suite& suite) {
     suite.add("decode/count", count_only).axis("records", {100'000, 1'000'000});
-    suite.add("decode/totals", [](runsheet::state& state) { fold(state, false); })
+    suite.add("decode/totals", [](runsheet::state& state) { fold(state, false, false); })
         .axis("records", {100'000, 1'000'000});
-    suite.add("decode/kernels", [](runsheet::state& state) { fold(state, true); })
-        .axis("records", {100'000, 1'000'000});
+    suite.add("decode/kernels", [](runsheet::state& state) { fold(state, true, false); })
+        .axis("records", {100'000});
+    suite.add("decode/two_streams", [](runsheet::state& state) { fold(state, false, true); })
+        .axis("records", {100'000});
 }};
 
 } // namespace

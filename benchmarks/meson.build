@@ -15,10 +15,11 @@ endif
 
 # For `run`, which installs the peers.
 peers = [google_benchmark]
-foreach name : ['fmt', 'spdlog', 'prometheus-cpp-core', 'RapidJSON', 'nlohmann_json']
+foreach name : ['fmt', 'prometheus-cpp-core', 'RapidJSON', 'nlohmann_json']
   peers += dependency(name, include_type: 'system', required: false)
 endforeach
-has_peers = true
+# spdlog is fastest as headers alone, which its pkg-config file would turn off.
+has_peers = cpp.has_header('spdlog/spdlog.h')
 foreach peer : peers
   has_peers = has_peers and peer.found()
 endforeach
@@ -26,7 +27,7 @@ if has_peers
   # Where a short loop lies can double its time, for either side.
   aligned = ['-falign-functions=64', cpp.get_supported_arguments('-falign-loops=64')]
   executable('cost', 'cost.cpp', 'json.cpp', 'recording.cpp', 'decode.cpp', has_nvcc ? cuda_objects.process('tracing.cu') : [],
-    cpp_args: aligned, dependencies: [runsheet_main_dep, peers, has_nvcc ? cuda_runtime : []], build_by_default: false)
+    cpp_args: [aligned, '-DSPDLOG_FMT_EXTERNAL'], dependencies: [runsheet_main_dep, peers, has_nvcc ? cuda_runtime : []], build_by_default: false)
   foreach name : ['grid', 'micro_runsheet', 'rebuild_runsheet']
     executable(name, name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
   endforeach

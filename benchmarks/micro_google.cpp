@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
     for_each_workload([](char const* name, std::size_t size, auto work) {
         auto const measure = [=](benchmark::State& state) {
-            numbers input = random_numbers(static_cast<std::size_t>(state.range()));
+            numbers input = padded_numbers(static_cast<std::size_t>(state.range()));
             for ([[maybe_unused]] auto iteration : state) {
                 benchmark::DoNotOptimize(input);
                 benchmark::DoNotOptimize(work(input));

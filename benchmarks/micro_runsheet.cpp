@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
         suite
             .add(name,
                  [=](runsheet::state& state) {
-                     numbers const input = random_numbers(state.axis<std::size_t>("size"));
+                     numbers const input = padded_numbers(state.axis<std::size_t>("size"));
                      state.measure([&] { return work(input); });
                  })
             .axis("size", {size, 4 * size});

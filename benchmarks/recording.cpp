@@ -7,6 +7,7 @@
 #include <atomic>
 #include <benchmark/benchmark.h>
 #include <prometheus/counter.h>
+#include <sched.h>
 #include <spdlog/sinks/null_sink.h>
 #include <spdlog/spdlog.h>
 #include <thread>
@@ -28,24 +29,49 @@ template <std::invocable Operation>
     }
 }
 
-/// With two threads, the other one adds to the same counter all the while.
+/// Keeps the calling thread on the n-th CPU that the process may use.
+void pin(cpu_set_t const& allowed, int n) {
+    cpu_set_t one{};
+    for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &allowed) && n-- == 0) CPU_SET(cpu, &one);
+    }
+    sched_setaffinity(0, sizeof one, &one);
+}
+
+/// A second thread is `idle`, or `busy` with a variable of its own, or `sharing` the counter. Two
+/// CPUs may be one core, so only the last two differ by what the counter does.
 template <std::invocable Add, std::invocable Total>
 void count(runsheet::state& state, Add add, Total total) {
+    auto const other_is = state.axis<std::string>("other");
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    if (other_is != "idle" && CPU_COUNT(&allowed) < 2) state.skip("there is only one CPU");
     std::uint64_t mine = 0;
-    std::uint64_t theirs = 0;
+    alignas(128) static std::atomic<std::uint64_t> theirs;
     {
+        pin(allowed, 0);
         std::jthread other;
-        if (state.axis<int>("threads") == 2) {
-            other = std::jthread{[&theirs, add](std::stop_token const& stop) {
-                std::uint64_t rounds = 0;
-                for (; !stop.stop_requested(); ++rounds) sixteen_times(add);
-                theirs = rounds;
-            }};
+        if (other_is != "idle") {
+            other = std::jthread{
+                [&, add, sharing = other_is == "sharing"](std::stop_token const& stop) {
+                    pin(allowed, 1);
+                    std::uint64_t own = 0;
+                    runsheet::do_not_optimize(&own);
+                    for (; !stop.stop_requested(); theirs += 64) {
+                        for (int i = 0; i < 64; ++i)
+                            sharing ? sixteen_times(add) : sixteen_times([&] { ++own; });
+                    }
+                }};
         }
-        state.before_each_sample([&](std::uint64_t iterations) { mine += iterations; });
+        state.before_each_sample([&](std::uint64_t iterations) {
+            mine += iterations;
+            for (auto const seen = theirs.load(); other.joinable() && theirs == seen;)
+                std::this_thread::yield();
+        });
         state.measure([add] { sixteen_times(add); });
     }
-    if (static_cast<std::uint64_t>(total()) != 16 * (mine + theirs))
+    if (static_cast<std::uint64_t>(total()) !=
+        16 * (mine + (other_is == "sharing" ? theirs.load() : 0)))
         throw std::logic_error{"the counter lost additions"};
 }
 
@@ -58,7 +84,7 @@ void add_counters(runsheet::suite& suite) {
                      state, [] { stats::record<&Step::hits>(1); },
                      [] { return stats::total().value_or(Step{}).hits; });
              })
-        .axis("threads", {1, 2});
+        .axis("other", {"idle", "busy", "sharing"});
     suite
         .add("counter/atomic",
              [](runsheet::state& state) {
@@ -67,14 +93,14 @@ void add_counters(runsheet::suite& suite) {
                      state, [] { hits.fetch_add(1, std::memory_order_relaxed); },
                      [] { return hits.load(); });
              })
-        .axis("threads", {1, 2});
+        .axis("other", {"idle", "busy", "sharing"});
     suite
         .add("counter/prometheus",
              [](runsheet::state& state) {
                  alignas(128) static prometheus::Counter hits;
                  count(state, [] { hits.Increment(); }, [] { return hits.Value(); });
              })
-        .axis("threads", {1, 2});
+        .axis("other", {"idle", "busy", "sharing"});
     // A reference to one thread's counter, which no other thread may use.
     suite
         .add("counter/google",
@@ -83,7 +109,7 @@ void add_counters(runsheet::suite& suite) {
                  auto& hits = counters["hits"];
                  count(state, [&hits] { hits.value += 1; }, [&] { return hits.value; });
              })
-        .axis("threads", {1});
+        .axis("other", {"idle"});
 }
 
 void add_timers(runsheet::suite& suite) {

@@ -1,11 +1,24 @@
--- The tables that `run` prints. A time is the least, over the rounds, of each round's median.
+-- The tables that `run` prints. The sides take turns, and each row is the round whose ratio is the
+-- median, so that the machine's drift falls on both.
 create temp view good as select * from results where status = 'ok';
 
 create temp view figure as
-select case suite when 'cost' then substr(id, 6) else suite || '/' || benchmark end as name,
-    min(median_per_iter_time_s) as time, max(max_resident_bytes) / 1e6 as megabytes,
-    max(max_bytes_kept_per_record) as kept
-from good group by 1;
+select name, row_number() over (partition by name order by timestamp) as round, time, megabytes, kept,
+    case when time < 1e-6 then printf('%.3g ns', time * 1e9) when time < 1e-3 then printf('%.3g µs', time * 1e6)
+        when time < 1 then printf('%.3g ms', time * 1e3) else printf('%.3g s', time) end as text
+from (select iif(suite = 'cost', substr(id, 6), suite || '/' || benchmark) as name, timestamp,
+    median_per_iter_time_s as time, max_resident_bytes / 1e6 as megabytes, max_bytes_kept_per_record as kept
+    from good where id not like '%size%');
+
+create temp view middle as
+select * from (
+    select a.name as ours, b.name as peer, a.text as our_time, b.text as their_time, a.time / b.time as share,
+        min(a.time / b.time) over rounds as least, max(a.time / b.time) over rounds as greatest,
+        coalesce(a.megabytes, a.kept * substr(a.name, instr(a.name, '=') + 1) / 1e6) as our_megabytes,
+        coalesce(b.megabytes, b.kept * substr(b.name, instr(b.name, '=') + 1) / 1e6) as their_megabytes,
+        row_number() over (partition by a.name, b.name order by a.time / b.time) as place, count(*) over rounds as count
+    from figure a join figure b using (round) window rounds as (partition by a.name, b.name))
+where place = count / 2 + 1;
 
 -- How much a microbenchmark's answer moves from run to run: the mean relative standard deviation.
 create temp view scatter as
@@ -15,11 +28,12 @@ select suite, 100 * avg(deviation) as percent from (
     group by suite, id)
 group by suite;
 
-create temp view shown as
-select name, time, case when time < 1e-6 then printf('%.3g ns', time * 1e9)
-    when time < 1e-3 then printf('%.3g µs', time * 1e6)
-    when time < 1 then printf('%.3g ms', time * 1e3) else printf('%.3g s', time) end as text
-from figure;
+-- The widest gap between the two harnesses' answers for one microbenchmark.
+create temp view gap as
+select max(max(ours / theirs, theirs / ours)) as factor from (
+    select min(iif(suite = 'micro', median_per_iter_time_s, null)) as ours,
+        min(iif(suite = 'micro_google', median_per_iter_time_s, null)) as theirs
+    from good where id like '%size%' group by replace(replace(id, 'micro/', ''), ':', '='));
 
 -- `most` is the greatest share of the peer's time that meets the target.
 with pair(work, beside, ours, peer, target, most) as (values
@@ -27,17 +41,19 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('', 'Boost.JSON', 'json/runsheet', 'json/boost_json', '', null),
     ('', 'nlohmann', 'json/runsheet', 'json/nlohmann', '', null),
     ('', 'fmt by hand', 'json/runsheet', 'json/fmt', '', null),
-    ('16 adds to a counter', 'prometheus-cpp', 'counter/runsheet/threads=1', 'counter/prometheus/threads=1', '10× faster', 0.1),
-    ('', 'a relaxed atomic', 'counter/runsheet/threads=1', 'counter/atomic/threads=1', '', null),
-    ('', 'Google Benchmark', 'counter/runsheet/threads=1', 'counter/google/threads=1', '', null),
-    ('with two threads', 'itself with one', 'counter/runsheet/threads=2', 'counter/runsheet/threads=1', 'no slower', 1.05),
-    ('', 'prometheus-cpp', 'counter/runsheet/threads=2', 'counter/prometheus/threads=2', '', null),
-    ('', 'a relaxed atomic', 'counter/runsheet/threads=2', 'counter/atomic/threads=2', '', null),
+    ('16 adds to a counter', 'prometheus-cpp', 'counter/runsheet/other=idle', 'counter/prometheus/other=idle', '10× faster', 0.1),
+    ('', 'a relaxed atomic', 'counter/runsheet/other=idle', 'counter/atomic/other=idle', '', null),
+    ('', 'Google Benchmark', 'counter/runsheet/other=idle', 'counter/google/other=idle', '', null),
+    ('with two threads', 'itself alone', 'counter/runsheet/other=sharing', 'counter/runsheet/other=idle', 'within 5%', 1.05),
+    ('', 'itself beside an unrelated thread', 'counter/runsheet/other=sharing', 'counter/runsheet/other=busy', '', null),
+    ('', 'prometheus-cpp', 'counter/runsheet/other=sharing', 'counter/prometheus/other=sharing', '', null),
+    ('', 'a relaxed atomic', 'counter/runsheet/other=sharing', 'counter/atomic/other=sharing', '', null),
     ('16 scoped timers', 'two clock reads each', 'timer/runsheet', 'timer/clock', 'at most 1.1×', 1.1),
     ('16 events, log off', 'spdlog', 'event_off/runsheet', 'event_off/spdlog', '5× faster', 0.2),
-    ('an empty loop', 'Google Benchmark', 'empty_loop', 'micro_google/empty_loop', 'no slower', 1.05),
+    ('an empty loop', 'Google Benchmark', 'empty_loop', 'micro_google/empty_loop', 'within 5%', 1.05),
     ('20 microbenchmarks', 'Google Benchmark', 'micro/runsheet', 'micro/google', '5× faster', 0.2),
     ('fold 100,000 records', 'counting them', 'decode/totals/records=100000', 'decode/count/records=100000', 'at most 3×', 3),
+    ('out of order', 'counting them', 'decode/two_streams/records=100000', 'decode/count/records=100000', 'at most 3×', 3),
     ('also by kernel', 'counting them', 'decode/kernels/records=100000', 'decode/count/records=100000', '', null),
     ('20,000 traced launches', 'a bare CUPTI client', 'tracing/runsheet/launches=20000', 'tracing/floor/launches=20000', 'at most 1.05×', 1.05),
     ('one launch to its result', 'a bare CUPTI client', 'tracing/runsheet/launches=1', 'tracing/floor/launches=1', 'at most 1.5×', 1.5),
@@ -45,21 +61,21 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('a sheet of 1 GB', 'DuckDB', 'sheet/runsheet', 'sheet/duckdb', '1.5× faster', 1 / 1.5),
     ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 2×', 2),
     ('with precompiled headers', 'Google Benchmark', 'precompiled/runsheet', 'precompiled/google', '', null))
-select work as Work, beside as Beside, a.text as Ours, b.text as Theirs,
-    case when a.time is null or b.time is null then 'not measured'
-        when a.time < b.time / 1.05 then printf('%.1f× faster', b.time / a.time)
-        else printf('%.2f× as long', a.time / b.time) end as Ratio,
-    target || case when a.time / b.time <= most then ': met'
-        when a.time / b.time > most then ': missed' else '' end as Target
-from pair left join shown a on a.name = ours left join shown b on b.name = peer;
+select work as Work, beside as Beside, our_time as Ours, their_time as Theirs,
+    case when share is null then 'not measured'
+        when share < 1 / 1.2 then printf('%.1f× faster (%.1f to %.1f)', 1 / share, 1 / greatest, 1 / least)
+        else printf('%.2f× as long (%.2f to %.2f)', share, least, greatest) end as "Ratio (and range)",
+    target || case when share <= most then ': met' when share > most then ': missed' else '' end as Target
+from (select *, row_number() over () as line from pair) left join middle using (ours, peer) order by line;
 
 with other(what, ours, theirs, most) as (values
     ('Scatter of the 20 microbenchmarks, in %', (select percent from scatter where suite = 'micro'),
         (select percent from scatter where suite = 'micro_google'), (select percent from scatter where suite = 'micro_google')),
+    ('Widest gap between their answers, as a factor', (select factor from gap), null, 1.5),
     ('Bytes kept for a record', (select max(kept) from figure), null, 32),
-    ('Memory for the sheet, in MB', (select megabytes from figure where name = 'sheet/runsheet'),
-        (select megabytes from figure where name = 'sheet/duckdb'), 200))
-select what as Figure, round(ours, 1) as Ours, round(theirs, 1) as Theirs,
+    ('Memory for the sheet, in MB', (select max(megabytes) from figure where name = 'sheet/runsheet'),
+        (select max(megabytes) from figure where name = 'sheet/duckdb'), 200))
+select what as Figure, round(ours, 2) as Ours, round(theirs, 2) as Theirs,
     case when ours is null then 'not measured'
         else printf('at most %.3g: %s', most, iif(ours <= most, 'met', 'missed')) end as Target
 from other;
@@ -76,7 +92,6 @@ with growth(what, small, large) as (values
     ('export to ClickHouse', 'clickhouse/1', 'clickhouse/10'),
     ('export to Google Benchmark', 'google-benchmark/1', 'google-benchmark/10'),
     ('html', 'html/1', 'html/10'))
-select what as "At ten times the size", a.text as Time, b.text as "Then", round(b.time / a.time, 1) as Factor,
-    cast(round(c.megabytes) as integer) as MB, cast(round(d.megabytes) as integer) as "MB then"
-from growth left join shown a on a.name = small left join shown b on b.name = large
-    left join figure c on c.name = small left join figure d on d.name = large;
+select what as "At ten times the size", their_time as Time, our_time as "Then", round(share, 1) as Factor,
+    cast(round(their_megabytes) as integer) as MB, cast(round(our_megabytes) as integer) as "MB then"
+from (select *, row_number() over () as line from growth) left join middle on ours = large and peer = small order by line;

@@ -20,6 +20,14 @@ inline numbers random_numbers(std::size_t count) {
     return made;
 }
 
+/// With room to spare, so that a copy lands at another offset in its page. Otherwise the heap's
+/// layout alone can make `copy` many times slower.
+inline numbers padded_numbers(std::size_t count) {
+    numbers made = random_numbers(count + 256);
+    made.resize(count);
+    return made;
+}
+
 template <class Map>
 std::size_t count_in(numbers const& keys) {
     Map counts;

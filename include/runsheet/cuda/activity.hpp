@@ -70,6 +70,7 @@ public:
         std::vector<int> all;
         all.reserve(devices_.size());
         for (auto const& each : devices_) all.push_back(static_cast<int>(each.device));
+        std::ranges::sort(all);
         return all;
     }
 

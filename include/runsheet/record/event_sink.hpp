@@ -56,6 +56,7 @@ public:
     }
 
     [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }
+    [[nodiscard]] std::atomic<bool> const& on_flag() const { return on_; }
 
     /// Writes what is buffered, then sends rows to `next`. Returns the earlier target.
     std::optional<event_target> redirect(std::optional<event_target> next) {
@@ -173,6 +174,25 @@ private:
 };
 
 inline event_sink& events() { return process_wide<event_sink>(); }
+
+/// As `events().on()`, in two loads and no check of whether the sink has been found.
+class log_switch {
+public:
+    static bool is_on() {
+        if (!flag.load(std::memory_order_acquire)->load(std::memory_order_relaxed)) [[likely]]
+            return false;
+        return look_again();
+    }
+
+private:
+    [[gnu::noinline]] static bool look_again() {
+        if (flag.load(std::memory_order_relaxed) == &unknown) flag = &events().on_flag();
+        return events().on();
+    }
+
+    static inline std::atomic<bool> const unknown{true};
+    static inline std::atomic<std::atomic<bool> const*> flag{&unknown};
+};
 
 /// Sends events to a target for as long as it lives, then back to the earlier one.
 class event_redirection {

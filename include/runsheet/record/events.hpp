@@ -60,7 +60,7 @@ inline namespace RUNSHEET_RECORDING_NAMESPACE {
 /// Whether events are being written, for skipping the work of building a row.
 [[nodiscard]] inline bool events_on() {
     if constexpr (recording_compiled_in) {
-        return detail::events().on();
+        return detail::log_switch::is_on();
     } else {
         return false;
     }

@@ -134,12 +134,11 @@ struct result {
         return json_of(run) + json_of(id) + cell_text(attempt) + digest;
     }
 
-    /// Of the last samples, to notice two results that claim to be one.
+    /// Of the samples, to notice two results that claim to be one.
     [[nodiscard]] double checksum() const {
         double sum = 0;
         for (auto const& key : metrics) {
-            if (!key.numbers.empty() && std::isfinite(key.numbers.back()))
-                sum += key.numbers.back();
+            for (double const each : key.numbers) sum += std::isfinite(each) ? each : 0;
         }
         return sum;
     }
