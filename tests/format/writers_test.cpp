@@ -39,6 +39,18 @@ TEST_CASE("large integers are exact") {
     CHECK(json_text(std::int8_t{-5}) == "-5");
 }
 
+TEST_CASE("integers of every length agree with to_string") {
+    std::mt19937_64 random{1};
+    for (std::int64_t power = 1; power < 1'000'000'000'000; power *= 10) {
+        for (auto const value : {power - 1, power, power + 1, -power,
+                                 static_cast<std::int64_t>(random() >> 1U) % power})
+            CHECK(json_text(value) == std::to_string(value));
+    }
+    CHECK(json_text(std::uint8_t{255}) == "255");
+    CHECK(json_text(10s) == "10");
+    CHECK(json_text(9900ms) == "9.9");
+}
+
 TEST_CASE("a real past 63 bits is not written as an integer") {
     CHECK(json_text(0x1p64) == "1.8446744073709552e+19");
     CHECK(json_text(-0x1p63) == "-9.223372036854776e+18");

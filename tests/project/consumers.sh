@@ -86,6 +86,7 @@ pkg-config)
         "${CXX:-c++}" -std=c++20 "${pair%:*}.cpp" "${flags[@]}" -o "${pair%:*}"
     done
     check .
+    if [[ -e prefix/bin/runsheet ]]; then prefix/bin/runsheet profile -- true; fi
     ;;
 cmake)
     install

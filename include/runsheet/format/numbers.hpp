@@ -34,7 +34,8 @@ inline constexpr std::optional<int> decimal_exponent = []() -> std::optional<int
 
 /// The eight digits of `value` < 10^8, one to a byte, with the first in the lowest.
 constexpr std::uint64_t eight_digits(std::uint64_t value) {
-    std::uint64_t const fours = (value / 10000) | (value % 10000) << 32U;
+    std::uint64_t const high = value * 109'951'163 >> 40U;
+    std::uint64_t const fours = high | (value - high * 10000) << 32U;
     std::uint64_t const hundreds = (fours * 10486 >> 20U) & 0x0000007F'0000007FU;
     std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
     std::uint64_t const tens = (twos * 103 >> 10U) & 0x000F000F'000F000FU;
@@ -54,15 +55,19 @@ template <std::integral Integer>
     return at + 8 - zeros;
 }
 
-/// Writes `.` and up to nine digits, with no trailing zero.
-inline char* write_nanoseconds(char* at, std::uint64_t fraction) {
-    if (fraction == 0) return at;
-    at[0] = '.';
-    at[1] = static_cast<char>('0' + fraction / 100'000'000);
-    std::uint64_t const digits = eight_digits(fraction % 100'000'000);
+/// Writes less than ten seconds as one digit and up to nine decimals, with no trailing zero.
+[[gnu::always_inline]] inline char* write_nanoseconds(char* at, std::uint64_t nanoseconds) {
+    std::uint64_t const tenths = nanoseconds / 100'000'000;
+    std::uint64_t const digits = eight_digits(nanoseconds - tenths * 100'000'000);
+    std::uint64_t const whole = tenths * 103 >> 10U;
+    std::uint64_t const tenth = tenths - whole * 10;
+    auto const head = static_cast<std::uint32_t>(0x302E30U + (whole | tenth << 16U));
     std::uint64_t const text = digits + 0x30303030'30303030U;
-    std::memcpy(at + 2, &text, sizeof text);
-    return at + 10 - std::countl_zero(digits) / 8;
+    std::memcpy(at, &head, sizeof head);
+    std::memcpy(at + 3, &text, sizeof text);
+    if (digits == 0) [[unlikely]]
+        return at + (tenth == 0 ? 1 : 3);
+    return at + 11 - std::countl_zero(digits) / 8;
 }
 
 /// Long division. It is exact where the fraction ends, and stops at 40 digits where it recurs.
@@ -95,12 +100,11 @@ char* write_seconds(char* at, Rep ticks) {
     constexpr auto per_second = static_cast<std::uint64_t>(Period::den);
     if constexpr (Period::num == 1 && 1'000'000'000 % per_second == 0 &&
                   std::endian::native == std::endian::little) {
-        if (size < 10 * per_second) [[likely]] {
-            *at++ = static_cast<char>('0' + size / per_second);
-        } else {
-            at = std::to_chars(at, at + 20, size / per_second).ptr;
+        if (size >= 10 * per_second) [[unlikely]] {
+            at = std::to_chars(at, at + 20, size / (10 * per_second)).ptr;
+            size %= 10 * per_second;
         }
-        return write_nanoseconds(at, size % per_second * (1'000'000'000 / per_second));
+        return write_nanoseconds(at, size * (1'000'000'000 / per_second));
     } else {
         return write_quotient(at, uint128{size} * Period::num, per_second);
     }

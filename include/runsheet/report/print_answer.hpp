@@ -7,8 +7,11 @@
 #include <runsheet/report/output.hpp>
 #include <runsheet/report/table.hpp>
 
+#include <array>
+#include <bit>
 #include <boost/describe/enum.hpp>
 #include <cctype>
+#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
@@ -100,7 +103,10 @@ inline void print_markdown(table const& rows, output& out) {
 inline void print_csv(table const& rows, output& out) {
     auto const columns = rows.columns();
     std::string line;
-    auto const print_line = [&](auto const& cell_at) {
+    std::array<char, number_room> text{};
+    double last = 0;
+    std::string_view digits = "0";
+    auto const print_line = [&](auto const& cell_at) __attribute__((flatten)) {
         line.clear();
         text_buffer buffer{line};
         for (auto const& each : columns) {
@@ -111,7 +117,10 @@ inline void print_csv(table const& rows, output& out) {
                 csv_format::put_text(buffer, cell_text(held.value));
             } else if (auto const* const real = std::get_if<double>(&held.value);
                        real != nullptr && held.unit != "python") {
-                put_value<csv_format>(buffer, *real);
+                // A key that never varies has one number in most of its columns.
+                if (std::bit_cast<std::uint64_t>(*real) != std::bit_cast<std::uint64_t>(last))
+                    digits = {text.data(), write_number(text.data(), last = *real)};
+                buffer.put(digits);
             } else {
                 buffer.put(held.unit == "python" ? shown(held) : cell_json(held.value));
             }

@@ -11,6 +11,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -138,7 +139,9 @@ struct result {
     [[nodiscard]] double checksum() const {
         double sum = 0;
         for (auto const& key : metrics) {
-            for (double const each : key.numbers) sum += std::isfinite(each) ? each : 0;
+            sum +=
+                std::transform_reduce(key.numbers.begin(), key.numbers.end(), 0.0, std::plus{},
+                                      [](double each) { return std::isfinite(each) ? each : 0; });
         }
         return sum;
     }

@@ -171,7 +171,10 @@ inline std::vector<result> read_results(input const& from,
     std::map<std::size_t, result> standing;
     std::size_t count = 0;
     kernel_rows kernels;
-    load_results(from, {[&](result each) { standing.emplace(count++, std::move(each)); },
+    load_results(from, {[&](result each) {
+                            each.metrics.shrink_to_fit();
+                            standing.emplace(count++, std::move(each));
+                        },
                         [&](std::size_t place) { standing.erase(place); }, std::move(on_event),
                         &kernels});
     for (auto& [place, each] : standing) kernels.attach(each);

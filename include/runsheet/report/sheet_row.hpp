@@ -71,7 +71,7 @@ inline cell summed_tally(metric const& of) {
     return any ? cell{json_text{object.text()}} : cell{};
 }
 
-/// Writes over an earlier row, whose names are mostly the right ones already.
+/// Writes over an earlier row, whose strings mostly have room already.
 class row_filler {
 public:
     explicit row_filler(entries& row) : row_{&row} {}
@@ -84,9 +84,8 @@ public:
                                              cell&& value, std::string_view unit) {
         entry& next = size_ < row_->size() ? (*row_)[size_] : row_->emplace_back();
         ++size_;
-        if (next.name.size() != prefix.size() + name.size() || !next.name.starts_with(prefix) ||
-            !next.name.ends_with(name))
-            next.name.assign(prefix).append(name);
+        next.name.resize(prefix.size() + name.size());
+        std::ranges::copy(name, std::ranges::copy(prefix, next.name.data()).out);
         next.value = std::move(value);
         if (next.unit != unit) next.unit = unit;
     }

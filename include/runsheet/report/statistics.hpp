@@ -51,13 +51,14 @@ inline double squares_of(std::span<double const> values, double mean) {
     auto const count = static_cast<double>(values.size());
     if (values.empty()) return {count};
     if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-    double const mean = mean_of(values);
+    bool const varies = values.front() != values.back();
+    double const mean = varies ? mean_of(values) : values.front();
+    double const squares = varies ? squares_of(values, mean) : 0;
     return {count,
             values.front(),
             quantile(values, 0.5),
             mean,
-            count < 2 ? std::nullopt
-                      : std::optional{std::sqrt(squares_of(values, mean) / (count - 1))},
+            count < 2 ? std::nullopt : std::optional{std::sqrt(squares / (count - 1))},
             quantile(values, 0.95),
             values.back()};
 }
