@@ -2,7 +2,9 @@
 // What the harness's command line and the analyzer's have in common.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <concepts>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +22,23 @@ inline CLI::Option* add_repeatable(CLI::App& app, std::string const& name, std::
             help)
         ->allow_extra_args(false)
         ->option_text(type);
+}
+
+/// False if it only printed the help. Throws `std::invalid_argument` for a bad command line, with
+/// `why_extra(argument)` where one is left over.
+template <std::invocable<std::string const&> Explain>
+bool parse_flags(CLI::App& app, int argc, char const* const* argv, Explain why_extra) {
+    try {
+        app.parse(argc, argv);
+        return true;
+    } catch (CLI::Success const& help) {
+        app.exit(help);
+        return false;
+    } catch (CLI::ExtrasError const&) {
+        throw std::invalid_argument{why_extra(app.remaining(true).front())};
+    } catch (CLI::ParseError const& error) {
+        throw std::invalid_argument{error.what() + std::string{"; see --help"}};
+    }
 }
 
 /// Names the flag that shares the most pairs of neighbouring letters with `argument`.

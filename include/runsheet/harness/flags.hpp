@@ -34,16 +34,9 @@ public:
 
     /// False if it only printed the help. Throws `std::invalid_argument` for a bad command line.
     bool parse(int argc, char const* const* argv) {
-        try {
-            app_.parse(argc, argv);
-        } catch (CLI::Success const& help) {
-            app_.exit(help);
+        if (!parse_flags(app_, argc, argv,
+                         [this](std::string const& extra) { return unknown_argument(extra); }))
             return false;
-        } catch (CLI::ExtrasError const&) {
-            throw std::invalid_argument{unknown_argument(app_.remaining().front())};
-        } catch (CLI::ParseError const& error) {
-            throw std::invalid_argument{error.what() + std::string{"; see --help"}};
-        }
         if (into_->partition_id >= into_->total_partitions) {
             throw std::invalid_argument{"--partition-id counts from 0, so it must be less than "
                                         "--total-partitions, which is " +

@@ -42,16 +42,9 @@ public:
             if (mark != argv + argc) passed_on_.assign(mark + 1, argv + argc);
             argc = static_cast<int>(mark - argv);
         }
-        try {
-            app_.parse(argc, argv);
-        } catch (CLI::Success const& help) {
-            app_.exit(help);
+        if (!parse_flags(app_, argc, argv,
+                         [this](std::string const& extra) { return why_extra(extra); }))
             return false;
-        } catch (CLI::ExtrasError const&) {
-            throw std::invalid_argument{why_extra(app_.remaining(true).front())};
-        } catch (CLI::ParseError const& error) {
-            throw std::invalid_argument{error.what() + std::string{"; see --help"}};
-        }
         if (app_.get_subcommands().empty())
             throw std::invalid_argument{"give a command\n" + app_.help()};
         into_->command = app_.get_subcommands().front()->get_name();
