@@ -1,9 +1,9 @@
 'use strict';
 // Each plot of the report. One that has nothing to show is null.
-/* global colour, dateText, element, groupBy, isNull, lineChart, rowChart, scaled, section, tone,
- * valueAxis */
-/* exported metricOf, ratioPlot, distributions, scaling, runHistory, cpuAgainstGpu, shortener, idsOf
- */
+/* global colour, dateText, element, groupBy, isNull, lineChart, rowChart, scaled, section */
+/* global tone, valueAxis */
+/* exported metricOf, ratioPlot, distributions, scaling, runHistory, cpuAgainstGpu */
+/* exported shortener, idsOf */
 
 const mostRows = 40;
 const mostFigures = 12;

@@ -1,9 +1,8 @@
 'use strict';
 // Lays the report out, and does so again when the filter or the plotted key changes.
-/* global badge, cpuAgainstGpu, dateText, distributions, drawCharts, element, groupBy, isNull,
-   metricOf, notesList, ratioPlot, runHistory, scaled, scaling, section, sortableTable, shortener,
-   idsOf
- */
+/* global badge, cpuAgainstGpu, dateText, distributions, drawCharts, element, groupBy, idsOf */
+/* global isNull, metricOf, notesList, ratioPlot, runHistory, scaled, scaling, section */
+/* global shortener, sortableTable */
 
 const byId = id => document.getElementById(id);
 const report = JSON.parse(byId('data').textContent);
