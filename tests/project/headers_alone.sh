@@ -15,9 +15,11 @@ if [[ $folder == */harness || $folder == */torch || $folder == */report ]]; then
     compile+=(-include "$work/libraries.hpp")
 fi
 
+status=0
 for header in "$folder"/*.hpp; do
     # torch/probes_test.cpp and tools/runsheet.cpp include these first.
     [[ $header == */torch.hpp || $header == */report.hpp ]] && continue
     echo "$header"
-    "${compile[@]}" -fsyntax-only -x c++ - <<<"#include \"$header\""
+    "${compile[@]}" -fsyntax-only -x c++ - <<<"#include \"$header\"" || status=1
 done
+exit "$status"

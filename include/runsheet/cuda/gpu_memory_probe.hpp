@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace runsheet {
@@ -32,9 +33,8 @@ public:
 
     /// Threads deliver their records apart, so the peak needs them back in order.
     GpuMemory replay() {
-        std::stable_sort(
-            changes_.begin(), changes_.end(),
-            [](change const& one, change const& other) { return one.time < other.time; });
+        std::ranges::sort(changes_, {},
+                          [](change const& each) { return std::pair{each.time, each.allocates}; });
         std::unordered_multimap<std::uint64_t, std::uint64_t> live;
         std::uint64_t count = 0, allocated = 0, held = 0, most = 0;
         for (auto const& each : changes_) {

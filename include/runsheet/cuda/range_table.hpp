@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -60,8 +61,8 @@ public:
             }
         }
         std::ranges::sort(launches, {}, [](auto const& each) { return each.first->time; });
-        std::stable_sort(marks_.begin(), marks_.end(), [](auto const& one, auto const& other) {
-            return one.first.time < other.first.time;
+        std::ranges::sort(marks_, {}, [](auto const& each) {
+            return std::tuple{each.first.time, each.first.id, !each.first.starts};
         });
         auto next = launches.begin();
         auto const launch_before = [&](std::uint64_t time) {

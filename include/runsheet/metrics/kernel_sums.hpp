@@ -32,8 +32,8 @@ inline std::vector<KernelEvent> merged_by_name(std::vector<KernelEvent> const& r
     for (auto const& each : rows) add_calls(by_name[each.name], each);
     std::vector<KernelEvent> merged;
     for (auto const& [name, each] : by_name) merged.emplace_back(each).name = name;
-    std::stable_sort(merged.begin(), merged.end(), [](auto const& one, auto const& other) {
-        return one.total_time > other.total_time;
+    std::sort(merged.begin(), merged.end(), [](auto const& one, auto const& other) {
+        return std::tie(other.total_time, one.name) < std::tie(one.total_time, other.name);
     });
     return merged;
 }

@@ -72,7 +72,7 @@ public:
         if (open() != 0)
             notes.emplace_back(
                 "warning: time ran out; a larger --time-budget may settle what is unsure");
-        return conclude(std::move(findings), std::move(notes), options_->gate);
+        return conclude(findings, std::move(notes), options_->gate);
     }
 
 private:

@@ -66,7 +66,7 @@ inline answer compare_sides(side const& before, side const& after, gate_options 
         notes.emplace_back("The intervals hold the noise within a run, but not a machine's drift "
                            "between runs. runsheet ab and --all-runs allow for that.");
     }
-    return conclude(std::move(findings), std::move(notes), options);
+    return conclude(findings, std::move(notes), options);
 }
 
 struct compare_options {

@@ -1,10 +1,12 @@
 #pragma once
 // One line of a comparison, and the rule that gives a timing its verdict.
+#include <runsheet/format/json.hpp>
 #include <runsheet/format/table.hpp>
 #include <runsheet/report/inference.hpp>
 
 #include <algorithm>
 #include <boost/describe/enum.hpp>
+#include <boost/describe/enum_to_string.hpp>
 #include <cmath>
 #include <optional>
 #include <string>

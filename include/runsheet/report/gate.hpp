@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 #include <string>
@@ -79,11 +80,14 @@ inline std::string method_note(std::vector<finding> const& findings, gate_option
 }
 
 /// What fails the gate comes first.
-inline answer conclude(std::vector<finding> findings, std::vector<std::string> notes,
+inline answer conclude(std::vector<finding> const& found, std::vector<std::string> notes,
                        gate_options const& options) {
-    std::ranges::stable_partition(findings, [](finding const& each) {
+    auto const fails = [](finding const& each) {
         return each.outcome == verdict::regression || each.outcome == verdict::newly_failing;
-    });
+    };
+    std::vector<finding> findings;
+    std::ranges::copy_if(found, std::back_inserter(findings), fails);
+    std::ranges::remove_copy_if(found, std::back_inserter(findings), fails);
     answer made{.notes = std::move(notes)};
     table& rows = made.tables.emplace_back();
     std::map<verdict, std::size_t> counts;

@@ -100,7 +100,7 @@ inline std::string kernels_that_moved(std::span<result const* const> before,
         moves.emplace_back(std::abs(change), short_kernel_name(name) + (change > 0 ? " +" : " -") +
                                                  scaled(std::abs(change), "s") + remark);
     }
-    std::ranges::stable_sort(moves, std::greater{}, [](auto const& each) { return each.first; });
+    std::ranges::sort(moves, std::greater{});
     std::vector<std::string> named;
     for (auto const& [size, text] : moves) {
         if (size >= moves.front().first / 10) named.push_back(text);

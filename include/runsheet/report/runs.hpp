@@ -41,7 +41,11 @@ inline std::vector<run_results> runs_of(result_list const& all) {
         if (fresh) runs.push_back({each->run});
         runs[named->second].add(each);
     }
-    std::ranges::stable_sort(runs, {}, &run_results::began);
+    // Not stable_sort, whose libstdc++ 12 version clang 19 warns of.
+    std::ranges::sort(runs, [&](run_results const& one, run_results const& other) {
+        return one.began != other.began ? one.began < other.began
+                                        : places.at(one.name) < places.at(other.name);
+    });
     return runs;
 }
 
