@@ -13,18 +13,18 @@ using namespace runsheet::detail::report;
 /// All that is made of `bytes` when they arrive `step` at a time.
 std::string read_in_steps(std::string_view bytes, std::size_t step) {
     std::string seen;
-    receiver const out{[&](result const& each) {
-                           seen += entries_json(sheet_row(each)).text();
-                           gate_options const options;
-                           for (auto& found :
-                                compare_timings({&each, &each}, options,
-                                                compare_counts({&each}, {&each}, options))) {
-                               if (found.change) judge(found, options.risk, options);
-                               if (found.outcome == verdict::regression) std::abort();
-                           }
-                       },
-                       [&](event const& each) { seen += entries_json(each.values).text(); },
-                       [&](std::string const& warning) { seen += warning; }};
+    receiver const out{
+        [&](result const& each) {
+            seen += entries_json(sheet_row(each)).text();
+            gate_options const options;
+            for (auto& found : compare_timings(
+                     {&each, &each}, options, compare_counts(each.id, {&each}, {&each}, options))) {
+                if (found.change) judge(found, options.risk, options);
+                if (found.outcome == verdict::regression) std::abort();
+            }
+        },
+        [&](event const& each) { seen += entries_json(each.values).text(); },
+        [&](std::string const& warning) { seen += warning; }};
     try {
         source_reader reader{"input", out};
         for (std::size_t at = 0; at < bytes.size(); at += step) reader.feed(bytes.substr(at, step));

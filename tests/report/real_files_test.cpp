@@ -27,11 +27,10 @@ TEST_CASE_FIXTURE(analyst, "--compat xla gives all 14 of aggregate.py's expected
         std::string const name =
             each.path().filename().string().substr(std::string{"v100.inference."}.size());
         CAPTURE(name);
-        strings command{"speedup",       REAL_FILES "/xla/v100.jsonl",
-                        "--compat",      "xla",
-                        "--accelerator", "v100",
-                        "--format",      "csv",
-                        "--report",      name.substr(0, name.find('.'))};
+        std::string const records = REAL_FILES "/xla/v100.jsonl";
+        strings command{
+            "speedup", records,    "--compat", "xla",      "--accelerator",
+            "v100",    "--format", "csv",      "--report", name.substr(0, name.find('.'))};
         std::string expected = read(each.path());
         if (expected.starts_with("# ARGS:")) {
             std::istringstream words{expected.substr(7, expected.find('\n') - 7)};

@@ -1,10 +1,13 @@
 #include "analyst.hpp"
 
 #include <cmath>
+#include <numbers>
 
 using namespace test;
 
 namespace {
+
+constexpr char const* xla_file = FILES "/xla.jsonl";
 
 line by(std::string const& model, std::string const& backend, numbers const& times, int began = 1) {
     return {model + "/dynamo=" + backend,   times,
@@ -15,7 +18,7 @@ line by(std::string const& model, std::string const& backend, numbers const& tim
 } // namespace
 
 TEST_CASE_FIXTURE(analyst, "a speedup is the baseline's time over the variant's, with its error") {
-    double const e = std::exp(1);
+    double const e = std::numbers::e;
     save("in", {by("a", "None", {4 / e, 4 * e}), by("a", "inductor", {1, 1}),
                 by("b", "None", {1, 1}), by("b", "inductor", {1, 1}), by("c", "inductor", {1, 1})});
     auto const said = ask({"speedup", "in", "--axis", "dynamo", "--baseline", "None"});
@@ -57,13 +60,13 @@ TEST_CASE_FIXTURE(analyst, "the baseline is of the same run, or else the one ask
 
 TEST_CASE_FIXTURE(analyst,
                   "XLA's records pair across its xla setting, and --compat follows aggregate.py") {
-    CHECK(ask({"speedup", FILES "/xla.jsonl", "--baseline", "inductor", "-k", "ant"})
+    CHECK(ask({"speedup", xla_file, "--baseline", "inductor", "-k", "ant"})
               .with("variant", "openxla")["speedup"]
               .number() == near(std::pow(0.4 * 0.3 * 0.15 * 0.25, 0.25) / 0.1));
     // After three repeats are dropped, inductor has 0.4 ± 0.1414 and openxla 0.2 ± 0.
     auto const report = [&](char const* name) {
-        return runsheet({"speedup", FILES "/xla.jsonl", "--compat", "xla", "--format", "csv",
-                         "--report", name})
+        return runsheet(
+                   {"speedup", xla_file, "--compat", "xla", "--format", "csv", "--report", name})
             .out;
     };
     CHECK(report("speedup") == "# Datetime(UTC),Speedup(Inductor/Oldest "
@@ -72,8 +75,8 @@ TEST_CASE_FIXTURE(analyst,
     CHECK(report("latest_grouped") == containing("\nGEOMEAN,1.0,0.5,2.0,0.70710678\n"));
     CHECK(report("latest") == containing("\n0,1.0,0.5,ant,2.0,0.70710678,ant\n"));
     CHECK(report("histogram") == containing(",1.0,1.0,1.0,2.0,2.0,2.0\n"));
-    CHECK(refusal({"speedup", "--compat", "xla", FILES "/xla.jsonl",
-                   save("b", {replaced(read(FILES "/xla.jsonl"), "Model A", "Model B")})}) ==
+    CHECK(refusal({"speedup", "--compat", "xla", xla_file,
+                   save("b", {replaced(read(xla_file), "Model A", "Model B")})}) ==
           containing("choose one with --accelerator"));
 }
 
@@ -89,9 +92,8 @@ TEST_CASE_FIXTURE(
     CHECK(said.rows[1]["speedup"].number() == near(3));
 
     auto const two_gpus =
-        ask({"speedup", FILES "/xla.jsonl",
-             save("b", {replaced(read(FILES "/xla.jsonl"), "Model A", "Model B")}), "--baseline",
-             "inductor", "-k", "ant"});
+        ask({"speedup", xla_file, save("b", {replaced(read(xla_file), "Model A", "Model B")}),
+             "--baseline", "inductor", "-k", "ant"});
     CHECK(two_gpus.rows.at(1)["benchmark"].text == containing(" on "));
     CHECK(two_gpus.rows.at(1)["speedup"].text == two_gpus.rows.at(0)["speedup"].text);
     CHECK_FALSE(two_gpus.rows.at(1)["speedup"].is_null());

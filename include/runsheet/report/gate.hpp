@@ -129,6 +129,7 @@ inline answer conclude(std::vector<finding> const& found, std::vector<std::strin
     if (std::ranges::any_of(findings, [](auto const& each) { return each.change.has_value(); }))
         made.notes.push_back(method_note(findings, options));
     std::vector<std::string> parts;
+    parts.reserve(counts.size() + 1);
     for (auto const& [outcome, count] : counts)
         parts.push_back(std::to_string(count) + ' ' + verdict_name(outcome));
     if (equal != 0)

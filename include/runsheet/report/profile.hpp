@@ -44,7 +44,7 @@ inline std::string find_injection(std::string const& installed_folder) {
 inline std::string name_for(std::vector<std::string> const& command) {
     namespace fs = std::filesystem;
     std::error_code absent;
-    std::string const program = fs::path{command[0]}.filename();
+    std::string program = fs::path{command[0]}.filename();
     for (std::size_t at = 1; at < command.size(); ++at) {
         if (command[at - 1] == "-m" || fs::is_regular_file(command[at], absent))
             return program + ' ' + fs::path{command[at]}.filename().string();

@@ -162,6 +162,7 @@ private:
     static speedup geomean(by_case const& cases, std::set<std::string> const& over,
                            std::string const& note) {
         std::vector<estimate> parts;
+        parts.reserve(over.size());
         for (auto const& name : over) parts.push_back(cases.at(name).logarithm.value());
         return {parts.empty() ? std::nullopt : std::optional{average(parts)}, note};
     }

@@ -67,6 +67,7 @@ public:
 
     [[nodiscard]] std::vector<std::string> names() const {
         std::vector<std::string> all;
+        all.reserve(static_cast<std::size_t>(sqlite3_column_count(handle_.get())));
         for (int i = 0; i < sqlite3_column_count(handle_.get()); ++i)
             all.emplace_back(sqlite3_column_name(handle_.get(), i));
         return all;

@@ -146,7 +146,7 @@ private:
     template <class T>
     static T take(std::string_view& from) {
         T value{};
-        std::memcpy(&value, from.data(), sizeof value);
+        from.copy(reinterpret_cast<char*>(&value), sizeof value);
         from.remove_prefix(sizeof value);
         return value;
     }
