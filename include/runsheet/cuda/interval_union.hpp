@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/cuda/records.hpp>
 
+#include <span>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -22,14 +23,7 @@ public:
     }
 
     [[nodiscard]] std::uint64_t length() const {
-        if (in_order_) return sweep_.covered;
-        std::vector<interval> all;
-        all.reserve(blocks_.size() * block_size);
-        for (auto const& each : blocks_) all.insert(all.end(), each.begin(), each.end());
-        std::sort(all.begin(), all.end(), [](interval a, interval b) { return a.start < b.start; });
-        sweep again;
-        for (auto const each : all) again.add(each);
-        return again.covered;
+        return in_order_ ? sweep_.covered : merged_length();
     }
 
 private:
@@ -44,6 +38,45 @@ private:
             until = std::max(until, time.end);
         }
     };
+
+    using run = std::span<interval const>;
+
+    static constexpr auto starts_later = [](run one, run other) {
+        return one.front().start > other.front().start;
+    };
+
+    /// Each stream delivers its own in order, so the whole is long sorted runs. The last is the
+    /// earliest.
+    [[nodiscard]] std::vector<run> sorted_runs() const {
+        std::vector<run> runs;
+        for (auto const& block : blocks_) {
+            for (run rest = block; !rest.empty(); rest = rest.subspan(runs.back().size()))
+                runs.emplace_back(rest.begin(),
+                                  std::ranges::is_sorted_until(rest, {}, &interval::start));
+        }
+        std::ranges::sort(runs, starts_later);
+        return runs;
+    }
+
+    /// Only the runs that have begun are in the heap, which is about one for each stream.
+    [[nodiscard]] std::uint64_t merged_length() const {
+        std::vector<run> waiting = sorted_runs();
+        std::vector<run> begun;
+        sweep again;
+        while (!waiting.empty() || !begun.empty()) {
+            if (begun.empty() || (!waiting.empty() && starts_later(begun.front(), waiting.back()))) {
+                begun.push_back(waiting.back());
+                waiting.pop_back();
+            } else {
+                std::pop_heap(begun.begin(), begun.end(), starts_later);
+            }
+            again.add(begun.back().front());
+            begun.back() = begun.back().subspan(1);
+            begun.back().empty() ? begun.pop_back()
+                                 : std::push_heap(begun.begin(), begun.end(), starts_later);
+        }
+        return again.covered;
+    }
 
     [[gnu::noinline]] void grow() { blocks_.emplace_back().reserve(block_size); }
 
