@@ -1,4 +1,6 @@
 #include <runsheet/format/csv.hpp>
+#include <runsheet/format/printable.hpp>
+#include <runsheet/format/scaled.hpp>
 
 #include "support/everything.hpp"
 #include "support/support.hpp"

@@ -1,6 +1,6 @@
 #include "subject.hpp"
 
-#include <runsheet/harness/console.hpp>
+#include <runsheet/harness/progress_bar.hpp>
 
 using namespace test;
 

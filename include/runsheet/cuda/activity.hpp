@@ -18,6 +18,8 @@ struct work_total {
     std::uint64_t untimed = 0;
     std::uint64_t nanoseconds = 0;
     std::uint64_t bytes = 0;
+
+    [[nodiscard]] bool none_timed() const { return untimed != 0 && untimed == records; }
 };
 
 class activity {

@@ -24,9 +24,9 @@ public:
             flushed_ += flush(device);
         }
         // A program may have made a context of its own, in place of the primary one.
-        auto const* const driver = detail::loaded_driver();
         int own = 0;
-        if (driver != nullptr && detail::driver_extras{driver->library}.current_device(&own) == 0 &&
+        if (detail::loaded_driver() != nullptr &&
+            detail::more_of_driver().current_device(&own) == 0 &&
             std::ranges::count(devices, own) == 0)
             flushed_ += flush(own);
     }
@@ -43,7 +43,7 @@ private:
     /// Writes a buffer of the cache's size. It is freed again, so that the body has all the memory.
     static std::size_t flush(int device) {
         using namespace detail;
-        driver_extras const driver{loaded_driver()->library};
+        auto const& driver = more_of_driver();
         int size = 0;
         require_driver(driver.attribute(&size, l2_size_attribute, device),
                        "read the size of the L2 cache");

@@ -26,6 +26,12 @@ struct driver_extras {
     int (*release)(std::uint64_t address) = library_symbol{library, "cuMemFree_v2"};
 };
 
+/// Call it only once the program has loaded the driver.
+inline driver_extras const& more_of_driver() {
+    static driver_extras const found{loaded_driver()->library};
+    return found;
+}
+
 inline void require_driver(int result, std::string const& action) {
     if (result != 0)
         throw std::runtime_error{"cannot " + action + ": CUDA error " + std::to_string(result)};

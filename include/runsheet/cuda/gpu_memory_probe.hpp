@@ -69,11 +69,9 @@ public:
     GpuMemory collect(sample_info& info) {
         return from_window<GpuMemory>(info, [&](detail::closed_window const& window) {
             // One lost free would make the peak too high, and one lost allocation too low.
-            if (!window.lost_records() && window.clock_agrees && !observer()->overflowed())
-                return observer()->replay();
-            info.explain_nulls(GpuMemory{}, observer()->overflowed()
-                                                ? "the run had too many records to keep"
-                                                : why_incomplete(window));
+            if (window.is_whole() && !observer()->overflowed()) return observer()->replay();
+            info.explain_nulls(GpuMemory{}, observer()->overflowed() ? detail::too_many_records
+                                                                     : why_incomplete(window));
             return GpuMemory{};
         });
     }

@@ -16,7 +16,7 @@
 namespace runsheet::detail {
 
 inline std::string last_dlerror() {
-    char const* const text = dlerror(); // NOLINT(concurrency-mt-unsafe)
+    char const* const text = dlerror();
     return text != nullptr ? text : "unknown error";
 }
 
@@ -34,7 +34,6 @@ inline std::vector<std::string> cupti_folders() {
         for (char const* const package : {"cu13", "cuda_cupti"}) {
             auto const pattern = python + "/lib/python3*/site-packages/nvidia/" + package + "/lib";
             glob_t found{};
-            // NOLINTNEXTLINE(concurrency-mt-unsafe)
             if (glob(pattern.c_str(), GLOB_MARK, nullptr, &found) == 0) {
                 folders.insert(folders.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
             }

@@ -30,9 +30,8 @@ public:
     /// NVML numbers GPUs in its own way, and ignores CUDA_VISIBLE_DEVICES; their bus does not.
     [[nodiscard]] void* handle_of(int cuda_device) const {
         std::array<char, 32> bus{};
-        require_driver(
-            driver_extras{loaded_driver()->library}.bus_id(bus.data(), bus.size() - 1, cuda_device),
-            "find the GPU's bus");
+        require_driver(more_of_driver().bus_id(bus.data(), bus.size() - 1, cuda_device),
+                       "find the GPU's bus");
         void* handle = nullptr;
         require(by_bus_(bus.data(), &handle), "the GPU");
         return handle;

@@ -15,7 +15,7 @@ inline std::string route_nvtx_to_cupti() {
         auto const& cupti = process_wide<tracer>().load();
         if (cupti.version == 130000)
             return "CUPTI 13.0.0 can crash in NVTX calls; install 13.0 Update 1 or later";
-        setenv(variable, cupti.path.c_str(), 0); // NOLINT(concurrency-mt-unsafe)
+        setenv(variable, cupti.path.c_str(), 0);
         // Another file, even of CUPTI, would get the ranges in place of this one.
         if (dlopen(environment(variable).c_str(), RTLD_LAZY | RTLD_NOLOAD) == cupti.api.library)
             return {};

@@ -34,11 +34,9 @@ private:
     /// A lost start or end would hand work to the wrong range, which is not a lower bound.
     [[nodiscard]] std::string why_unusable(detail::closed_window const& window) const {
         if (!why_unseen_.empty()) return why_unseen_;
-        if (observer()->overflowed()) return "the run had too many records to keep";
-        auto const all = window.records.work.of_all();
-        bool const none_timed = all.untimed != 0 && all.untimed == all.records;
-        return window.lost_records() || !window.clock_agrees || none_timed ? why_incomplete(window)
-                                                                           : "";
+        if (observer()->overflowed()) return detail::too_many_records;
+        bool const usable = window.is_whole() && !window.records.work.of_all().none_timed();
+        return usable ? "" : why_incomplete(window);
     }
 
     RangeProfile attribute(sample_info const& info, bool incomplete) {

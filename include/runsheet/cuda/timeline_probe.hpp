@@ -48,7 +48,7 @@ public:
         link_ = !chosen_.empty() ? chosen_ : "traces/" + detail::new_run_id() + ".trace.json";
         path_ = detail::absolute_path(chosen_.empty() && !folder.empty() ? folder + '/' + link_
                                                                          : link_);
-        writer_ = std::make_shared<detail::timeline>(path_, detail::names_of_calls());
+        writer_ = std::make_shared<detail::timeline>(path_, call_names_);
         part_.prepare(writer_);
     }
     void start() {
@@ -74,6 +74,7 @@ public:
 private:
     std::string chosen_;
     std::string why_unseen_ = detail::route_nvtx_to_cupti();
+    detail::call_names call_names_ = detail::names_of_calls();
     std::string link_;
     std::string path_;
     std::shared_ptr<detail::timeline> writer_;

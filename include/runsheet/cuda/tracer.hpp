@@ -32,6 +32,8 @@ struct closed_window {
     [[nodiscard]] bool lost_records() const {
         return records.dropped != 0 || records.damage != nullptr;
     }
+    /// Every record is there, and their order can be trusted.
+    [[nodiscard]] bool is_whole() const { return !lost_records() && clock_agrees; }
 };
 
 class tracer {
@@ -93,7 +95,6 @@ public:
         open_ = false;
         auto const& cupti = library();
         clock_reading closed_at;
-        std::uint64_t dropped = 0;
         try {
             closed_at = read_clocks();
             cupti.require(cupti.api.flush(cupti::flush_finished), "cuptiActivityFlushAll");
@@ -102,16 +103,13 @@ public:
             if (process_wide<collector>().awaits_buffers()) {
                 cupti.require(cupti.api.flush(cupti::flush_forced), "cuptiActivityFlushAll");
             }
-            dropped = read_dropped();
+            process_wide<collector>().count_dropped(read_dropped());
         } catch (...) {
             detach();
             throw;
         }
         promise_zeroed_buffers(false);
-        closed_window window{process_wide<collector>().end(), agree(opened_at_, closed_at),
-                             warnings_};
-        window.records.dropped += dropped;
-        return window;
+        return {process_wide<collector>().end(), agree(opened_at_, closed_at), warnings_};
     }
 
     /// What the open window has of finished work. `visit` runs while no observer does.

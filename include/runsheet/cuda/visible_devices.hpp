@@ -29,8 +29,8 @@ inline void choose_devices(std::vector<std::string> const& chosen) {
     constexpr char const* visible = "CUDA_VISIBLE_DEVICES";
     // A child reads the flag again, and must not take its parent's choice for what was visible.
     constexpr char const* original = "RUNSHEET_VISIBLE_DEVICES";
-    char const* const preset = std::getenv(visible);         // NOLINT(concurrency-mt-unsafe)
-    setenv(original, preset != nullptr ? preset : "all", 0); // NOLINT(concurrency-mt-unsafe)
+    char const* const preset = std::getenv(visible);
+    setenv(original, preset != nullptr ? preset : "all", 0);
     std::string const before = environment(original);
     std::vector<std::string> offered;
     for (std::size_t at = 0; at < before.size(); at += offered.back().size() + 1)
@@ -51,7 +51,7 @@ inline void choose_devices(std::vector<std::string> const& chosen) {
         if (!seen.insert(each).second) throw std::invalid_argument{"a GPU is named twice"};
         list += (list.empty() ? "" : ",") + each;
     }
-    setenv(visible, list.c_str(), 1); // NOLINT(concurrency-mt-unsafe)
+    setenv(visible, list.c_str(), 1);
 }
 
 /// Starts the driver, to see that it finds `count` GPUs. CUDA itself drops a wrong number silently.

@@ -33,8 +33,7 @@ inline CudaProfile to_profile(closed_window& window, sample_info& info) {
     // A figure that nothing reached is 0 only if nothing can have been missed.
     auto const known = [&](work_total const& of) { return of.records != 0 || !lost; };
     auto const time = [&](work_total const& of, std::uint64_t nanoseconds) -> CudaProfile::time {
-        bool const none_timed = of.untimed != 0 && of.untimed == of.records;
-        if (!window.clock_agrees || none_timed || !known(of)) return std::nullopt;
+        if (!window.clock_agrees || of.none_timed() || !known(of)) return std::nullopt;
         return std::chrono::nanoseconds{static_cast<std::int64_t>(nanoseconds)};
     };
     auto const transfers = [&](gpu_work kind, CudaProfile::time& spent, CudaProfile::size& moved) {
@@ -48,8 +47,7 @@ inline CudaProfile to_profile(closed_window& window, sample_info& info) {
     if (auto const busy = work.busy()) {
         p.cuda_busy_time = time(all, *busy);
     } else {
-        info.missing.emplace("cuda_busy_time_s",
-                             "the run had too many records to keep their intervals");
+        info.missing.emplace("cuda_busy_time_s", too_many_records);
     }
     p.cuda_span_time = time(all, work.span());
     auto const& kernels = work.of(gpu_work::kernel);

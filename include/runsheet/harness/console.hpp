@@ -1,8 +1,7 @@
 #pragma once
-// What a run says while it goes: remarks and a progress bar, both on standard error.
-#include <runsheet/format/table.hpp>
+// Printing to the terminal.
+#include <runsheet/format/printable.hpp>
 
-#include <chrono>
 #include <cstddef>
 #include <cstdio>
 #include <string>
@@ -26,80 +25,5 @@ inline std::size_t terminal_width(int fd) {
     winsize size{};
     return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 100;
 }
-
-/// Such as `[#####---------------] 3/12, 1m 30s left`. Time left is the mean so far, times the
-/// rest.
-inline std::string progress_text(std::size_t done, std::size_t total, std::size_t done_here,
-                                 double seconds_for_those, double seconds_on_current) {
-    constexpr std::size_t width = 20;
-    std::size_t const filled = width * done / total;
-    std::string text = '[' + std::string(filled, '#') + std::string(width - filled, '-') + "] " +
-                       std::to_string(done) + '/' + std::to_string(total);
-    if (done_here == 0) return text;
-    double const mean = seconds_for_those / static_cast<double>(done_here);
-    auto const left =
-        std::lround(mean * static_cast<double>(total - done) - std::min(mean, seconds_on_current));
-    std::string const time =
-        left >= 3600 ? std::to_string(left / 3600) + "h " + std::to_string(left / 60 % 60) + 'm'
-        : left >= 60 ? std::to_string(left / 60) + "m " + std::to_string(left % 60) + 's'
-                     : std::to_string(left) + 's';
-    return text + ", " + time + " left";
-}
-
-/// One line that is redrawn on a terminal, and a line for each experiment elsewhere.
-class progress_bar {
-public:
-    progress_bar(bool shown, std::size_t done, std::size_t total)
-        : shown_{shown}, redraws_{shown && isatty(STDERR_FILENO) != 0}, done_earlier_{done},
-          total_{total} {}
-    progress_bar(progress_bar const&) = delete;
-    progress_bar& operator=(progress_bar const&) = delete;
-    ~progress_bar() { clear(); }
-
-    void begin(std::string_view id) {
-        current_ = printable(id);
-        current_began_ = clock::now();
-        if (shown_ && !redraws_) print(stderr, line() + '\n');
-        redraw();
-    }
-
-    void finish() {
-        ++done_here_;
-        clear();
-    }
-
-    void redraw() {
-        if (!redraws_) return;
-        std::string const text = printable(line().substr(0, terminal_width(STDERR_FILENO) - 1));
-        if (text != drawn_) print(stderr, '\r' + (drawn_ = text) + "\x1b[K");
-    }
-
-    /// Makes way for other output.
-    void clear() {
-        if (!drawn_.empty()) print(stderr, "\r\x1b[K");
-        drawn_.clear();
-    }
-
-private:
-    using clock = std::chrono::steady_clock;
-
-    [[nodiscard]] std::string line() const {
-        using in_seconds = std::chrono::duration<double>;
-        return progress_text(done_earlier_ + done_here_, total_, done_here_,
-                             in_seconds{current_began_ - began_}.count(),
-                             in_seconds{clock::now() - current_began_}.count()) +
-               "  " + current_;
-    }
-
-    bool shown_;
-    bool redraws_;
-    std::size_t done_earlier_;
-    std::size_t total_;
-    std::size_t done_here_ = 0;
-    clock::time_point began_ = clock::now();
-    clock::time_point current_began_ = began_;
-    std::string current_;
-    std::string drawn_;
-};
 
 } // namespace runsheet::detail

@@ -1,11 +1,12 @@
 #pragma once
 // From a suite and a command line to the list of experiments.
+#include <runsheet/format/lists.hpp>
+#include <runsheet/harness/id_pattern.hpp>
 #include <runsheet/harness/options.hpp>
 #include <runsheet/harness/suite.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <regex>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -23,19 +24,6 @@ struct experiment {
     std::vector<coordinate> at;
 };
 
-/// The first few names, for a message.
-template <class Range>
-std::string some_of(Range const& names) {
-    constexpr std::size_t shown = 12;
-    std::string text;
-    std::size_t count = 0;
-    for (auto const& name : names) {
-        if (count++ < shown) text += (text.empty() ? "" : ", ") + name;
-    }
-    if (count > shown) text += " and " + std::to_string(count - shown) + " more";
-    return count == 0 ? "none" : text;
-}
-
 inline void replace_values(axis& target, std::vector<std::string> const& texts) {
     std::vector<axis_value> values;
     for (auto const& text : texts) {
@@ -49,7 +37,7 @@ inline void replace_values(axis& target, std::vector<std::string> const& texts) 
             for (auto const& each : target.values) names.push_back(each.text);
             throw std::invalid_argument{
                 "--axis " + target.name + ": " + json_of(text) + " is not " +
-                (target.parse != nullptr ? target.expects : "one of " + some_of(names))};
+                (target.parse != nullptr ? target.expects : "one of " + first_few(names, 12))};
         }
         values.push_back(*value);
     }
@@ -68,8 +56,9 @@ inline void override_axes(suite_definition& suite, options const& flags) {
     }
     for (auto const& [name, values] : flags.axes) {
         if (known.contains(name)) continue;
-        throw std::invalid_argument{
-            "--axis " + name + ": no benchmark has that axis; the suite has " + some_of(known)};
+        throw std::invalid_argument{"--axis " + name +
+                                    ": no benchmark has that axis; the suite has " +
+                                    first_few(known, 12)};
     }
 }
 
@@ -155,20 +144,15 @@ inline std::vector<bool> matches(std::vector<experiment> const& all,
     std::vector<bool> marked(all.size());
     for (auto const& pattern : patterns) {
         bool found = false;
-        try {
-            std::regex const expression{pattern};
-            for (auto const& each : all) {
-                if (std::regex_search(each.id, expression)) marked[each.index] = found = true;
-            }
-        } catch (std::regex_error const& error) {
-            throw std::invalid_argument{
-                flag + ' ' + pattern + " is not an ECMAScript regular expression: " + error.what()};
+        id_pattern const expression{flag, pattern};
+        for (auto const& each : all) {
+            if (expression.matches(each.id)) marked[each.index] = found = true;
         }
         if (found || !must_match) continue;
         std::vector<std::string> ids(all.size());
         std::ranges::transform(all, ids.begin(), &experiment::id);
         throw std::invalid_argument{flag + ' ' + pattern + " matches nothing; the ids are " +
-                                    some_of(ids)};
+                                    first_few(ids, 12)};
     }
     return marked;
 }

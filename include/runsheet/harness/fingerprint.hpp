@@ -42,7 +42,7 @@ public:
                 .add("gpus", environment("CUDA_VISIBLE_DEVICES"))
                 .add("driver", system_file("/proc/driver/nvidia/version"))
                 .text());
-        text_ = hash_.hex().substr(0, 32);
+        text_ = hash_.short_hex();
     }
 
     [[nodiscard]] std::string const& text() const { return text_; }

@@ -68,15 +68,6 @@ private:
             });
     }
 
-    template <class Take>
-    void add_pair(std::string const& name, std::string const& form, std::string const& help,
-                  Take take) {
-        add(name, form, help, [=](std::string const& text) {
-            auto const [key, value] = split_pair(name, form, text);
-            take(key, value);
-        });
-    }
-
     template <class Target>
     void add_name(std::string const& name, std::string const& type, Target& target,
                   std::string const& help) {
@@ -101,11 +92,10 @@ private:
             [&o](std::string const& text) { o.filters.push_back(text); });
         add("-x,--exclude", "REGEX", "Drop ids that match any of these",
             [&o](std::string const& text) { o.excludes.push_back(text); });
-        add_pair("--axis", "NAME=A,B", "Replace an axis's values",
-                 [&o](std::string const& name, std::string const& list) {
-                     for (auto& value : split_values(list))
-                         o.axes[name].push_back(std::move(value));
-                 });
+        add("--axis", "NAME=A,B", "Replace an axis's values", [&o](std::string const& text) {
+            auto const [name, list] = split_pair("--axis", "NAME=A,B", text);
+            for (auto& value : split_values(list)) o.axes[name].push_back(std::move(value));
+        });
         add_number("--total-partitions", o.total_partitions, std::size_t{1},
                    "Deal the experiments into N shares");
         add_number("--partition-id", o.partition_id, std::size_t{0}, "Run share N, counted from 0");
@@ -131,9 +121,8 @@ private:
         add_name("--output-dirname", "FOLDER", o.output_dirname, "Where files go [output]");
         add_name("--output-basename", "NAME", o.output_basename,
                  "The file of results [results.jsonl]");
-        add_pair(
-            "--label", "NAME=VALUE", "Add a label, such as commit=abc, to every result",
-            [&o](std::string const& name, std::string const& value) { o.labels[name] = value; });
+        add("--label", "NAME=VALUE", "Add a label, such as commit=abc, to every result",
+            [&o](std::string const& text) { o.add_label(text); });
         app_.add_flag("--progress-bar,!--no-progress-bar", o.progress_bar,
                       "Show progress and time left [on a terminal]");
         app_.add_flag("--print-subprocess", o.print_subprocess, "Show what the benchmarks print");

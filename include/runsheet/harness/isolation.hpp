@@ -1,8 +1,10 @@
 #pragma once
 // Runs one experiment in a fresh copy of this program: by exec, since CUDA does not survive fork.
 // The copy gets the same command line, and its task through the environment.
+#include <runsheet/format/wire.hpp>
 #include <runsheet/harness/run_here.hpp>
 #include <runsheet/process/child.hpp>
+#include <runsheet/record/environment.hpp>
 #include <runsheet/record/sha256.hpp>
 
 #include <algorithm>
@@ -45,15 +47,15 @@ inline std::vector<std::string> original_arguments() {
     return arguments;
 }
 
-inline std::string command_hash() { return sha256{}.add(read_file("/proc/self/cmdline")).hex(); }
+inline std::string command_hash() { return short_digest(read_file("/proc/self/cmdline")); }
 
 /// A child starts here, or a program's own change of directory would be made twice.
 inline std::string const starting_directory = absolute_path("");
 
 /// The task, if this process is a child or a fork of one. Another program's is ignored.
 inline std::optional<child_task> own_task() {
-    char const* const value = std::getenv(task_variable); // NOLINT(concurrency-mt-unsafe)
-    std::string_view text = value != nullptr ? value : "";
+    std::string const value = environment(task_variable);
+    std::string_view text = value;
     child_task task;
     if (!decode(text, task) || (task.parent != getppid() && task.command_hash != command_hash()))
         return std::nullopt;
@@ -64,7 +66,7 @@ inline std::optional<child_task> own_task() {
 /// Does the task and ends the process, so that what follows `runsheet::main` runs only once.
 [[noreturn]] inline void serve_task(child_task const& task, suite_definition const& suite,
                                     options flags) {
-    unsetenv(task_variable); // NOLINT(concurrency-mt-unsafe)
+    unsetenv(task_variable);
     fcntl(task.reply_fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, program_invocation_short_name);
     // Output to a pipe is held in blocks, and a crash would take the last of it along.
@@ -81,7 +83,7 @@ inline std::optional<child_task> own_task() {
         // A benchmark that forks may come back here twice.
         if (getpid() == self) write_all(task.reply_fd, reply, "the result to the parent process");
     };
-    if (which && sha256{}.add(which->id).hex() == task.id_hash) {
+    if (which && short_digest(which->id) == task.id_hash) {
         send(run_here(suite, *which, flags, {task.run, task.attempt}, send));
     } else {
         send({status::error, "the child process built a different suite; names and axes must be "
@@ -91,26 +93,14 @@ inline std::optional<child_task> own_task() {
     std::abort();
 }
 
-inline std::string describe_ending(child_result const& child, double time_limit) {
-    if (child.how == ending::timed_out)
-        return "killed at the --subprocess-timeout of " + json_of(time_limit) + " s";
-    if (child.how == ending::exited) return "exited with status " + std::to_string(child.code);
-    if (child.code == SIGKILL)
-        return "killed by signal 9 (SIGKILL), which is how the out-of-memory killer ends a process";
-    char const* const name = sigabbrev_np(child.code);
-    return "killed by signal " + std::to_string(child.code) +
-           (name != nullptr ? std::string{" (SIG"} + name + ", " + sigdescr_np(child.code) + ')'
-                            : "");
-}
-
 /// Empty if this process was asked to end before the experiment had.
 inline std::optional<outcome> run_isolated(std::size_t main_call, experiment const& which,
                                            options const& flags, attempt_id const& attempt,
                                            std::function<void(std::string_view)> on_output) {
     std::string variable = std::string{task_variable} + '=';
-    encode(variable, child_task{getpid(), command_hash(), main_call, which.index,
-                                sha256{}.add(which.id).hex(), flags.output_dirname, attempt.run,
-                                attempt.number});
+    encode(variable,
+           child_task{getpid(), command_hash(), main_call, which.index, short_digest(which.id),
+                      flags.output_dirname, attempt.run, attempt.number});
     // /proc/self/exe is this very build, even if the file has been replaced since.
     child_result const child = child_process{
         {"/proc/self/exe", original_arguments(), starting_directory, variable,
@@ -123,12 +113,14 @@ inline std::optional<outcome> run_isolated(std::size_t main_call, experiment con
     if (child.how == ending::interrupted) {
         if (!replied) return std::nullopt;
     } else if (!replied ||
-               (!is_failure(result.how) && (child.how != ending::exited || child.code != 0))) {
+               (!is_failure(result.how) && (child.how != ending::exited || child.status != 0))) {
         result.how = child.how == ending::timed_out ? status::timeout
                      : child.how == ending::exited  ? status::error
                                                     : status::crashed;
-        result.error = describe_ending(child, flags.subprocess_timeout) +
-                       (replied ? ", after the benchmark had returned" : "");
+        result.error = child.how == ending::timed_out ? "killed at the --subprocess-timeout of " +
+                                                            json_of(flags.subprocess_timeout) + " s"
+                                                      : describe_ending(child.status);
+        if (replied) result.error += ", after the benchmark had returned";
     }
     if (is_failure(result.how)) result.output = child.output_tail;
     return result;

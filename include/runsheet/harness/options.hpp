@@ -70,6 +70,11 @@ struct options {
     /// The probe flags and the program's own options, as given: they may change any result.
     std::vector<std::string> own_arguments;
 
+    void add_label(std::string const& pair) {
+        auto const [name, value] = split_pair("--label", "NAME=VALUE", pair);
+        labels[name] = value;
+    }
+
     [[nodiscard]] std::string results_path() const {
         return output_dirname + '/' + output_basename;
     }

@@ -5,7 +5,6 @@
 #include <runsheet/harness/run_here.hpp>
 #include <runsheet/record/append_lines.hpp>
 
-#include <boost/describe/enum_from_string.hpp>
 #include <chrono>
 #include <cstdio>
 #include <optional>
@@ -58,43 +57,6 @@ inline void append_result(options const& flags, std::string const& id, std::stri
         throw std::runtime_error{error.what() + ("; the result of " + id) +
                                  " was printed to standard error instead"};
     }
-}
-
-/// The strings are JSON, with their quotes.
-struct line_identity {
-    std::string_view run;
-    std::string_view id;
-    status how = status::ok;
-    std::string_view fingerprint;
-};
-
-/// Takes `prefix` and the JSON string after it from the front of `text`; empty if they are not
-/// there.
-inline std::string_view take_string(std::string_view& text, std::string_view prefix) {
-    if (!text.starts_with(prefix) || !text.substr(prefix.size()).starts_with('"')) return {};
-    std::size_t end = prefix.size() + 1;
-    while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
-    if (end >= text.size()) return {};
-    auto const found = text.substr(prefix.size(), end + 1 - prefix.size());
-    text.remove_prefix(end + 1);
-    return found;
-}
-
-/// Empty unless `line` is a whole result.
-inline std::optional<line_identity> identify(std::string_view line) {
-    constexpr std::string_view fingerprint_key = R"(,"fingerprint":)";
-    if (!line.ends_with(line_end)) return std::nullopt;
-    line_identity found;
-    found.run = take_string(line, line_start);
-    found.id = take_string(line, R"(,"id":)");
-    auto const how = take_string(line, R"(,"status":)");
-    line.remove_prefix(std::min(line.size(), line.rfind(fingerprint_key)));
-    found.fingerprint = take_string(line, fingerprint_key);
-    bool const whole =
-        !found.run.empty() && !found.id.empty() && !how.empty() && line == line_end &&
-        boost::describe::enum_from_string(std::string{how.substr(1, how.size() - 2)}.c_str(),
-                                          found.how);
-    return whole ? std::optional{found} : std::nullopt;
 }
 
 } // namespace runsheet::detail

@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/format/printable.hpp>
 #include <runsheet/harness/flags.hpp>
 #include <runsheet/harness/probe_flags.hpp>
 #include <runsheet/harness/suite.hpp>

@@ -46,14 +46,17 @@ public:
     single_run(single_run const&) = delete;
     single_run& operator=(single_run const&) = delete;
 
-    /// Appends the result, and returns its summary for standard error.
-    std::string finish(sample_set const& set, outcome result, bool with_table = true) const {
+    /// Appends the result, and returns it with the figures of `set`.
+    outcome finish(sample_set const& set, outcome result) const {
         result.lost_events = json_of(logging_.lost());
         present(set, result);
         append_result(flags, which_.id, result_line(suite_, which_, flags, attempt_, "", result));
-        // What failed has printed the rest itself.
+        return result;
+    }
+
+    /// For standard error. What failed has printed the rest of its error itself.
+    [[nodiscard]] std::string summary_of(outcome result) const {
         result.error.erase(std::min(result.error.size(), result.error.find('\n')));
-        if (!with_table) result.shown.clear();
         summary table;
         table.add(which_.id, result);
         return table.render(terminal_width(STDERR_FILENO), attempt_.run, shown_path_);

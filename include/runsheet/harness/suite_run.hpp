@@ -1,8 +1,10 @@
 #pragma once
 // The parent's loop: run what is left of a run, and append each result as it comes.
+#include <runsheet/format/printable.hpp>
 #include <runsheet/harness/console.hpp>
 #include <runsheet/harness/fingerprint.hpp>
 #include <runsheet/harness/isolation.hpp>
+#include <runsheet/harness/progress_bar.hpp>
 #include <runsheet/harness/result_line.hpp>
 #include <runsheet/harness/resume.hpp>
 #include <runsheet/harness/summary.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 // The table and notes that end a run.
+#include <runsheet/format/lists.hpp>
+#include <runsheet/format/printable.hpp>
 #include <runsheet/format/table.hpp>
 #include <runsheet/harness/outcome.hpp>
 
@@ -15,17 +17,10 @@ class summary {
 public:
     void add(std::string const& id, outcome const& result) {
         count(result.how);
-        if (result.how != status::ok) return add_problem(id, result);
         for (auto const& each : result.not_measured) note("not measured: " + each, id);
         for (auto const& each : result.warnings) note("warning: " + each, id);
-        if (result.shown.empty()) return;
-        auto const same_headings = [&](block const& other) {
-            return std::ranges::equal(other.rows.front(), result.shown, {}, &shown_value::heading,
-                                      &shown_value::heading);
-        };
-        if (blocks_.empty() || !same_headings(blocks_.back())) blocks_.emplace_back();
-        blocks_.back().ids.push_back(printable(id));
-        blocks_.back().rows.push_back(result.shown);
+        if (result.how != status::ok) return add_problem(id, result);
+        if (!result.shown.empty()) add_row(id, result.shown);
     }
 
     /// An experiment that an earlier process of this run finished.
@@ -52,33 +47,47 @@ public:
                     "]\n";
         }
         text += problems_;
-        std::string counts;
-        for (auto const& [how, number] : counts_) {
-            counts += (counts.empty() ? "" : ", ") + std::to_string(number) + ' ' + name_of(how);
-        }
+        std::vector<std::string> parts;
+        parts.reserve(counts_.size());
+        for (auto const& [how, number] : counts_)
+            parts.push_back(std::to_string(number) + ' ' + name_of(how));
+        std::string counts = joined(parts);
         if (earlier_ != 0) counts += " (" + std::to_string(earlier_) + " done earlier, not shown)";
         return text + (counts.empty() ? "No experiment finished" : counts) + ". Run " + run +
                " is in " + printable(path) + '\n';
     }
 
 private:
+    /// Neighbouring experiments that have the same headings.
     struct block {
         table_column ids{"experiment"};
-        std::vector<std::vector<shown_value>> rows;
+        std::vector<table_column> columns;
+        std::vector<bool> worth_showing;
     };
     struct subjects {
         std::string first_id;
         std::size_t count = 0;
     };
 
+    void add_row(std::string const& id, std::vector<shown_value> const& row) {
+        auto const heading = [](table_column const& column) { return column.front(); };
+        if (blocks_.empty() ||
+            !std::ranges::equal(blocks_.back().columns, row, {}, heading, &shown_value::heading)) {
+            blocks_.emplace_back().worth_showing.resize(row.size());
+            for (auto const& each : row) blocks_.back().columns.push_back({each.heading});
+        }
+        block& last = blocks_.back();
+        last.ids.push_back(printable(id));
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            last.columns[i].push_back(row[i].text);
+            if (row[i].worth_a_column) last.worth_showing[i] = true;
+        }
+    }
+
     static std::vector<table_column> columns_of(block const& of) {
         std::vector<table_column> table{of.ids};
-        for (std::size_t i = 0; i < of.rows.front().size(); ++i) {
-            if (std::ranges::none_of(of.rows,
-                                     [&](auto const& row) { return row[i].worth_a_column; }))
-                continue;
-            table.push_back({of.rows.front()[i].heading});
-            for (auto const& row : of.rows) table.back().push_back(row[i].text);
+        for (std::size_t i = 0; i < of.columns.size(); ++i) {
+            if (of.worth_showing[i]) table.push_back(of.columns[i]);
         }
         return table;
     }

@@ -1,6 +1,7 @@
 #pragma once
 // What the table shows of one experiment.
-#include <runsheet/format/table.hpp>
+#include <runsheet/format/printable.hpp>
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/harness/outcome.hpp>
 #include <runsheet/harness/samples.hpp>
 #include <runsheet/measure/sampling.hpp>

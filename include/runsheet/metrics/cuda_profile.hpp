@@ -47,4 +47,10 @@ BOOST_DESCRIBE_STRUCT(CudaProfile, (),
                        cuda_memset_time, cuda_memset, cuda_dropped_records, cuda_untimed_records,
                        cuda_incomplete))
 
+namespace detail {
+
+/// Why a figure that needs every record is null.
+inline constexpr char const* too_many_records = "the run had too many records to keep";
+
+} // namespace detail
 } // namespace runsheet

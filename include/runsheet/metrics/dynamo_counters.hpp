@@ -4,6 +4,7 @@
 
 #include <boost/describe/class.hpp>
 #include <cstdint>
+#include <optional>
 
 namespace runsheet {
 
@@ -26,5 +27,11 @@ BOOST_DESCRIBE_STRUCT(DynamoCounters, (),
                       (calls_captured, unique_graphs, graph_breaks, unique_graph_breaks,
                        fallbacks_to_eager, autograd_captures, autograd_compiles, cudagraph_skips,
                        unimplemented_breaks, graph_break_reasons, unimplemented_reasons))
+
+/// The keys `dynamo_calls_captured` and so on; null where they could not be read.
+struct DynamoProfile {
+    std::optional<DynamoCounters> dynamo{};
+};
+BOOST_DESCRIBE_STRUCT(DynamoProfile, (), (dynamo))
 
 } // namespace runsheet

@@ -1,5 +1,6 @@
 #pragma once
 // Runs a program to its end, within a time limit, and leaves nothing of it behind.
+#include <runsheet/process/command.hpp>
 #include <runsheet/process/interrupts.hpp>
 #include <runsheet/process/process_group.hpp>
 #include <runsheet/record/file.hpp>
@@ -36,7 +37,7 @@ enum class ending : std::uint8_t { exited, signalled, timed_out, interrupted };
 
 struct child_result {
     ending how = ending::exited;
-    int code = 0; ///< The exit status or the signal.
+    int status = 0; ///< As `wait` gives it, if the child ended by itself.
     std::string reply;
     std::string output_tail;
 };
@@ -48,10 +49,7 @@ public:
         std::vector<char*> environment{variable.data()};
         for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
         environment.push_back(nullptr);
-        std::vector<char*> arguments;
-        arguments.reserve(job_.arguments.size() + 1);
-        for (auto& argument : job_.arguments) arguments.push_back(argument.data());
-        arguments.push_back(nullptr);
+        auto arguments = exec_arguments(job_.arguments);
 
         pid_t const parent = getpid();
         pid_ = fork();
@@ -69,12 +67,10 @@ public:
         using clock = std::chrono::steady_clock;
         auto const started = clock::now();
         unique_fd const ended{static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))};
-        int status = 0;
         for (;;) {
-            if (waitpid(pid_, &status, WNOHANG) == pid_) {
+            if (waitpid(pid_, &result_.status, WNOHANG) == pid_) {
                 pid_ = 0;
-                result_.how = WIFEXITED(status) ? ending::exited : ending::signalled;
-                result_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+                result_.how = WIFEXITED(result_.status) ? ending::exited : ending::signalled;
                 break;
             }
             auto const left = job_.time_limit - (clock::now() - started);

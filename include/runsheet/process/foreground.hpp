@@ -1,5 +1,6 @@
 #pragma once
 // Runs a command as a shell would, with this process's terminal, input and output.
+#include <runsheet/process/command.hpp>
 #include <runsheet/process/process_group.hpp>
 #include <runsheet/record/file.hpp>
 
@@ -24,10 +25,7 @@ struct command_end {
 /// already. They stay blocked afterwards, so that a second one cannot cost the result. Throws
 /// `std::system_error` if the command cannot start.
 inline command_end run_in_foreground(std::vector<std::string> command) {
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (auto& each : command) arguments.push_back(each.data());
-    arguments.push_back(nullptr);
+    auto const arguments = exec_arguments(command);
     sigset_t awaited{};
     sigset_t before{};
     sigemptyset(&awaited);

@@ -6,7 +6,7 @@ namespace runsheet::detail {
 
 /// Empty where the variable is not set.
 inline std::string environment(char const* name) {
-    char const* const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
+    char const* const value = std::getenv(name);
     return value != nullptr ? value : "";
 }
 

@@ -90,7 +90,7 @@ public:
     std::optional<std::string> add_artifact(std::string_view text) {
         std::string const folder = directory();
         if (folder.empty()) return std::nullopt;
-        std::string link = "artifacts/" + sha256{}.add(text).hex().substr(0, 32) + ".txt";
+        std::string link = "artifacts/" + short_digest(text) + ".txt";
         std::string const path = folder + '/' + link;
         struct stat existing{};
         if (stat(path.c_str(), &existing) == 0 && std::cmp_equal(existing.st_size, text.size())) {

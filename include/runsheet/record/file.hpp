@@ -90,7 +90,7 @@ inline void require_room(std::size_t size, std::string_view path) {
 /// Calls `visit(block)` for consecutive pieces of a file.
 template <class Visitor>
 void read_blocks(int fd, std::string_view subject, Visitor&& visit) {
-    std::array<char, 65536> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, 65536> block;
     for (;;) {
         auto const size = uninterrupted([&] { return read(fd, block.data(), block.size()); });
         if (size < 0) throw_errno("read", subject);

@@ -17,7 +17,6 @@
 #include <string_view>
 
 #ifndef __CUDA_ARCH__
-// NOLINTNEXTLINE(hicpp-no-assembler)
 asm(".pushsection .bss\n"
     ".balign 8\n"
     "1: .zero 8\n"

@@ -41,6 +41,9 @@ public:
         return to_hex(raw);
     }
 
+    /// The first 32 of those, by which files and rows are named.
+    [[nodiscard]] std::string short_hex() const { return hex().substr(0, 32); }
+
 private:
     template <class Word>
     static std::string big_endian(Word word) {
@@ -99,5 +102,7 @@ private:
     std::array<std::uint32_t, 64> block_{};
     std::uint64_t size_ = 0;
 };
+
+inline std::string short_digest(std::string_view text) { return sha256{}.add(text).short_hex(); }
 
 } // namespace runsheet::detail

@@ -1,7 +1,9 @@
 #pragma once
 // `runsheet ab`: runs two programs in turn until it is sure of each experiment, or out of time.
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/process/interrupts.hpp>
 #include <runsheet/report/contender.hpp>
+#include <runsheet/report/differences.hpp>
 #include <runsheet/report/duel.hpp>
 #include <runsheet/report/gate.hpp>
 #include <runsheet/report/status_line.hpp>

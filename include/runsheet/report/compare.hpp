@@ -1,5 +1,6 @@
 #pragma once
 // `runsheet compare`: stored results against stored results.
+#include <runsheet/report/differences.hpp>
 #include <runsheet/report/gate.hpp>
 #include <runsheet/report/pairing.hpp>
 #include <runsheet/report/sides.hpp>
@@ -46,6 +47,8 @@ inline std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs,
 }
 
 inline answer compare_sides(side const& before, side const& after, gate_options const& options) {
+    before.restore(options);
+    after.restore(options);
     auto const pairs = pair_up(before.latest, after.latest);
     require_keys(pairs, options);
     std::vector<std::string> notes;
@@ -75,15 +78,14 @@ struct compare_options {
     gate_options gate{};
 };
 
-inline side chosen_side(std::vector<result> const& results, selection const& chosen) {
-    auto const list = list_of(results, chosen);
+inline side chosen_side(history& results, selection const& chosen) {
+    auto const list = results.outlines(chosen);
     if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
-    return side{list};
+    return {results, list};
 }
 
 /// Empty if `results` have nothing older than their latest job.
-inline std::optional<answer> compare_within(std::vector<result> const& results,
-                                            compare_options const& options) {
+inline std::optional<answer> compare_within(history& results, compare_options const& options) {
     if (options.gate.all_runs && options.after.empty())
         throw std::invalid_argument{
             "--all-runs needs OLD and NEW, or --new to say which runs are new"};
@@ -92,7 +94,7 @@ inline std::optional<answer> compare_within(std::vector<result> const& results,
         if (!options.before.empty())
             std::erase_if(after.all, [&](auto const* each) { return options.before.keeps(*each); });
         if (after.all.empty()) return std::nullopt;
-        after = side{jobs_of(after.all).back().results};
+        after = side{results, jobs_of(after.all).back().results};
     }
     std::set<result const*> const is_new{after.all.begin(), after.all.end()};
     auto earlier = chosen_side(results, options.before).all;
@@ -109,18 +111,18 @@ inline std::optional<answer> compare_within(std::vector<result> const& results,
         std::erase_if(earlier,
                       [&](auto const* each) { return !current.contains(experiment_of(*each)); });
     }
-    return compare_sides(side{earlier}, after, options.gate);
+    return compare_sides({results, earlier}, after, options.gate);
 }
 
 /// With one path, both sides come from it.
 inline answer compare(input const& from, compare_options const& options) {
-    auto const before = read_results({{from.paths.front()}, from.chosen});
+    history before{{{from.paths.front()}, from.chosen}};
     if (from.paths.size() == 1) {
         if (auto made = compare_within(before, options)) return std::move(*made);
         throw std::invalid_argument{from.paths.front() +
                                     " has no earlier run to compare with; give OLD and NEW"};
     }
-    auto const after = read_results({{from.paths.back()}, from.chosen});
+    history after{{{from.paths.back()}, from.chosen}};
     side const old_side = chosen_side(before, options.before);
     side const new_side = chosen_side(after, options.after);
     answer made = compare_sides(old_side, new_side, options.gate);

@@ -1,7 +1,7 @@
 #pragma once
 // One of the two programs of `runsheet ab`, which runs afresh for each measurement.
 #include <runsheet/process/child.hpp>
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/history.hpp>
 
 #include <chrono>
 #include <filesystem>
@@ -50,20 +50,21 @@ public:
              [](std::string_view) {}}}.wait();
         if (child.how == ending::interrupted) throw interrupted{};
         std::string const sheet = output + "/results.jsonl";
-        if (child.how != ending::exited || child.code > 1 || !std::filesystem::exists(sheet)) {
+        bool const ran = child.how == ending::exited && WEXITSTATUS(child.status) < 2;
+        if (!ran || !std::filesystem::exists(sheet)) {
             throw std::invalid_argument{
-                program_ +
-                (child.how == ending::exited ? " exited with status " : " was killed by signal ") +
-                std::to_string(child.code) + " and left no whole run" +
-                (child.how == ending::exited && child.code < 2
-                     ? "; it must be built on runsheet::main"
-                     : "") +
+                program_ + (child.how == ending::exited ? " " : " was ") +
+                describe_ending(child.status) + " and left no whole run" +
+                (ran ? "; it must be built on runsheet::main" : "") +
                 (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail)};
         }
         input from{{sheet}};
         if (std::filesystem::exists(output + "/kernels.jsonl"))
             from.paths.push_back(output + "/kernels.jsonl");
-        return read_results(from);
+        history const found{from};
+        std::vector<result> results;
+        for (auto const* const each : found.outlines()) results.push_back(found.whole(each));
+        return results;
     }
 
 private:

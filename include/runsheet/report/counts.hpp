@@ -74,8 +74,8 @@ inline std::optional<finding> compare_exactly(std::vector<double> const& before,
 }
 
 /// A finding for the count per iteration, and one for the first call unless it says the same.
-inline std::vector<finding> compare_count(result_list const& before, result_list const& after,
-                                          metric const& key) {
+inline std::vector<finding> compare_count(std::string const& id, result_list const& before,
+                                          result_list const& after, metric const& key) {
     observed_count const one{before, key.key};
     observed_count const other{after, key.key};
     if (!one.usable) return {};
@@ -86,7 +86,7 @@ inline std::vector<finding> compare_count(result_list const& before, result_list
         return is_constant(side.per_iteration) && (repeats || side.per_iteration.size() > 1) &&
                side.per_iteration.front() == std::floor(side.per_iteration.front());
     };
-    finding made{.id = after.front()->id,
+    finding made{.id = id,
                  .key = per_iteration_name(key.key),
                  .unit = key.unit,
                  .higher_is_better = key.higher_is_better};

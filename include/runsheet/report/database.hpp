@@ -1,9 +1,12 @@
 #pragma once
 // Adds relations to an SQLite database: new tables, new columns, and the rows that it lacks.
+#include <runsheet/format/lists.hpp>
+#include <runsheet/format/printable.hpp>
 #include <runsheet/harness/console.hpp>
 #include <runsheet/report/relations.hpp>
 #include <runsheet/report/sqlite.hpp>
 #include <runsheet/report/status_line.hpp>
+#include <runsheet/report/text.hpp>
 
 #include <algorithm>
 #include <array>

@@ -84,7 +84,7 @@ public:
                 look(each, risk);
             if (each.shown.outcome == verdict::unsure)
                 each.shown.note = "out of time after " + pairs_text(each);
-            note_kernels(each.shown, list(before_), list(after_));
+            note_kernels(each.shown, list_of(before_), list_of(after_));
             found.push_back(each.shown);
         }
         std::ranges::move(counts(), std::back_inserter(found));
@@ -114,14 +114,8 @@ private:
         return std::to_string(of.changes.size()) + (of.changes.size() == 1 ? " pair" : " pairs");
     }
 
-    static result_list list(std::deque<result> const& side) {
-        result_list all;
-        for (auto const& each : side) all.push_back(&each);
-        return all;
-    }
-
     [[nodiscard]] std::vector<finding> counts() const {
-        return compare_counts(id_, list(before_), list(after_), *options_);
+        return compare_counts(id_, list_of(before_), list_of(after_), *options_);
     }
 
     // Looking again and again would find a change in any noise, so the looks share the risk. Their

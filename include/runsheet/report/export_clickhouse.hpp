@@ -59,8 +59,7 @@ inline std::string clickhouse_name(std::string const& name) {
     std::string plain = name.substr(0, 100);
     std::ranges::replace_if(
         plain, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; }, '_');
-    return plain == name && !name.empty() ? name
-                                          : plain + '_' + sha256{}.add(name).hex().substr(0, 8);
+    return plain == name && !name.empty() ? name : plain + '_' + short_digest(name).substr(0, 8);
 }
 
 /// Empty for a column of nulls whose type is not known, which can wait until it has a value.

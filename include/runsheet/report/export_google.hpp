@@ -1,6 +1,7 @@
 #pragma once
 // `runsheet export --to google-benchmark`: the latest results as the JSON that CI dashboards read.
 #include <runsheet/report/dates.hpp>
+#include <runsheet/report/history.hpp>
 #include <runsheet/report/output.hpp>
 #include <runsheet/report/runs.hpp>
 
@@ -73,8 +74,8 @@ inline json_object google_row(result const& of, std::size_t family,
 }
 
 inline void export_google(input const& from, bool with_repetitions, output& out) {
-    auto const results = read_results(from);
-    auto const chosen = latest_of(list_of(results));
+    history const all{from};
+    auto const chosen = latest_of(all.outlines());
     run_results const newest = runs_of(chosen).back();
     result const& first = *newest.results.front();
     json_object context;
@@ -95,7 +96,7 @@ inline void export_google(input const& from, bool with_repetitions, output& out)
     out << "{\n  \"context\": " << context.text() << ",\n  \"benchmarks\": [";
     std::string_view separator = "\n    ";
     for (std::size_t family = 0; family < chosen.size(); ++family) {
-        result const& each = *chosen[family];
+        result const each = all.whole(chosen[family]);
         metric const* const time = each.find(wall_key);
         bool const repeats =
             with_repetitions && each.how == status::ok && time != nullptr && !time->numbers.empty();

@@ -1,7 +1,6 @@
 #pragma once
 // One line of a comparison, and the rule that gives a timing its verdict.
 #include <runsheet/format/json.hpp>
-#include <runsheet/format/table.hpp>
 #include <runsheet/report/inference.hpp>
 
 #include <algorithm>

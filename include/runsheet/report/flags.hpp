@@ -1,7 +1,9 @@
 #pragma once
+#include <runsheet/format/lists.hpp>
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/harness/flag_tools.hpp>
 #include <runsheet/report/command_line.hpp>
+#include <runsheet/report/text.hpp>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -293,10 +295,7 @@ private:
         add_text("--name", "TEXT", profile.name,
                  "The experiment's name [the program and its script]");
         add("--label", "NAME=VALUE", "Add a label, such as commit=abc",
-            [&profile](std::string const& text) {
-                auto const [name, value] = split_pair("--label", "NAME=VALUE", text);
-                profile.harness.labels[name] = value;
-            });
+            [&profile](std::string const& text) { profile.harness.add_label(text); });
     }
 
     CLI::App app_{"Reads benchmark results, to tabulate, compare, query and plot them.",

@@ -1,5 +1,6 @@
 #pragma once
 // From findings to the table, the summary and the exit status that `compare` and `ab` share.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/report/finding.hpp>
 #include <runsheet/report/table.hpp>
 #include <runsheet/report/timings.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 // `runsheet html`: one page with its data, its script and its plotting library inside.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/report/compare.hpp>
 #include <runsheet/report/output.hpp>
 #include <runsheet/report/page_events.hpp>
@@ -90,14 +91,14 @@ inline std::string page_result(result const& of, std::size_t run, bool latest) {
         .text();
 }
 
-inline std::string page_comparison(input const& from, std::vector<result> const& results,
+inline std::string page_comparison(input const& from, history& results,
                                    html_options const& options) {
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
-        auto const before = read_results({options.old_paths, from.chosen});
+        history before{{options.old_paths, from.chosen}};
         compared = compare_sides(chosen_side(before, options.compare.before),
                                  chosen_side(results, options.compare.after), options.compare.gate);
-    } else if (!results.empty()) {
+    } else if (!results.outlines().empty()) {
         compared = compare_within(results, options.compare);
     }
     if (!compared) return "null";
@@ -116,28 +117,25 @@ inline std::string page_comparison(input const& from, std::vector<result> const&
 inline std::string page_data(input const& from, html_options const& options) {
     page_events events{
         std::filesystem::path{absolute_path(options.output)}.lexically_normal().parent_path()};
-    auto const results = read_results(
-        from, [&](event each, source const& where) { events.add(std::move(each), where); });
-    auto const runs = runs_of(list_of(results));
-    auto const latest = latest_of(list_of(results)) | ranges::to<std::set>;
-    std::vector<std::string> rows;
+    history results{from,
+                    [&](event each, source const& where) { events.add(std::move(each), where); }};
+    auto const runs = runs_of(results.outlines());
+    auto const latest = latest_of(results.outlines()) | ranges::to<std::set>;
+    std::string rows;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         for (auto const* const each : runs[i].results)
-            rows.push_back(page_result(*each, i, latest.contains(each)));
+            (rows += rows.empty() ? "" : ",") +=
+                page_result(results.whole(each), i, latest.contains(each));
     }
-    json_object data;
-    data.add("title", options.title)
-        .add_json(
-            "runs",
-            json_array(
-                runs,
-                [](run_results const& each) {
-                    return json_object{}.add("name", each.name).add("began", each.began).text();
-                }))
-        .add_json("results", '[' + joined(rows, ",") + ']')
+    auto const run_json = [](run_results const& each) {
+        return json_object{}.add("name", each.name).add("began", each.began).text();
+    };
+    json_object rest;
+    rest.add("title", options.title)
+        .add_json("runs", json_array(runs, run_json))
         .add_json("comparison", page_comparison(from, results, options));
-    events.write(data);
-    return data.text();
+    events.write(rest);
+    return R"({"results":[)" + std::move(rows) + "]," + rest.members() + '}';
 }
 
 inline answer write_html(input const& from, html_options const& options, page_parts const& parts) {

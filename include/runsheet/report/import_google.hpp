@@ -90,7 +90,7 @@ public:
                 if (!key.numbers.empty()) key.reported.reset();
                 key.iterations = made.iterations;
             }
-            made.digest = each.rows.hex().substr(0, 32);
+            made.digest = each.rows.short_hex();
             out_->on_result(std::move(made));
         }
     }

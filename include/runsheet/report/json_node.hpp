@@ -125,7 +125,7 @@ public:
     [[nodiscard]] std::string digest() const {
         sha256 hash;
         add_to(hash);
-        return hash.hex().substr(0, 32);
+        return hash.short_hex();
     }
 
 private:

@@ -1,8 +1,8 @@
 #pragma once
 // Each result's time by kernel, from the table `kernels`, and which kernels moved between results.
-#include <runsheet/format/table.hpp>
+#include <runsheet/format/lists.hpp>
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/report/result.hpp>
-#include <runsheet/report/text.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ public:
         auto const time = number_of(value_in(row.values, "total_time_s"));
         auto const iterations = number_of(value_in(row.values, "iterations"));
         std::string const attempt =
-            json_of(text("run")) + json_of(text("experiment")) + text("attempt");
+            attempt_name(text("run"), text("experiment"), value_in(row.values, "attempt"));
         if (!time || !(iterations > 0) || text("incomplete") == "true") {
             incomplete_.insert(attempt);
         } else {

@@ -1,12 +1,13 @@
 #pragma once
 // Reads files, folders and standard input, and shows how far it is.
-#include <runsheet/format/table.hpp>
+#include <runsheet/format/lists.hpp>
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/harness/console.hpp>
 #include <runsheet/record/file.hpp>
 #include <runsheet/record/sha256.hpp>
 #include <runsheet/report/source_reader.hpp>
+#include <runsheet/report/sources.hpp>
 #include <runsheet/report/status_line.hpp>
-#include <runsheet/report/text.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -22,73 +23,11 @@
 
 namespace runsheet::detail::report {
 
-struct source {
-    std::string path;     ///< `-` is standard input.
-    std::string folder{}; ///< The argument that it was found under, if it was not named itself.
-};
-
-/// 32 hex digits and `.txt`. A folder's name would not do: CI systems call theirs `artifacts` too.
-inline bool is_artifact_name(std::string_view name) {
-    return name.find_first_not_of("0123456789abcdef") == 32 && name.substr(32) == ".txt";
-}
-
-/// Leaves out hidden files, artifacts and timelines. `visited` ends a circle of links.
-inline void add_files_below(std::filesystem::path const& folder, std::set<std::string>& files,
-                            std::set<std::filesystem::path>& visited) {
-    namespace fs = std::filesystem;
-    std::error_code error;
-    if (!visited.insert(fs::canonical(folder, error)).second && !error) return;
-    for (fs::directory_iterator at{folder, error}; !error && at != fs::end(at);
-         at.increment(error)) {
-        std::string const name = at->path().filename();
-        if (name.starts_with('.') || is_artifact_name(name) || name.ends_with(".trace.json"))
-            continue;
-        std::error_code unreadable;
-        if (at->is_directory(unreadable)) add_files_below(at->path(), files, visited);
-        if (at->is_regular_file(unreadable)) files.insert(at->path());
-    }
-    if (error) throw_errno("read", folder.string(), error.value());
-}
-
-/// A folder stands for the files below it.
-inline std::vector<source> sources_of(std::vector<std::string> const& paths) {
-    namespace fs = std::filesystem;
-    std::vector<source> sources;
-    for (auto const& path : paths) {
-        std::error_code error;
-        if (path == "-" || !fs::is_directory(path, error)) {
-            sources.push_back({path});
-            continue;
-        }
-        std::set<std::string> files;
-        std::set<fs::path> visited;
-        add_files_below(path, files, visited);
-        if (files.empty()) throw std::invalid_argument{"the folder " + path + " has no files"};
-        for (auto const& file : files) sources.push_back({file, path});
-    }
-    return sources;
-}
-
 struct consumer {
     std::function<void(result)> on_result;
     std::function<void(event, source const&)> on_event;
     bool names_events = true; ///< False passes copies on too, which is much less work.
 };
-
-/// 0 where it is not known.
-inline std::uintmax_t size_of(std::vector<source> const& sources) {
-    std::uintmax_t total = 0;
-    for (auto const& each : sources) {
-        std::error_code unknown;
-        total += std::filesystem::file_size(each.path, unknown);
-        if (unknown) return 0;
-    }
-    return total;
-}
-
-inline std::string short_digest(std::string const& text) {
-    return sha256{}.add(text).hex().substr(0, 32);
-}
 
 /// Equal events in one file are separate events. In two files they are copies.
 class event_copies {

@@ -87,7 +87,7 @@ private:
             size <= room_ && access(path.c_str(), R_OK) == 0) {
             // The page may be sent on, so it takes only a text that is what its name says.
             std::string const text = read_file(path);
-            if (link->substr(prefix.size(), 32) == sha256{}.add(text).hex().substr(0, 32)) {
+            if (link->substr(prefix.size(), 32) == short_digest(text)) {
                 about.add("text", text);
                 room_ -= size;
             }

@@ -1,6 +1,8 @@
 #pragma once
 // A command's tables and notes in each format.
 #include <runsheet/format/csv.hpp>
+#include <runsheet/format/printable.hpp>
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/format/table.hpp>
 #include <runsheet/harness/console.hpp>
 #include <runsheet/report/dates.hpp>

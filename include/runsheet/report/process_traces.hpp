@@ -1,10 +1,10 @@
 #pragma once
 // Adds up what the processes of a profiled command left.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/measure/sample_info.hpp>
 #include <runsheet/metrics/kernel_sums.hpp>
 #include <runsheet/metrics/process_trace.hpp>
 #include <runsheet/read.hpp>
-#include <runsheet/report/text.hpp>
 #include <runsheet/schema/arithmetic.hpp>
 
 #include <filesystem>
@@ -49,9 +49,7 @@ struct process_traces {
                     key, "several processes used the GPU, and each has only its own intervals");
         }
         if (totals.cuda_incomplete == true) info.warn("GPU figures are incomplete: " + problem);
-        info.explain_nulls(totals, problem.empty()
-                                       ? "the run had too many records to keep their intervals"
-                                       : problem);
+        info.explain_nulls(totals, problem.empty() ? too_many_records : problem);
     }
 
 private:

@@ -1,5 +1,7 @@
 #pragma once
 // `runsheet profile`: GPU time by kernel for a program that knows nothing of runsheet.
+#include <runsheet/format/printable.hpp>
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/format/table.hpp>
 #include <runsheet/harness/single_run.hpp>
 #include <runsheet/measure/timed_run.hpp>
@@ -96,15 +98,14 @@ inline void write_profile(single_run const& run, command_end const& end,
     for (auto const& each : found.kernels) write_event("kernels", each);
 
     outcome result{.gpus = to_json(found.context)};
-    if (WIFSIGNALED(end.status)) {
-        result.how = status::crashed;
-        result.error = "killed by signal " + std::to_string(WTERMSIG(end.status));
-    } else if (WEXITSTATUS(end.status) != 0) {
-        result.how = status::error;
-        result.error = "exited with status " + std::to_string(WEXITSTATUS(end.status));
+    if (end.status != 0) {
+        result.how = WIFSIGNALED(end.status) ? status::crashed : status::error;
+        result.error = describe_ending(end.status);
     }
-    std::string const summary = run.finish(single_sample(measured), result, false);
-    print(stderr, kernels_text(found.kernels) + totals_text(end, found.totals) + summary);
+    result = run.finish(single_sample(measured), result);
+    result.shown.clear(); // The kernels take the table's place.
+    print(stderr,
+          kernels_text(found.kernels) + totals_text(end, found.totals) + run.summary_of(result));
 }
 
 /// Returns the command's exit status, or dies of its signal.
@@ -120,9 +121,8 @@ inline int run_profile(profile_options options, std::string const& installed_fol
     command_end end;
     {
         work_folder const folder{"runsheet-profile", ""};
-        setenv(variable, find_injection(installed_folder).c_str(),
-               1);                                               // NOLINT(concurrency-mt-unsafe)
-        setenv(trace_folder_variable, folder.path().c_str(), 1); // NOLINT(concurrency-mt-unsafe)
+        setenv(variable, find_injection(installed_folder).c_str(), 1);
+        setenv(trace_folder_variable, folder.path().c_str(), 1);
         single_run const run{"profile",
                              options.name.empty() ? name_for(options.command) : options.name,
                              {},

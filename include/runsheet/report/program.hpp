@@ -46,7 +46,7 @@ inline answer run_speedup(command_line const& asked) {
     if (auto const& name = asked.speedup.report;
         !name.empty() && name != "latest" && name != "history")
         throw std::invalid_argument{"--report " + name + " needs --compat xla"};
-    return speedup_report{read_results(asked.from), asked.speedup}.make();
+    return speedup_report{asked.from, asked.speedup}.make();
 }
 
 inline answer run_command(command_line& asked, page_parts const& parts) {

@@ -3,7 +3,7 @@
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
 #include <runsheet/metrics/gpu_details.hpp>
-#include <runsheet/report/selection.hpp>
+#include <runsheet/report/load.hpp>
 #include <runsheet/report/sheet_row.hpp>
 #include <runsheet/report/table.hpp>
 

@@ -93,6 +93,12 @@ inline std::string per_iteration_name(std::string_view key) {
     return "per_iter_" + std::string{key.substr(key.starts_with(total) ? total.size() : 0)};
 }
 
+/// Names one try at one experiment, for its result and for its events.
+inline std::string attempt_name(std::string const& run, std::string const& id,
+                                cell const& attempt) {
+    return json_of(run) + json_of(id) + cell_text(attempt);
+}
+
 enum class tool : std::uint8_t { runsheet, xla, google_benchmark, nvbench };
 
 /// One experiment of one run.
@@ -131,9 +137,7 @@ struct result {
     }
 
     /// Equal for two copies of one result, and for no others.
-    [[nodiscard]] std::string identity() const {
-        return json_of(run) + json_of(id) + cell_text(attempt) + digest;
-    }
+    [[nodiscard]] std::string identity() const { return attempt_name(run, id, attempt) + digest; }
 
     /// Of the samples, to notice two results that claim to be one.
     [[nodiscard]] double checksum() const {

@@ -41,7 +41,6 @@ inline std::vector<run_results> runs_of(result_list const& all) {
         if (fresh) runs.push_back({each->run});
         runs[named->second].add(each);
     }
-    // Not stable_sort, whose libstdc++ 12 version clang 19 warns of.
     std::ranges::sort(runs, [&](run_results const& one, run_results const& other) {
         return one.began != other.began ? one.began < other.began
                                         : places.at(one.name) < places.at(other.name);
@@ -88,13 +87,14 @@ inline result_list oldest_first(result_list const& all) {
 }
 
 /// What the newest run that has an experiment says of it, for each experiment.
-inline result_list latest_of(result_list const& all) {
-    auto ordered = oldest_first(all);
+inline result_list latest_among(result_list ordered) {
     std::map<std::string, std::string> newest;
     for (auto const* const each : ordered) newest[experiment_of(*each)] = each->run;
     std::erase_if(ordered,
                   [&](auto const* each) { return newest.at(experiment_of(*each)) != each->run; });
     return ordered;
 }
+
+inline result_list latest_of(result_list const& all) { return latest_among(oldest_first(all)); }
 
 } // namespace runsheet::detail::report

@@ -1,8 +1,10 @@
 #pragma once
 // `runsheet sheet`: a row for each experiment and run.
+#include <runsheet/report/history.hpp>
 #include <runsheet/report/runs.hpp>
 #include <runsheet/report/sheet_row.hpp>
 #include <runsheet/report/table.hpp>
+#include <runsheet/report/text.hpp>
 
 #include <algorithm>
 #include <map>
@@ -76,11 +78,10 @@ struct sheet_options {
     bool for_people = false;
 };
 
-/// Holds one result at a time, unless it must first find the latest.
 inline void each_chosen(input const& from, bool latest, result_consumer const& into) {
     if (!latest) return load_results(from, into);
-    auto const results = read_results(from);
-    for (auto const* const each : latest_of(list_of(results))) into.keep(*each);
+    history const all{from};
+    for (auto const* const each : latest_of(all.outlines())) into.keep(all.whole(each));
 }
 
 inline answer make_sheet(input const& from, sheet_options const& options) {

@@ -1,5 +1,7 @@
 #pragma once
 // The results on one side of a comparison, and its repeats of one experiment.
+#include <runsheet/format/lists.hpp>
+#include <runsheet/report/history.hpp>
 #include <runsheet/report/runs.hpp>
 #include <runsheet/report/timings.hpp>
 
@@ -16,11 +18,16 @@
 namespace runsheet::detail::report {
 
 struct side {
+    history* source;
     result_list all; ///< Oldest first.
     result_list latest;
 
-    explicit side(result_list const& results)
-        : all{oldest_first(results)}, latest{latest_of(all)} {}
+    side(history& from, result_list const& results)
+        : source{&from}, all{oldest_first(results)}, latest{latest_among(all)} {}
+
+    void restore(gate_options const& options) const {
+        source->restore(options.all_runs ? all : latest);
+    }
 
     [[nodiscard]] std::string names() const {
         auto const runs = runs_of(latest);
@@ -44,13 +51,11 @@ public:
     }
 
     [[nodiscard]] std::size_t left_out(side const& from) const {
+        if (!wanted_) return 0;
         std::set<std::string> names;
         for (auto const* const each : from.latest) names.insert(name_for(*each));
-        return !wanted_ ? 0
-                        : static_cast<std::size_t>(
-                              std::ranges::count_if(from.all, [&](auto const* each) {
-                                  return !names.contains(name_for(*each));
-                              }));
+        return static_cast<std::size_t>(std::ranges::count_if(
+            from.all, [&](auto const* each) { return !names.contains(name_for(*each)); }));
     }
 
 private:

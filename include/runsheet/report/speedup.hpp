@@ -1,5 +1,7 @@
 #pragma once
 // `runsheet speedup`: each value of an axis against a baseline value.
+#include <runsheet/report/differences.hpp>
+#include <runsheet/report/history.hpp>
 #include <runsheet/report/inference.hpp>
 #include <runsheet/report/table.hpp>
 #include <runsheet/report/timings.hpp>
@@ -20,13 +22,13 @@ namespace runsheet::detail::report {
 
 class speedup_report {
 public:
-    speedup_report(std::vector<result> const& results, speedup_options const& options)
-        : options_{&options}, runs_{jobs_of(list_of(results))} {
+    speedup_report(input const& from, speedup_options const& options)
+        : options_{&options}, results_{from}, runs_{jobs_of(results_.outlines())} {
         std::set<std::string> models;
-        for (auto const& each : results) models.insert(imported_gpu(each));
+        for (auto const* const each : results_.outlines()) models.insert(imported_gpu(*each));
         models.erase("");
         several_gpus_ = models.size() > 1;
-        require_baseline(results, options);
+        require_baseline(results_.outlines(), options);
         for (std::size_t run = 0; run < runs_.size(); ++run) {
             for (auto const* const each : runs_[run].results) {
                 if (variant_of(*each, options.axis) == options.baseline)
@@ -52,7 +54,7 @@ public:
             if (made_.tables.empty() || options_->for_people) made_.tables.emplace_back();
             for (auto const& [variant, runs] : by_variant_) add_history(variant, runs);
         }
-        for (auto const& each : differences_of(pairs_)) made_.notes.push_back(each);
+        for (auto const& each : differences_) made_.notes.push_back(each);
         made_.notes.push_back("Above 1 is better than " + options_->axis + '=' +
                               options_->baseline + ", by " + options_->key +
                               ". The error is one standard error.");
@@ -115,14 +117,16 @@ private:
             return {std::nullopt, "the baseline: " + cause_of(*baseline)};
         if (each.ambiguous || baseline->ambiguous)
             return {std::nullopt, "several benchmarks have this name"};
-        finding const found = compare_levels({baseline, &each}, options_->key);
+        result const before = results_.whole(baseline);
+        result const after = results_.whole(&each);
+        finding const found = compare_levels({&before, &after}, options_->key);
         if (!found.change) {
             return {std::nullopt, !found.new_value   ? "it has no " + options_->key
                                   : !found.old_value ? "the baseline has no " + options_->key
                                                      : found.note};
         }
         if (baseline == &each) return {estimate{0, 0, 1}, "the baseline itself"};
-        pairs_.push_back({baseline, &each});
+        differences_.merge(differences_of({{&before, &after}}));
         estimate gain = *found.change;
         if (!found.higher_is_better) gain.centre = -gain.centre;
         return {gain, baseline->run == each.run ? "" : "against run " + baseline->run};
@@ -218,11 +222,12 @@ private:
     }
 
     speedup_options const* options_;
+    history results_;
     std::vector<run_results> runs_; ///< Each is a whole job.
     bool several_gpus_ = false;
     std::map<std::string, std::map<std::size_t, result const*>> baselines_;
     std::map<std::string, by_run> by_variant_;
-    std::vector<result_pair> pairs_;
+    std::set<std::string> differences_;
     bool any_speedup_ = false;
     answer made_;
 };

@@ -13,10 +13,15 @@
 
 namespace runsheet::detail::report {
 
-/// Bytes that are written once and then read in order. Past 1 MiB they go to a file with no name,
-/// so that memory does not grow with the input.
+/// Bytes that are written once and read later. Past 1 MiB they go to a file with no name, so that
+/// memory does not grow with the input.
 class spool {
 public:
+    struct place {
+        std::size_t offset;
+        std::size_t size;
+    };
+
     /// What is added between two calls of `end_record` is read back in one piece.
     void add(std::string_view bytes) { tail_ += bytes; }
 
@@ -29,32 +34,43 @@ public:
             unlink(path.c_str());
         }
         write_all(file_.get(), tail_, "a temporary file");
-        sizes_.push_back(tail_.size());
+        pieces_.push_back({written_, tail_.size()});
+        written_ += tail_.size();
         tail_.clear();
+    }
+
+    place add_record(std::string_view bytes) {
+        place const added{written_ + tail_.size(), bytes.size()};
+        add(bytes);
+        end_record();
+        return added;
+    }
+
+    [[nodiscard]] std::string read(place at) const {
+        if (at.offset >= written_) return tail_.substr(at.offset - written_, at.size);
+        std::string bytes(at.size, '\0');
+        for (std::size_t done = 0; done < at.size;) {
+            auto const got = uninterrupted([&] {
+                return pread(file_.get(), &bytes[done], at.size - done,
+                             static_cast<off_t>(at.offset + done));
+            });
+            if (got <= 0) throw_errno("read", "a temporary file", got == 0 ? EIO : errno);
+            done += static_cast<std::size_t>(got);
+        }
+        return bytes;
     }
 
     template <std::invocable<std::string_view> Visitor>
     void each_piece(Visitor&& visit) const {
-        std::string piece;
-        off_t offset = 0;
-        for (auto const size : sizes_) {
-            piece.resize(size);
-            for (std::size_t done = 0; done < size;) {
-                auto const got = uninterrupted(
-                    [&] { return pread(file_.get(), &piece[done], size - done, offset); });
-                if (got <= 0) throw_errno("read", "a temporary file", got == 0 ? EIO : errno);
-                done += static_cast<std::size_t>(got);
-                offset += got;
-            }
-            visit(std::string_view{piece});
-        }
+        for (auto const each : pieces_) visit(std::string_view{read(each)});
         visit(std::string_view{tail_});
     }
 
 private:
     std::string tail_;
     unique_fd file_;
-    std::vector<std::size_t> sizes_;
+    std::vector<place> pieces_;
+    std::size_t written_ = 0;
 };
 
 } // namespace runsheet::detail::report

@@ -1,7 +1,9 @@
 #pragma once
 // `runsheet sql`: a query over files, a database, or both.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/record/file.hpp>
 #include <runsheet/report/database.hpp>
+#include <runsheet/report/text.hpp>
 
 #include <optional>
 #include <range/v3/view/transform.hpp>

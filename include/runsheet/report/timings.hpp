@@ -1,9 +1,12 @@
 #pragma once
 // Which keys of a pair are compared, and what each measured.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/report/counts.hpp>
 #include <runsheet/report/finding.hpp>
+#include <runsheet/report/kernel_times.hpp>
 #include <runsheet/report/pairing.hpp>
 #include <runsheet/report/sheet_row.hpp>
+#include <runsheet/report/text.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -126,8 +129,7 @@ inline std::vector<finding> compare_counts(std::string const& id, result_list co
     std::vector<finding> found;
     for (auto const& key : before.back()->metrics) {
         if (!is_exact_count(key) || is_ignored(key.key, options)) continue;
-        for (auto& each : compare_count(before, after, key)) {
-            each.id = id;
+        for (auto& each : compare_count(id, before, after, key)) {
             bool const asked = options.keys.empty() ||
                                std::ranges::count(options.keys, key.key) != 0 ||
                                std::ranges::count(options.keys, each.key) != 0;

@@ -1,5 +1,6 @@
 #pragma once
 // Results as variants of one case, which differ only along one axis.
+#include <runsheet/format/lists.hpp>
 #include <runsheet/report/runs.hpp>
 
 #include <algorithm>
@@ -55,18 +56,17 @@ inline std::string case_of(result const& of, std::string const& axis) {
 }
 
 /// Throws unless some result has the baseline's value.
-inline void require_baseline(std::vector<result> const& results, speedup_options const& options) {
+inline void require_baseline(result_list const& results, speedup_options const& options) {
     std::set<std::string> axes;
     std::set<std::string> variants;
-    for (auto const& each : results) {
-        for (auto const& axis : each.axes) axes.insert(axis.name);
-        variants.insert(variant_of(each, options.axis));
+    for (auto const* const each : results) {
+        for (auto const& axis : each->axes) axes.insert(axis.name);
+        variants.insert(variant_of(*each, options.axis));
     }
     variants.erase("");
     if (variants.empty()) {
         throw std::invalid_argument{"--axis " + options.axis +
-                                    ": no result has that axis; there are " +
-                                    (axes.empty() ? "none" : joined(axes))};
+                                    ": no result has that axis; there are " + first_few(axes, 12)};
     }
     if (variants.contains(options.baseline)) return;
     throw std::invalid_argument{"--baseline must be one of the values of " + options.axis + ": " +

@@ -1,7 +1,9 @@
 #pragma once
 // `runsheet speedup --compat xla`: the four reports of XLA's aggregate.py.
+#include <runsheet/format/scaled.hpp>
 #include <runsheet/report/dates.hpp>
 #include <runsheet/report/table.hpp>
+#include <runsheet/report/text.hpp>
 #include <runsheet/report/xla_speedups.hpp>
 
 #include <algorithm>
@@ -67,8 +69,9 @@ public:
                 if (ranked.empty())
                     ranked.assign(models(run, backend).begin(), models(run, backend).end());
             }
-            std::ranges::stable_sort(ranked, {},
-                                     [](auto const& each) { return each.second.value; });
+            std::ranges::sort(ranked, {}, [](auto const& each) {
+                return std::pair{each.second.value, each.first};
+            });
             longest = std::max(longest, ranked.size());
         }
         table rows{headings("Workload", true)};
@@ -166,14 +169,15 @@ private:
 
 /// XLA's reports are of one test at a time, which is inference unless `from` chooses.
 inline answer make_xla_speedup(input const& from, speedup_options const& options, bool as_csv) {
-    auto results = read_results(from);
+    history const all{from};
+    auto results = all.outlines();
     answer made;
-    auto const trains = [](result const& each) {
-        return value_in(each.axes, "test") == cell{"train"};
+    auto const trains = [](result const* each) {
+        return value_in(each->axes, "test") == cell{"train"};
     };
     if (!std::ranges::all_of(results, trains) && std::erase_if(results, trains) != 0)
         made.notes.emplace_back("This is inference; for training, give --where test=train.");
-    xla_speedups const speedups{results, options};
+    xla_speedups const speedups{all, results, options};
     xla_reports const reports{speedups, as_csv ? "# " : ""};
     std::string const& report = options.report;
     if (report == "latest") made.tables.push_back(reports.latest());

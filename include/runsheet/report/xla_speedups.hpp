@@ -1,6 +1,9 @@
 #pragma once
 // Speedups by the rules of XLA's aggregate.py.
+#include <runsheet/format/lists.hpp>
+#include <runsheet/report/history.hpp>
 #include <runsheet/report/statistics.hpp>
+#include <runsheet/report/text.hpp>
 #include <runsheet/report/variants.hpp>
 #include <runsheet/report/xla_sheet.hpp>
 
@@ -70,7 +73,7 @@ public:
     std::vector<run> runs;             ///< Oldest first.
     bool latest_baseline;
 
-    xla_speedups(std::vector<result> const& results, speedup_options const& options)
+    xla_speedups(history const& all, result_list const& results, speedup_options const& options)
         : latest_baseline{options.baseline_run == "latest"} {
         if (options.axis != "dynamo" || options.baseline_run == "same" ||
             (options.key != wall_key && options.key != "total_time_s" &&
@@ -86,7 +89,7 @@ public:
             if (std::ranges::count(backends, xla_backend(each)) == 0)
                 backends.push_back(xla_backend(each));
         }
-        read_times(results, options);
+        read_times(all, results, options);
         by_size const baselines = find_baselines();
         if (baselines.empty())
             throw std::invalid_argument{"there is no time for the baseline, " + backends.front() +
@@ -101,14 +104,15 @@ private:
     /// By model and batch size.
     using by_size = std::map<std::pair<std::string, std::string>, with_deviation>;
 
-    void read_times(std::vector<result> const& results, speedup_options const& options) {
+    void read_times(history const& all, result_list const& results,
+                    speedup_options const& options) {
         result_list chosen;
         std::set<std::string> models;
-        for (auto const& each : results) {
-            auto const model = cell_text(value_in(each.context, "gpu"));
+        for (auto const* const each : results) {
+            auto const model = cell_text(value_in(each->context, "gpu"));
             if (lower_case(model).find(lower_case(options.accelerator)) == std::string::npos)
                 continue;
-            chosen.push_back(&each);
+            chosen.push_back(each);
             models.insert(model.empty() ? "no GPU" : model);
         }
         if (models.size() > 1 && options.accelerator.empty())
@@ -119,7 +123,7 @@ private:
             runs.push_back({each.began});
             auto& times = times_.emplace_back();
             for (auto const* const one : each.results) {
-                auto const time = xla_time(*one, options.key == "compile_time_s");
+                auto const time = xla_time(all.whole(one), options.key == "compile_time_s");
                 std::string const size = one->from == tool::xla
                                              ? cell_text(value_in(one->axes, "batch_size"))
                                              : case_of(*one, "dynamo");

@@ -100,8 +100,7 @@ constexpr auto make_field() {
     }
 }
 
-// Entries are empty, so a table is made and joined by its type alone. Building a tuple's value at
-// each step took a fifth of a schema's compile time.
+// Entries are empty, so a table is made and joined by its type alone, which compiles fastest.
 template <class... Entries>
 constexpr auto table_of(Entries... /*entries*/) {
     return mp::mp_list<Entries...>{};

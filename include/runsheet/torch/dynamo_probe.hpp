@@ -58,12 +58,6 @@ inline std::uint64_t dynamo_clears() {
 
 } // namespace detail
 
-/// The keys `dynamo_calls_captured` and so on; null where they could not be read.
-struct DynamoProfile {
-    std::optional<DynamoCounters> dynamo{};
-};
-BOOST_DESCRIBE_STRUCT(DynamoProfile, (), (dynamo))
-
 /// What Dynamo's counters gained during the timed run. It takes the GIL itself, and imports
 /// nothing.
 class dynamo_probe {

@@ -1,6 +1,6 @@
 #pragma once
 // Logs each run of one of Inductor's group and batch fusion rules.
-#include <runsheet/format/table.hpp>
+#include <runsheet/format/printable.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
 #include <runsheet/record/events.hpp>
 #include <runsheet/torch/hook.hpp>

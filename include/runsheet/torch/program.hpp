@@ -36,8 +36,7 @@ inline int run_script_command(std::vector<std::string> words, py::list const& as
             if (flags.output_dirname.empty())
                 throw std::invalid_argument{name + " cannot be empty"};
         } else if (name == "--label") {
-            auto const [label, text] = split_pair(name, "NAME=VALUE", value());
-            flags.labels[label] = text;
+            flags.add_label(value());
         } else if (name == "--script") {
             std::string const path = value();
             run_script(path,

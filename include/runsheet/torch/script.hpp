@@ -47,7 +47,7 @@ inline void run_script(std::string const& path, py::list const& arguments, optio
         result.gpus = to_json(describe_gpus());
         if (auto const torch = imported("torch"); !torch.is_none())
             script.flags.labels.emplace("torch", text_of(torch.attr("__version__")));
-        std::string const table = script.finish(set, result);
+        std::string const table = script.summary_of(script.finish(set, result));
         py::module_::import("sys").attr("stdout").attr("flush")();
         print(stderr, table);
     }

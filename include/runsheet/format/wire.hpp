@@ -1,0 +1,83 @@
+#pragma once
+// Values as bytes that only this same program reads back: from a child, or from a temporary file.
+#include <runsheet/format/parse_numbers.hpp>
+
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+
+namespace runsheet::detail {
+
+template <class T>
+using public_members = boost::describe::describe_members<T, boost::describe::mod_public>;
+
+template <class T>
+concept whole_number = std::is_integral_v<T> || std::is_enum_v<T>;
+
+/// A whole number is its digits and `:`, so a struct of those and strings suits the environment.
+/// A list is its size and a variant its index, and then their contents.
+template <class T>
+void encode(std::string& out, T const& value) {
+    if constexpr (whole_number<T>) {
+        (out += std::to_string(static_cast<std::size_t>(value))) += ':';
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+        out.append(reinterpret_cast<char const*>(&value), sizeof value);
+    } else if constexpr (requires { value.size(); }) {
+        encode(out, value.size());
+        if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
+            out.append(reinterpret_cast<char const*>(value.data()), value.size() * sizeof value[0]);
+        } else {
+            for (auto const& item : value) encode(out, item);
+        }
+    } else if constexpr (requires { value.index(); }) {
+        encode(out, value.index());
+        std::visit([&](auto const& held) { encode(out, held); }, value);
+    } else {
+        boost::mp11::mp_for_each<public_members<T>>(
+            [&](auto member) { encode(out, value.*member.pointer); });
+    }
+}
+
+inline bool decode_bytes(std::string_view& in, void* to, std::size_t size) {
+    if (size > in.size()) return false;
+    in.remove_prefix(in.copy(static_cast<char*>(to), size));
+    return true;
+}
+
+/// Takes one value from the front of `in`. False where that is cut short.
+template <class T>
+bool decode(std::string_view& in, T& value) {
+    [[maybe_unused]] std::size_t count = 0;
+    [[maybe_unused]] bool whole = true;
+    if constexpr (whole_number<T>) {
+        auto const end = in.find(':');
+        auto const number = parse_plain<std::size_t>(in.substr(0, end));
+        if (end == std::string_view::npos || !number) return false;
+        in.remove_prefix(end + 1);
+        value = static_cast<T>(*number);
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+        whole = decode_bytes(in, &value, sizeof value);
+    } else if constexpr (requires { value.size(); }) {
+        if (!decode(in, count) || count > in.size()) return false;
+        value.resize(count);
+        if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
+            whole = decode_bytes(in, value.data(), count * sizeof value[0]);
+        } else {
+            for (auto& item : value) whole = whole && decode(in, item);
+        }
+    } else if constexpr (requires { value.index(); }) {
+        if (!decode(in, count) || count >= std::variant_size_v<T>) return false;
+        whole = boost::mp11::mp_with_index<std::variant_size_v<T>>(
+            count, [&](auto index) { return decode(in, value.template emplace<index>()); });
+    } else {
+        boost::mp11::mp_for_each<public_members<T>>(
+            [&](auto member) { whole = whole && decode(in, value.*member.pointer); });
+    }
+    return whole;
+}
+
+} // namespace runsheet::detail
