@@ -198,8 +198,33 @@ TEST_CASE_FIXTURE(clean_machine, "throttling marks a run, and being idle does no
     CHECK(hot.gpu_throttled == true);
     CHECK(hot.gpu_sm_clock_mhz == 900U);
     CHECK(hot.info.warnings.back() == containing("throttled"));
-    m.errors["nvmlDeviceGetCurrentClocksThrottleReasons"] = 3;
-    CHECK(watch({}, conditions).info.missing.at("gpu_throttled") == containing("NVML cannot read"));
+}
+
+TEST_CASE_FIXTURE(clean_machine, "one reading of two shows throttling, but not its absence") {
+    play({kernel(0, 5)}, 1us);
+    auto const failing_at_the_end = [&] {
+        m.errors.clear();
+        return runsheet::timed_run(
+            [&] { m.errors["nvmlDeviceGetCurrentClocksThrottleReasons"] = 3; },
+            runsheet::gpu_conditions_probe{});
+    };
+    auto const unknown = failing_at_the_end();
+    CHECK_FALSE(unknown.gpu_throttled.has_value());
+    CHECK_FALSE(unknown.gpu_sm_clock_mhz.has_value());
+    CHECK(unknown.info.missing.at("gpu_throttled") == containing("NVML cannot read"));
+    m.clock_reasons = 0x20;
+    CHECK(failing_at_the_end().gpu_throttled == true);
+}
+
+TEST_CASE_FIXTURE(clean_machine, "the L2 flush reaches a GPU that has only a context of its own") {
+    play({kernel(0, 5)}, 1us);
+    REQUIRE_FALSE(m.devices[1].active);
+    auto const& driver = *runsheet::detail::loaded_driver();
+    void* own = &m.devices[1];
+    driver.push_context(own);
+    auto const result = watch({}, runsheet::cold_l2_probe{});
+    driver.pop_context(&own);
+    CHECK(result.l2_flushed == bytes{100U << 20U});
 }
 
 TEST_CASE_FIXTURE(clean_machine, "a timeline has ranges, launches, and a lane for each stream") {

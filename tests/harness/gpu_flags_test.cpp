@@ -72,3 +72,10 @@ TEST_CASE_FIXTURE(workplace, "with no GPU, every GPU flag gives nulls with a rea
     }
     CHECK_FALSE(std::filesystem::exists(folder / "output/traces"));
 }
+
+TEST_CASE_FIXTURE(workplace, "two sets of counters take turns at the hardware") {
+    auto const done = quick("recordings", {"--profile-counters", "--own-counters"}, {"WORK=names"});
+    REQUIRE_MESSAGE(done.status == 0, done.out);
+    CHECK(row("work")["metrics"]["gpu_dram_read_bytes"].text == "[100,100,100]");
+    CHECK(row("work")["metrics"]["l1_bytes"].text == "[90,90,90]");
+}

@@ -76,3 +76,15 @@ TEST_CASE_FIXTURE(sampling, "set-up is outside the clock") {
     CHECK(least(sampled("slow_set_up", {"--repeat", "3", "--iterations-per-run",
                                         "1"})["metrics"]["total_time_s"]) < 0.3);
 }
+
+TEST_CASE_FIXTURE(workplace, "a probe can repeat a sample, hear of a failure, and stop a suite") {
+    quick("replays");
+    CHECK(row("/a")["metrics"]["number"].text == "[4,6,8]");
+    CHECK(row("throw")["output"].text == "abandoned\n");
+
+    write(folder / "refuse", "");
+    auto const refused = quick("replays");
+    CHECK(refused.status == 2);
+    CHECK(refused.err == containing("the probe refuses"));
+    CHECK(rows().size() == 2);
+}

@@ -1,5 +1,6 @@
 // The benchmark program that the harness tests run. Its first argument names a suite, and is
 // removed before runsheet::main sees the rest.
+#include <runsheet/cuda.hpp>
 #include <runsheet/main.hpp>
 #include <runsheet/record/environment.hpp>
 #include <runsheet/runsheet.hpp>
@@ -65,6 +66,20 @@ struct crashing_tracer : call_probe {
     static constexpr runsheet::pass pass = runsheet::pass::traced;
     static void start() { std::abort(); }
 };
+
+/// Asks for two runs of the body in each sample.
+struct replaying_probe : call_probe {
+    static void check() {
+        if (std::filesystem::exists("refuse")) throw std::invalid_argument{"the probe refuses"};
+    }
+    [[nodiscard]] bool again() const { return samples % 2 != 0; }
+    static void abandon() { std::puts("abandoned"); }
+};
+
+struct OwnCounters {
+    runsheet::cupti_metric<"l1tex__t_bytes.sum", runsheet::bytes> l1;
+};
+BOOST_DESCRIBE_STRUCT(OwnCounters, (), (l1))
 
 void trivial(state& s) {
     s.measure([] {});
@@ -276,6 +291,8 @@ void add_gpu(suite& all) {
 /// Plays the recordings that WORK names.
 void add_recordings(suite& all) {
     stand_in::load_libraries(STAND_IN_FOLDER, 130001);
+    all.flag("--own-counters", "Attach a probe",
+             [&] { all.probe(runsheet::gpu_counters_probe<OwnCounters>{}); });
     all.add("work", [](state& s) {
         std::vector<stand_in::recording> parts;
         std::istringstream names{runsheet::detail::environment("WORK")};
@@ -309,6 +326,10 @@ int main(int argc, char** argv) {
         std::filesystem::current_path("data");
         if (int status = 0; fork() != 0) return wait(&status) > 0 ? WEXITSTATUS(status) : 1;
         all.after_flags([&] { all.label("own", "label").add("a", trivial); });
+    }
+    if (name == "replays") {
+        all.probe(replaying_probe{}).add("a", trivial);
+        all.add("throw", [](state& s) { s.measure([] { throw std::runtime_error{"failed"}; }); });
     }
     if (name == "gpu") add_gpu(all);
     if (name == "recordings") add_recordings(all);

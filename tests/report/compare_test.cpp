@@ -179,6 +179,53 @@ TEST_CASE_FIXTURE(gate, "GPU time is gated too, unless it is a lower bound") {
     CHECK(lossy.with("key", "per_iter_cuda_time_s")["verdict"].text == "not_comparable");
 }
 
+TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name") {
+    auto const lossy = [](std::string const& samples) {
+        return line{"a", around(1)}
+            .with("attention_time_s", samples, "null", "real", "counter", "lower", "traced")
+            .with("cuda_calls", samples, "null", "real")
+            .with("my_cuda_incomplete", "true,true", "null", "boolean", "gauge", "lower", "traced");
+    };
+    auto const said =
+        compare({lossy("2,2")}, {lossy("1,1")}, {"--key", "attention_time_s,cuda_calls"});
+    CHECK(said.column("verdict").at(0) == "not_comparable");
+    CHECK(said.with("key", "per_iter_cuda_calls")["verdict"].text == "improvement");
+
+    auto const profiled = [](double time) {
+        return line{"a", around(time)}.with("cuda_incomplete", "true", "true", "boolean", "gauge");
+    };
+    CHECK(compare({profiled(1)}, {profiled(2)}).status == 1);
+}
+
+TEST_CASE_FIXTURE(gate, "throttling, a cold cache and another driver are each warned of") {
+    line plain{"a", around(1)};
+    plain.context = R"("gpu_driver":"570.1")";
+    line other{"a", around(1)};
+    other.context = R"("gpu_driver":"580.1")";
+    other.with("traced_gpu_throttled", "false,true", "null", "boolean", "gauge", "lower", "traced")
+        .with("l2_flushed_bytes", "64,64", "64", "integer", "gauge");
+    auto const said = compare({plain}, {other});
+    CHECK(said.err == containing("GPU drivers differ: 570.1 against 580.1"));
+    CHECK(said.err == containing("throttled during some new samples"));
+    CHECK(said.err == containing("only one side ran with --cold-l2"));
+    CHECK(compare({plain}, {plain}).err != containing("throttled"));
+}
+
+TEST_CASE_FIXTURE(gate, "results come back whole from a history too large to hold") {
+    strings history;
+    for (int run = 1; run <= 60; ++run) {
+        history.push_back(line{"a", around(run, 0.001, 3001), "r" + std::to_string(run), run}
+                              .with("huge", "18446744073709551615,null", std::to_string(run))
+                              .with("name", R"("a\u0000b",null)", "null", "text", "gauge"));
+    }
+    save("all", history);
+    CHECK(ask({"compare", "all", "--old", "run=r2"})["s/a"]["ratio"].number() == near(30));
+    for (char const* const run : {"run=r2", "run=r60"}) {
+        CHECK(ask({"sheet", "all", "--latest", "--where", run}).out ==
+              ask({"sheet", "all", "--where", run}).out);
+    }
+}
+
 TEST_CASE_FIXTURE(gate, "--key takes a user's key, and knows which way is better") {
     auto const rate = [](std::string const& samples) {
         return line{"a", around(1)}.with("rate", samples, "null", "real", "gauge", "higher");
@@ -261,6 +308,12 @@ TEST_CASE_FIXTURE(
     auto const mixed = compare(steady, {debug, at(1, 5), at(1, 6)}, {"--all-runs"});
     CHECK(mixed["s/a"]["note"].text == "3 and 2 runs");
     CHECK(mixed.err == containing("left out 1 of the results"));
+    for (char const* const hardware : {R"(,"cpu":"other")", R"(,"gpu":"other")"}) {
+        line elsewhere = at(1, 4);
+        elsewhere.context += hardware;
+        CHECK(compare(steady, {elsewhere, at(1, 5), at(1, 6)}, {"--all-runs"}).err ==
+              containing("left out 1 of the results"));
+    }
 }
 
 TEST_CASE_FIXTURE(gate, "results that share an id pair by program and machine, or not at all") {

@@ -55,7 +55,10 @@ TEST_CASE_FIXTURE(profiler, "a process that runs no exit handler leaves lower bo
     CHECK(metric("cuda_incomplete") == "true");
     CHECK(metric("cuda_memset_bytes") == "null");
 
-    CHECK(profile(R"(ulimit -c 0; exec "$0" serial abort)").status == 128 + SIGABRT);
+    auto const aborted = profile(R"(ulimit -c 0; exec "$0" serial abort)");
+    CHECK(aborted.status == 128 + SIGABRT);
+    CHECK(aborted.err == containing("warning: GPU figures are incomplete"));
+    CHECK(aborted.err == containing("signal 6 (SIGABRT"));
     CHECK(result()["status"].text == "crashed");
     CHECK(metric("cuda_incomplete") == "true");
     CHECK(result()["missing"]["cuda_kernels"].text == containing("was killed"));
@@ -119,4 +122,15 @@ TEST_CASE_FIXTURE(profiler, "compare names the kernels that moved GPU time") {
     CHECK(ask({"compare", "output"}).err == containing("different command lines"));
     CHECK(ask({"compare", "output", "--key", "per_iter_cuda_time_s"}).rows.at(0)["note"].text ==
           containing(" µs (new)"));
+}
+
+TEST_CASE_FIXTURE(profiler, "ab names the kernels that moved GPU time") {
+    for (auto const& [side, work] : {std::pair{"old", "serial"}, {"new", "serial serial"}}) {
+        save(side, {"#!/bin/sh\nWORK='", work, "' exec " SUBJECT " recordings \"$@\"\n"});
+        std::filesystem::permissions(folder / side, std::filesystem::perms::owner_all);
+    }
+    auto const said = ask({"ab", "old", "new", "--key", "per_iter_cuda_time_s", "--",
+                           "--profile-kernels", "--iterations-per-run", "1"});
+    CHECK(said.status == 1);
+    CHECK(said.rows.at(0)["note"].text == "7 pairs; spin +1.01 ms");
 }

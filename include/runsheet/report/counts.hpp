@@ -2,6 +2,7 @@
 // Counts that never vary, which are compared exactly.
 #include <runsheet/metrics/cpu_counters.hpp>
 #include <runsheet/metrics/resource_usage.hpp>
+#include <runsheet/metrics/times.hpp>
 #include <runsheet/report/finding.hpp>
 #include <runsheet/report/selection.hpp>
 
@@ -14,17 +15,24 @@
 
 namespace runsheet::detail::report {
 
-/// Where CUPTI lost records, GPU figures are lower bounds.
+template <schema... Schemas>
+bool is_key_of(metric const& key) {
+    return ((std::ranges::count(keys<Schemas>, key.key) != 0) || ...);
+}
+
+/// Where CUPTI lost records, all that its pass measured may be a lower bound, but for the clocks.
 inline bool is_incomplete(result const& of, metric const& key) {
-    metric const* const flag = of.find("cuda_incomplete");
-    return flag != nullptr && key.key.find("cuda_") != std::string::npos && flag->summary().max > 0;
+    return !is_key_of<WallTime, CpuTime>(key) &&
+           std::ranges::any_of(of.metrics, [&](metric const& flag) {
+               return flag.key.ends_with("cuda_incomplete") && flag.pass == key.pass &&
+                      flag.summary().max > 0;
+           });
 }
 
 /// A count that the code decides, and not the system.
 inline bool is_exact_count(metric const& key) {
-    auto const among = [&](auto const& names) { return std::ranges::count(names, key.key) != 0; };
     return key.type == value_class::integer && key.combines_as == kind::counter &&
-           key.pass != "gpu_counters" && !among(keys<ResourceUsage>) && !among(keys<CpuCounters>);
+           key.pass != "gpu_counters" && !is_key_of<ResourceUsage, CpuCounters>(key);
 }
 
 /// One count's values in all of a side's processes.
