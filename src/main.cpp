@@ -1,4 +1,5 @@
 // runsheet::main compiled once, for the runsheet-main dependency.
+#define RUNSHEET_EXTERN
 #include <runsheet/harness/run_main.hpp>
 #include <runsheet/main.hpp>
 

@@ -5,7 +5,9 @@
 
 #include <runsheet/harness/suite.hpp>
 
-#ifndef RUNSHEET_COMPILED_MAIN
+#ifdef RUNSHEET_COMPILED_MAIN
+#include <runsheet/harness/usual_types.hpp>
+#else
 #include <runsheet/harness/run_main.hpp>
 #endif
 

@@ -148,8 +148,8 @@ private:
             auto const& max = found<Field, 3>().value;
             if ((*value != 0) != max.has_value()) fail(Field::key, "disagrees with the maximum");
             Field::path_type::make(row) =
-                max ? stored::from_summary(*value, found<Field, 1>().value, found<Field, 2>().value,
-                                           *max)
+                max ? distribution_access::from_summary(*value, found<Field, 1>().value,
+                                                        found<Field, 2>().value, *max)
                     : stored{};
         }
     }

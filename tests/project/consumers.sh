@@ -93,7 +93,7 @@ cmake)
     cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.20)
 project(consumer CXX)
-find_package(runsheet 0.0.1 REQUIRED)
+find_package(runsheet 0.1.0 REQUIRED)
 add_executable(schemas schemas.cpp)
 target_link_libraries(schemas runsheet::runsheet)
 add_executable(consumer consumer.cpp)

@@ -1,12 +1,15 @@
 #pragma once
 // An axis keeps its values as text, which is what ids, files and `--axis` all need.
 #include <runsheet/format/json.hpp>
+#include <runsheet/format/lists.hpp>
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/schema/field.hpp>
+#include <runsheet/schema/type_name.hpp>
 
 #include <boost/describe/enum_from_string.hpp>
 #include <concepts>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -61,11 +64,10 @@ template <axis_type T>
 template <axis_type T>
 std::string describe_axis_type() {
     if constexpr (described_enum<T>) {
-        std::string names;
-        mp::mp_for_each<boost::describe::describe_enumerators<T>>([&](auto each) {
-            names += (names.empty() ? "one of " : ", ") + std::string{each.name};
-        });
-        return names;
+        std::vector<char const*> names;
+        mp::mp_for_each<boost::describe::describe_enumerators<T>>(
+            [&](auto each) { names.push_back(each.name); });
+        return "one of " + joined(names);
     } else {
         return std::same_as<T, bool>    ? "true or false"
                : std::integral<T>       ? "an integer"
@@ -83,17 +85,18 @@ struct axis {
 };
 
 template <axis_type T, class Range>
-[[gnu::cold]] axis make_axis(std::string name, Range const& values) {
+[[gnu::cold]] void add_axis(std::vector<axis>& to, std::string_view name, Range const& values) {
     // `{1024, 65536}` is a list of int, yet the body may read it as something wider.
     using wide = std::conditional_t<std::signed_integral<T>, long long, T>;
     using parsed = std::conditional_t<std::convertible_to<T, std::string_view>, std::string, wide>;
-    axis made{std::move(name), {}, nullptr, describe_axis_type<T>()};
+    axis made{std::string{name}, {}, nullptr, describe_axis_type<T>()};
     made.parse = [](std::string const& text) {
         auto const value = from_axis_text<parsed>(text);
         return value ? std::optional{to_axis_value(*value)} : std::nullopt;
     };
+    if constexpr (requires { values.size(); }) made.values.reserve(values.size());
     for (auto const& value : values) made.values.push_back(to_axis_value<T>(value));
-    return made;
+    to.push_back(std::move(made));
 }
 
 /// One axis at one of its values.
@@ -101,5 +104,19 @@ struct coordinate {
     std::string axis;
     axis_value value;
 };
+
+template <axis_type T>
+[[gnu::cold]] T read_axis(std::vector<coordinate> const& at, std::string_view name) {
+    std::vector<std::string_view> known;
+    for (auto const& each : at) {
+        known.emplace_back(each.axis);
+        if (each.axis != name) continue;
+        if (auto value = from_axis_text<T>(each.value.text)) return *std::move(value);
+        throw std::invalid_argument{"cannot read axis " + each.axis + '=' + each.value.text +
+                                    " as " + std::string{type_name<T>()}};
+    }
+    throw std::invalid_argument{"the benchmark has no axis " + std::string{name} + "; it has " +
+                                first_few(known, 12)};
+}
 
 } // namespace runsheet::detail

@@ -47,10 +47,11 @@ void append_readings(std::vector<reading>& out, Schema const& row, sample_info c
         if constexpr (Field::shows == figure::p50 || Field::shows == figure::p99) {
             auto const* const spread = Field::path_type::find(row);
             if (spread == nullptr) return;
-            spread->for_each_bucket([&](std::size_t index, auto const& value, std::uint64_t count) {
-                out.back().buckets.push_back(
-                    {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
-            });
+            distribution_access::for_each_bucket(
+                *spread, [&](std::size_t index, auto const& value, std::uint64_t count) {
+                    out.back().buckets.push_back(
+                        {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
+                });
         }
     });
 }

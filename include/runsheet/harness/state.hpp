@@ -1,7 +1,6 @@
 #pragma once
 #include <runsheet/harness/axis.hpp>
 #include <runsheet/harness/sources.hpp>
-#include <runsheet/schema/type_name.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -47,10 +46,7 @@ public:
     /// `T`.
     template <detail::axis_type T>
     [[nodiscard]] T axis(std::string_view name) const {
-        std::string const& text = text_on(name);
-        if (auto value = detail::from_axis_text<T>(text)) return *std::move(value);
-        throw std::invalid_argument{"cannot read axis " + std::string{name} + '=' + text + " as " +
-                                    std::string{detail::type_name<T>()}};
+        return detail::read_axis<T>(*at_, name);
     }
 
     /// Samples `body`, which takes nothing or a schema by reference. What it returns is kept from
@@ -108,16 +104,6 @@ private:
         if (made_before || asked_->measuring_began) {
             throw std::logic_error{"state." + call + " must be called once, before state.measure"};
         }
-    }
-
-    [[nodiscard, gnu::cold]] std::string const& text_on(std::string_view name) const {
-        std::string known;
-        for (auto const& each : *at_) {
-            if (each.axis == name) return each.value.text;
-            known += (known.empty() ? "" : ", ") + each.axis;
-        }
-        throw std::invalid_argument{"the benchmark has no axis " + std::string{name} + "; it has " +
-                                    (known.empty() ? "none" : known)};
     }
 
     std::vector<detail::coordinate> const* at_;

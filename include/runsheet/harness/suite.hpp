@@ -59,35 +59,36 @@ struct registrations {
 
 } // namespace detail
 
-/// A handle on a benchmark of a suite, valid for as long as the suite.
-class benchmark {
+/// What `suite::add` returns. It is valid for as long as the suite.
+class benchmark_handle {
 public:
-    explicit benchmark(detail::benchmark_definition& definition) : definition_{&definition} {}
+    explicit benchmark_handle(detail::benchmark_definition& definition)
+        : definition_{&definition} {}
 
     /// Runs the benchmark at each value, for every combination with its other axes. Values are
     /// integers, floats, bools, strings or described enums.
     template <detail::axis_type T>
-    benchmark axis(std::string name, std::initializer_list<T> values) const {
-        definition_->axes.push_back(detail::make_axis<T>(std::move(name), values));
+    benchmark_handle axis(std::string_view name, std::initializer_list<T> values) const {
+        detail::add_axis<T>(definition_->axes, name, values);
         return *this;
     }
 
     /// For a list that mixes types of number, such as `{0, 0.5, 1}`.
-    benchmark axis(std::string name, std::initializer_list<double> values) const {
-        return axis<double>(std::move(name), values);
+    benchmark_handle axis(std::string_view name, std::initializer_list<double> values) const {
+        return axis<double>(name, values);
     }
 
     template <class Range, detail::axis_type T = std::iter_value_t<
                                decltype(std::begin(std::declval<Range const&>()))>>
         requires(!std::convertible_to<Range, std::string_view>)
-    benchmark axis(std::string name, Range const& values) const {
-        definition_->axes.push_back(detail::make_axis<T>(std::move(name), values));
+    benchmark_handle axis(std::string_view name, Range const& values) const {
+        detail::add_axis<T>(definition_->axes, name, values);
         return *this;
     }
 
     /// Attaches a copy of `source` to this benchmark.
     template <runsheet::probe Probe>
-    benchmark probe(Probe source) const {
+    benchmark_handle probe(Probe source) const {
         definition_->probes.push_back(detail::erase_probe(std::move(source)));
         return *this;
     }
@@ -102,18 +103,19 @@ public:
     explicit suite(std::string name) : definition_{std::move(name)} {}
 
     template <std::invocable<state&> Function>
-    benchmark add(std::string name, Function function) {
+    benchmark_handle add(std::string name, Function function) {
         constexpr auto build = detail::build_of<Function>();
         definition_.benchmarks.push_back({std::move(name), std::move(function), build});
-        return benchmark{definition_.benchmarks.back()};
+        return benchmark_handle{definition_.benchmarks.back()};
     }
 
     /// Adds a generic benchmark with an axis of types, given as `boost::hana::tuple_t<...>`.
     /// `function` takes a `state&` and a `boost::hana::basic_type<T>`.
     template <class... Types, class Function>
-    benchmark add(std::string name, std::string const& axis_name,
-                  boost::hana::tuple<Types...> const& /*types*/, Function function) {
-        benchmark const added = add(std::move(name), [axis_name, function](state& current) mutable {
+    benchmark_handle add(std::string name, std::string const& axis_name,
+                         boost::hana::tuple<Types...> const& /*types*/, Function function) {
+        benchmark_handle const added = add(std::move(name), [axis_name,
+                                                             function](state& current) mutable {
             auto const chosen = current.axis<std::string_view>(axis_name);
             ((chosen == detail::type_name<typename Types::type>() ? void(function(current, Types{}))
                                                                   : void()),

@@ -22,7 +22,7 @@ public:
     void start() {
         stop();
         window_ = std::make_unique<typename ledger::window>();
-        if constexpr (recording_compiled_in) {
+        if constexpr (detail::recording_compiled_in) {
             detail::process_wide<ledger>().open(*window_);
             open_ = true;
         }
@@ -34,11 +34,11 @@ public:
 
     /// Throws `std::range_error` if a counter outgrew its member.
     Schema collect(sample_info& info) const {
-        std::string_view const reason = recording_compiled_in
+        std::string_view const reason = detail::recording_compiled_in
                                             ? detail::never_recorded
                                             : "recording is compiled out by RUNSHEET_NO_RECORDING";
         detail::for_each_field<Schema>([&]<class Field>(Field) {
-            bool measured = recording_compiled_in;
+            bool measured = detail::recording_compiled_in;
             if constexpr (Field::owns_storage && Field::combines_as == detail::kind::gauge) {
                 measured = window_->template was_written<Field>();
             }

@@ -8,7 +8,7 @@
 #define RUNSHEET_RECORDING_NAMESPACE recording_on
 #endif
 
-namespace runsheet {
+namespace runsheet::detail {
 inline namespace RUNSHEET_RECORDING_NAMESPACE {
 
 /// False where RUNSHEET_NO_RECORDING is defined.
@@ -19,4 +19,4 @@ inline constexpr bool recording_compiled_in = true;
 #endif
 
 } // namespace RUNSHEET_RECORDING_NAMESPACE
-} // namespace runsheet
+} // namespace runsheet::detail

@@ -59,7 +59,7 @@ inline namespace RUNSHEET_RECORDING_NAMESPACE {
 
 /// Whether events are being written, for skipping the work of building a row.
 [[nodiscard]] inline bool events_on() {
-    if constexpr (recording_compiled_in) {
+    if constexpr (detail::recording_compiled_in) {
         return detail::log_switch::is_on();
     } else {
         return false;
@@ -94,7 +94,7 @@ template <detail::makes_text Make>
 class [[nodiscard]] event_scope {
 public:
     explicit event_scope([[maybe_unused]] std::string_view id) {
-        if constexpr (recording_compiled_in) {
+        if constexpr (detail::recording_compiled_in) {
             id_ = detail::json_of(id);
             outer_ = detail::events().scope();
             detail::events().set_scope(id_.c_str());
@@ -103,7 +103,7 @@ public:
     event_scope(event_scope const&) = delete;
     event_scope& operator=(event_scope const&) = delete;
     ~event_scope() {
-        if constexpr (recording_compiled_in) detail::events().set_scope(outer_);
+        if constexpr (detail::recording_compiled_in) detail::events().set_scope(outer_);
     }
 
 private:
@@ -116,7 +116,7 @@ private:
 class [[nodiscard]] event_log {
 public:
     explicit event_log([[maybe_unused]] std::string const& directory = "output") {
-        if constexpr (recording_compiled_in) {
+        if constexpr (detail::recording_compiled_in) {
             open_.emplace(detail::event_target{.directory = detail::absolute_path(directory),
                                                .run = detail::new_run_id()});
         }

@@ -96,13 +96,14 @@ public:
     /// or distribution. `Members` lead from the schema to the value.
     template <auto... Members>
     static void record([[maybe_unused]] detail::recorded_value<field<Members...>> const& value) {
-        if constexpr (recording_compiled_in) detail::record_value<Schema, field<Members...>>(value);
+        if constexpr (detail::recording_compiled_in)
+            detail::record_value<Schema, field<Members...>>(value);
     }
 
     /// An object that records the wall time of its own lifetime.
     template <auto... Members>
     [[nodiscard]] static auto timer() {
-        if constexpr (recording_compiled_in) {
+        if constexpr (detail::recording_compiled_in) {
             return detail::recorded_timer<Schema, field<Members...>>{};
         } else {
             return detail::no_timer{};
@@ -112,7 +113,7 @@ public:
     /// All that the process has recorded; empty where recording is compiled out. Throws
     /// `std::range_error` if a counter has outgrown its member.
     [[nodiscard]] static std::optional<Schema> total() {
-        if constexpr (recording_compiled_in) {
+        if constexpr (detail::recording_compiled_in) {
             return detail::process_wide<detail::ledger<Schema>>().total();
         } else {
             return std::nullopt;

@@ -10,6 +10,9 @@
 #include <type_traits>
 
 namespace runsheet {
+namespace detail {
+struct distribution_access;
+}
 
 /// Count, median, 99th percentile and maximum of any number of values, in fixed memory: 33 KiB,
 /// or 66 KiB for floats. Percentiles are by nearest rank and within 1%; count and maximum are
@@ -40,6 +43,11 @@ public:
         return *this;
     }
 
+    friend constexpr bool operator==(distribution const&, distribution const&) = default;
+
+private:
+    friend detail::distribution_access;
+
     /// Calls `visit(bucket, value, count)` for each bucket in use, from the lowest. The value is
     /// empty where a percentile would be.
     template <class Visitor>
@@ -67,9 +75,6 @@ public:
         return result;
     }
 
-    friend constexpr bool operator==(distribution const&, distribution const&) = default;
-
-private:
     // A bucket is a double's exponent and first six fraction bits: 1/64 wide, so its middle is
     // within 0.8% of everything in it.
     static constexpr int dropped_bits = 46;
@@ -129,6 +134,20 @@ private:
     std::uint64_t count_ = 0;
     std::optional<T> min_;
     peak<T> max_;
+};
+
+/// For the code that writes and reads files.
+struct detail::distribution_access {
+    template <class T, class Visitor>
+    static constexpr void for_each_bucket(distribution<T> const& of, Visitor&& visit) {
+        of.for_each_bucket(visit);
+    }
+
+    template <class T>
+    static constexpr distribution<T> from_summary(std::uint64_t count, std::optional<T> const& p50,
+                                                  std::optional<T> const& p99, T const& max) {
+        return distribution<T>::from_summary(count, p50, p99, max);
+    }
 };
 
 } // namespace runsheet
