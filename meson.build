@@ -2,7 +2,7 @@ project('runsheet', 'cpp',
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=debugoptimized', 'debug=false'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=debugoptimized', 'debug=false', 'pkgconfig.relocatable=true'],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -26,9 +26,16 @@ examples = {}
 foreach name : ['codec', 'axes', 'own_probe', 'recording', 'gpu_counters']
   examples += {name: executable(name, name + '.cpp', dependencies: runsheet_main_dep)}
 endforeach
-foreach name : ['schemas', 'timed_run', 'events']
+foreach name : ['schemas', 'timed_run', 'events', 'new_format']
   examples += {name: executable(name, name + '.cpp', dependencies: runsheet_dep)}
 endforeach
+
+if cpp.has_header('boost/unordered/unordered_flat_map.hpp', dependencies: boost)
+  examples += {'hash_maps': executable('hash_maps', 'hash_maps.cpp', dependencies: runsheet_main_dep)}
+endif
+if has_analyzer
+  examples += {'new_importer': executable('new_importer', 'new_importer.cpp', dependencies: analyzer_dep, override_options: 'optimization=0')}
+endif
 
 examples += {'demo': executable('demo', 'demo.cpp', has_nvcc ? cuda_objects.process('demo_gpu.cu') : [],
   dependencies: [runsheet_main_dep, has_nvcc ? cuda_runtime : []])}

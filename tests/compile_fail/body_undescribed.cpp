@@ -1,4 +1,4 @@
-// expect: a body takes nothing
+// expect: has no description
 // expect: Metrics
 #include <runsheet/measure/timed_run.hpp>
 

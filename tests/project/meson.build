@@ -7,7 +7,7 @@ endforeach
 foreach name : [
   'array_member', 'base_left_out', 'body_by_value', 'body_undescribed', 'const_member',
   'counter_of_text', 'counter_without_metric', 'distribution_of_text', 'member_left_out', 'mistake_in_a_benchmark',
-  'not_described', 'reserved_event_key', 'same_key', 'same_key_in_base', 'same_per_iteration_key',
+  'not_described', 'probe_undescribed', 'reserved_event_key', 'same_key', 'same_key_in_base', 'same_per_iteration_key',
   'two_probes_one_key', 'undescribed_base', 'undescribed_enum', 'undescribed_struct',
   'unsupported_type', 'unusable_name',
 ]

@@ -25,24 +25,28 @@ template <class Body>
 struct body_parameter<Body> : parameter_of<decltype(std::function{std::declval<Body>()})> {};
 
 template <class Parameter>
-concept schema_reference =
+concept writable_struct =
     std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>> &&
-    schema<std::remove_reference_t<Parameter>>;
+    meant_as_schema<std::remove_reference_t<Parameter>>;
 
 template <class Parameter>
 struct unusable_body {
     static void report() {
         static_assert(never<Parameter>,
                       "runsheet: a body takes nothing, or one described struct by non-const "
-                      "reference; write [&](Metrics& m) and BOOST_DESCRIBE_STRUCT(Metrics, ...)");
+                      "reference; write [&](Metrics& m)");
     }
 };
 
 template <class Body>
 constexpr auto find_metrics() {
     using parameter = typename body_parameter<std::decay_t<Body>>::type;
-    if constexpr (schema_reference<parameter>) {
-        return std::type_identity<std::remove_reference_t<parameter>>{};
+    using metrics = std::remove_reference_t<parameter>;
+    if constexpr (writable_struct<parameter> && schema<metrics>) {
+        return std::type_identity<metrics>{};
+    } else if constexpr (writable_struct<parameter>) {
+        report_if_mistake<not_described<metrics>>();
+        return std::type_identity<no_metrics>{};
     } else {
         if constexpr (!std::invocable<Body&>) report_if_mistake<unusable_body<parameter>>();
         return std::type_identity<no_metrics>{};

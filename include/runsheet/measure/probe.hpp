@@ -25,9 +25,9 @@ concept probe = requires(std::remove_cvref_t<Probe>& p) {
     p.start();
     p.stop();
 } && (requires(std::remove_cvref_t<Probe>& p) {
-    { p.collect() } -> schema;
+    { p.collect() } -> detail::meant_as_schema;
 } || requires(std::remove_cvref_t<Probe>& p, sample_info& info) {
-    { p.collect(info) } -> schema;
+    { p.collect(info) } -> detail::meant_as_schema;
 });
 
 namespace detail {
@@ -56,8 +56,13 @@ auto collect_from(Probe& source, sample_info& info) {
             return source.collect();
         }
     }();
-    info.explain_nulls(result, "its probe gave no value");
-    return result;
+    if constexpr (schema<decltype(result)>) {
+        info.explain_nulls(result, "its probe gave no value");
+        return result;
+    } else {
+        report_if_mistake<not_described<decltype(result)>>();
+        return combined<>{};
+    }
 }
 
 template <probe Probe>

@@ -1,0 +1,34 @@
+// A further importer, as docs/architecture.md describes: hyperfine's --export-json.
+#include <runsheet/report/json_parser.hpp>
+#include <runsheet/report/result.hpp>
+
+#include <iostream>
+
+namespace runsheet::detail::report {
+
+/// False if `document` is not hyperfine's.
+inline bool import_hyperfine(json_node const& document, receiver const& out) {
+    if (!document["results"].is_array()) return false;
+    document["results"].each_item([&](json_node row) {
+        result made{.run = "hyperfine-" + document.digest().substr(0, 8),
+                    .id = row["command"].text(),
+                    .digest = row.digest()};
+        metric& time = made.at(wall_key);
+        time.unit = "s";
+        row["times"].each_item([&](json_node each) { time.add(real_cell(each.number())); });
+        out.on_result(std::move(made));
+    });
+    return true;
+}
+
+} // namespace runsheet::detail::report
+
+int main() {
+    using namespace runsheet::detail::report;
+    auto const print = [](result const& each) {
+        std::cout << each.id << " took " << each.find(wall_key)->summary().median.value() << " s\n";
+    };
+    json_parser parser;
+    auto const document = parser.parse(R"({"results":[{"command":"make","times":[3,1,2]}]})");
+    return import_hyperfine(document.value(), {print, {}, {}}) ? 0 : 1;
+}
