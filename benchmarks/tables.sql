@@ -1,12 +1,12 @@
 -- The tables that `run` prints. The sides take turns, and each row is the round whose ratio is the
 -- median, so that the machine's drift falls on both.
-create temp view good as select * from results where status = 'ok';
+create temp view good as select rowid as read_as, * from results where status = 'ok';
 
 create temp view figure as
-select name, row_number() over (partition by name order by timestamp) as round, time, megabytes, kept,
+select name, row_number() over (partition by name order by timestamp, read_as) as round, time, megabytes, kept,
     case when time < 1e-6 then printf('%.3g ns', time * 1e9) when time < 1e-3 then printf('%.3g µs', time * 1e6)
         when time < 1 then printf('%.3g ms', time * 1e3) else printf('%.3g s', time) end as text
-from (select iif(suite = 'cost', substr(id, 6), suite || '/' || benchmark) as name, timestamp,
+from (select iif(suite = 'cost', substr(id, 6), suite || '/' || benchmark) as name, timestamp, read_as,
     median_per_iter_time_s as time, max_resident_bytes / 1e6 as megabytes, max_bytes_kept_per_record as kept
     from good where id not like '%size%');
 
