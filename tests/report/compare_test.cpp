@@ -179,6 +179,12 @@ TEST_CASE_FIXTURE(gate, "GPU time is gated too, unless it is a lower bound") {
     CHECK(lossy.with("key", "per_iter_cuda_time_s")["verdict"].text == "not_comparable");
 }
 
+TEST_CASE_FIXTURE(gate, "confidence is claimed only where there is an interval") {
+    CHECK(compare({line{"a", {1}}}, {line{"a", {2}}}).err != containing("confidence"));
+    CHECK(compare({line{"a", around(1)}}, {line{"a", around(2)}}).err ==
+          containing("the interval holds with 95% confidence"));
+}
+
 TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name") {
     auto const lossy = [](std::string const& samples) {
         return line{"a", around(1)}

@@ -71,12 +71,13 @@ inline bool is_equal_count(finding const& each) {
 }
 
 inline std::string method_note(std::vector<finding> const& findings, gate_options const& options) {
-    auto const timings =
-        std::ranges::count_if(findings, [](auto const& each) { return each.change.has_value(); });
+    auto const intervals =
+        std::ranges::count_if(findings, [](auto const& each) { return each.reach.has_value(); });
+    if (intervals == 0) return "A ratio is new over old.";
     return "A ratio is new over old. A change counts past " + percent(options.min_change) +
            " if its interval leaves out 1; " +
-           (timings == 1 ? "the interval holds"
-                         : "the " + std::to_string(timings) + " intervals hold together") +
+           (intervals == 1 ? "the interval holds"
+                           : "the " + std::to_string(intervals) + " intervals hold together") +
            " with " + percent(1 - options.risk) + " confidence.";
 }
 
