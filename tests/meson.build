@@ -1,5 +1,5 @@
 # Suites: "portable" tests also run under the sanitizers, "threads" under TSan, "gpu" needs a GPU,
-# "torch" needs PyTorch, and "project" checks headers, packaging and docs.
+# "torch" needs PyTorch, and "project" checks headers, packaging, "docs" and each "release".
 doctest = dependency('doctest', include_type: 'system', required: false, allow_fallback: not cpp.has_header('doctest/doctest.h'))
 if not doctest.found()
   cpp.has_header('doctest/doctest.h', required: true)
@@ -117,4 +117,10 @@ foreach name, needs : skips
     suite: name.endswith('/gpu') ? 'gpu' : 'project')
 endforeach
 
+in_scratch = find_program('support/in_scratch.sh')
+tool_targets = [has_analyzer ? analyzer : [], has_pybind11 ? torch_module : []]
+tool_paths = [meson.project_build_root() / 'tools/runsheet', meson.project_build_root() / 'tools/runsheet-torch']
+# runsheet-torch takes the first python3 on the path.
+tool_paths += has_torch ? python.full_path() : []
 subdir('project')
+subdir('release')

@@ -1,5 +1,6 @@
 #pragma once
 // Schemas, writers, recording, timed runs and suites. Needs only Boost's headers.
+#include <runsheet/metrics/compiles.hpp>
 #include <runsheet/schema/language.hpp>
 
 #include <runsheet/format/csv.hpp>

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
-# consumers.sh WAY SOURCE BUILD: builds and runs a user's program outside the checkout.
+# consumers.sh WAY SOURCE [NVCC]: builds and runs a user's program in an empty folder, with the
+# snippets of docs/building.md.
 set -euxo pipefail
-way=$1 source=$2 build=$3
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-cp "$source/tests/project/consumer.cpp" "$source/examples/schemas.cpp" .
+way=$1 source=$2 work=$PWD
+export CXXFLAGS="${CXXFLAGS:-} -O0" # Quicker to build.
+cp "$source/tests/project/consumer.cpp" bench.cpp
+cp "$source/examples/schemas.cpp" .
 
-check() { # FOLDER
-    "$1/consumer" --repeat 2 --iterations-per-run 3
+quoted() { "$source/tests/project/blocks.sh" "$source/docs/building.md" "$@"; }
+
+check() { # PROGRAM
+    rm -rf output
+    "$1" --repeat 2 --iterations-per-run 3
     grep -F '"read_bytes":[21,21]' output/results.jsonl
-    "$1/schemas" | grep -F '"wait_s":0.0015'
 }
 
 commit() { # FOLDER TAG
@@ -20,25 +22,33 @@ commit() { # FOLDER TAG
     git -C "$1" -c tag.gpgsign=false tag "$2"
 }
 
-subproject() { # MESON OPTION...
+clone() {
     mkdir -p upstream subprojects
-    tar -C "$source" --exclude=./build --exclude=./.git --exclude=./output -cf - . | tar -C upstream -xf -
+    tar -C "$source" --exclude='./build*' --exclude=./.git --exclude=./output -cf - . | tar -C upstream -xf -
     commit upstream pinned
-    printf '%s\n' '[wrap-git]' "url = file://$work/upstream" 'revision = pinned' '[provide]' \
-        'dependency_names = runsheet, runsheet-main' >subprojects/runsheet.wrap
-    cat >meson.build <<'END'
-project('consumer', 'cpp', default_options: ['cpp_std=c++20'])
-executable('schemas', 'schemas.cpp', dependencies: dependency('runsheet'))
-executable('consumer', 'consumer.cpp', dependencies: dependency('runsheet-main'))
-END
-    meson setup out --force-fallback-for=runsheet "$@"
 }
 
-install() {
-    meson install -C "$build" --no-rebuild --quiet --destdir "$work/staged"
-    prefix=$(dirname "$(dirname "$(find staged -type d -path '*/include/runsheet')")")
-    mv "$prefix" prefix
-    [[ -z $(find prefix -name '*libcu*' -o -name '*stand_in*' -o -name replay) ]]
+unpack() { # FOLDER
+    clone
+    (cd upstream && eval "$(quoted sh 1)")
+    mkdir "$1"
+    tar -xf upstream/build-dist/meson-dist/runsheet-*.tar.xz -C "$1" --strip-components=1
+}
+
+subproject() { # MESON OPTION...
+    quoted meson >meson.build
+    if [[ $way == archive ]]; then
+        unpack subprojects/runsheet
+        sed -i "s/dependency('runsheet-main')/dependency('runsheet-main', fallback: 'runsheet')/" meson.build
+    else
+        clone
+        quoted ini | sed "s|URL|file://$work/upstream|; s/COMMIT/pinned/" >subprojects/runsheet.wrap
+    fi
+    echo "executable('schemas', 'schemas.cpp', dependencies: dependency('runsheet'))" >>meson.build
+    meson setup out --force-fallback-for=runsheet "$@"
+    meson compile -C out
+    check out/bench
+    out/schemas | grep -F '"wait_s":0.0015'
 }
 
 # A repository made from the system's copy of a dependency stands in for its upstream, so that the
@@ -53,10 +63,8 @@ mirror() { # WRAP FOLDER HEADER...
 }
 
 case $way in
-subproject)
+subproject | archive)
     subproject
-    meson compile -C out
-    check out
     [[ $(meson introspect out --targets | grep -o '"defined_in"' | wc -l) == 3 ]]
     [[ $(meson introspect out --tests) == '[]' ]]
     ;;
@@ -70,44 +78,35 @@ wraps)
     done
     mirror cli11 include /usr/include/CLI
     subproject --wrap-mode=forcefallback
-    meson compile -C out
-    check out
     ninja -C out -t deps >included
     grep -q subprojects/boost-hana/ included
     grep -q subprojects/cli11/ included
     [[ $(grep -c /usr/include/boost/ included) == 0 ]]
     ;;
-pkg-config)
-    install
-    PKG_CONFIG_PATH=$work/$(dirname "$(find prefix -name runsheet.pc)")
-    export PKG_CONFIG_PATH
-    for pair in schemas:runsheet consumer:runsheet-main; do
-        read -ra flags < <(pkg-config --define-variable=prefix="$work/prefix" --cflags --libs "${pair#*:}")
-        "${CXX:-c++}" -std=c++20 "${pair%:*}.cpp" "${flags[@]}" -o "${pair%:*}"
-    done
-    check .
-    if [[ -e prefix/bin/runsheet ]]; then prefix/bin/runsheet profile -- true; fi
-    ;;
-cmake)
-    install
-    cat >CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.20)
-project(consumer CXX)
-find_package(runsheet 0.1.0 REQUIRED)
-add_executable(schemas schemas.cpp)
-target_link_libraries(schemas runsheet::runsheet)
-add_executable(consumer consumer.cpp)
-target_link_libraries(consumer runsheet::main)
-END
-    cmake -S . -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
+installed)
+    unpack unpacked
+    cd unpacked
+    HOME=$work/home eval "$(quoted sh 2)"
+    cd "$work"
+    [[ $(pkg-config --modversion runsheet) == 0.* ]]
+    [[ -z $(find home -name '*libcu*' -o -name '*stand_in*' -o -name replay) ]]
+    if [[ -e home/.local/bin/runsheet ]]; then runsheet profile -- true; fi
+    mv home/.local moved
+    PKG_CONFIG_PATH=$work/moved/lib/pkgconfig eval "$(quoted sh 3)"
+    check ./bench
+    read -ra flags < <(PKG_CONFIG_PATH=moved/lib/pkgconfig pkg-config --cflags --libs runsheet)
+    g++ -std=c++20 schemas.cpp "${flags[@]}"
+
+    quoted cmake >CMakeLists.txt
+    printf '%s\n' 'add_executable(schemas schemas.cpp)' 'target_link_libraries(schemas runsheet::runsheet)' >>CMakeLists.txt
+    cmake -S . -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/moved"
     cmake --build out
-    check out
+    check out/bench
     ;;
-g++ | nvcc)
-    cp consumer.cpp "bench.${4:?the extension}"
-    "${5:?the compiler}" -std=c++20 -O2 -I"$source/include" "bench.$4" -o consumer
-    ./consumer --repeat 2 --iterations-per-run 3
-    grep -F '"read_bytes":[21,21]' output/results.jsonl
+nvcc)
+    cp bench.cpp bench.cu
+    "${3:?the compiler}" -std=c++20 -O2 -I"$source/include" bench.cu -o bench
+    check ./bench
     ;;
 *) exit 2 ;;
 esac

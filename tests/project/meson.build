@@ -28,19 +28,29 @@ if has_analyzer
     suite: 'project', timeout: 900, priority: 1)
 endif
 test('layers', find_program('layers.sh'), args: [source, compiler], suite: 'project', timeout: 120)
-test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec'], has_analyzer ? analyzer : []], suite: 'project')
+test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec'], has_analyzer ? analyzer : []], suite: ['project', 'docs'])
 
-ways = {'subproject': [], 'wraps': [], 'pkg-config': [], 'cmake': [], 'g++': ['cpp', cpp.cmd_array()[-1]]}
+ways = {'subproject': [], 'wraps': [], 'archive': [], 'installed': []}
 if has_nvcc
-  ways += {'nvcc': ['cu', nvcc.full_path()]}
+  ways += {'nvcc': nvcc.full_path()}
 endif
 foreach way, arguments : ways
-  test('consumer/' + way, find_program('consumers.sh'), args: [way, source, meson.project_build_root(), arguments],
-    depends: [runsheet_main, has_analyzer ? analyzer : []], suite: 'project', timeout: 900, priority: 1)
+  test('consumer/' + way, in_scratch, args: [files('consumers.sh'), way, source, arguments], suite: 'project', timeout: 900, priority: 1)
+endforeach
+
+pages = ['README.md']
+if has_analyzer and has_chartjs and 'hash_maps' in examples
+  pages += ['docs/analysis.md', 'docs/sql.md', 'docs/regressions.md', 'docs/gpu-details.md', 'docs/guide-hash-maps.md', 'docs/guide-ci-gate.md']
+  pages += has_torch ? ['docs/pytorch.md', 'docs/guide-slow-compile.md'] : []
+endif
+foreach page : pages
+  test('snippets/' + import('fs').stem(page), in_scratch, args: [files('snippets.sh'), source, meson.project_build_root(), page],
+    env: {'PROGRAMS': ':'.join([subject.full_path(), plain_program.full_path()] + tool_paths)},
+    depends: [runsheet_main, tool_targets, subject, plain_program], suite: ['project', 'docs'], timeout: 900, priority: 1)
 endforeach
 
 quickly = ['--repeat', '2', '--iterations-per-run', '1']
-foreach name, run : {
+runs = {
   'codec': ['"tokens":[256,256],"input_bytes":[1024,1024]', quickly],
   'demo': ['demo/count/words=100000/by=hash', quickly],
   'axes': ['axes/sort/type=double/order=shuffled/size=10000', quickly],
@@ -49,7 +59,12 @@ foreach name, run : {
   'recording': ['"plans":[2,2],"strategies":[{"plain":1,"tiled":1},', quickly],
   'schemas': ['0.003,,7,all_reduce,4,0', []],
   'timed_run': ['4000000 bytes in', []],
+  'new_format': ['get_time_s=0.00025 put_time_s= hits=1 ', []],
   'events': ['"scope":"0/0","rule":"fold_constants","nodes_removed":3,"graph":"artifacts/', []],
 }
+if has_analyzer
+  runs += {'new_importer': ['make took 2 s', []]}
+endif
+foreach name, run : runs
   test('example/' + name, find_program('run_example.sh'), args: [run[0], examples[name], run[1]], suite: 'project', timeout: 120)
 endforeach

@@ -2,7 +2,7 @@ torch_state = not has_pybind11  ? [] : run_command(python, '-c', '''
 import importlib.util, torch
 print(torch.__version__.startswith("2.13.") and bool(importlib.util.find_spec("redis")), torch.cuda.is_available())
 ''', check: false).stdout().split()
-
+has_torch = torch_state.length() == 2
 
 torch_arguments = [
   define.format('TORCH_TESTS', meson.current_source_dir()),
@@ -12,7 +12,7 @@ if has_analyzer
   torch_arguments += define.format('RUNSHEET', analyzer.full_path())
 endif
 names = []
-if torch_state.length() == 2
+if has_torch
   torch_arguments += [define.format('PYTHON', python.full_path()), define.format('RUNSHEET_TORCH', meson.project_build_root() / 'tools/runsheet-torch')]
   gpu_test = executable('torch_gpu', 'gpu_test.cpp', cpp_args: torch_arguments, dependencies: support)
   if torch_state[1] == 'True'

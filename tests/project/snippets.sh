@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# snippets.sh SOURCE BUILD PAGE: runs a page's shell commands in order, in an empty folder, with an
+# installed runsheet and the files that they name.
+set -euxo pipefail
+source=$1 build=$2 page=$1/$3
+blocks() { "$source/tests/project/blocks.sh" "$page" "$@"; }
+run() { bash -euxo pipefail -c "$1"; }
+
+meson install -C "$build" --no-rebuild --quiet --destdir "$PWD/staged"
+prefix=$(dirname "$(dirname "$(find "$PWD/staged" -type d -path '*/include/runsheet')")")
+PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name runsheet.pc)")
+sed -i "s|^prefix=.*|prefix=$prefix|" "$PKG_CONFIG_PATH"/*.pc
+export PATH=$prefix/bin:$PWD:$PATH PKG_CONFIG_PATH
+ln -s "$source/examples" "$source/include" .
+
+script() { printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1"; }
+stored() { for name in "$@"; do cp -r "$source/tests/release/0.1.0/output" "$name"; done; }
+commit() { git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --all --message test; }
+
+case ${3#docs/} in
+README.md)
+    run "$(blocks sh 1)" | grep '^codec/decode/size=1024 .* 256  1.00 KiB'
+    blocks sh 2 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
+    ;;
+analysis.md | sql.md)
+    stored output cold warm
+    run "$(blocks sh)"
+    [[ -s report.html || -s benchmarks.json ]]
+    ;;
+regressions.md)
+    stored output old-output new-output
+    script bench-main "WORK='serial serial serial' exec subject recordings \"\$@\""
+    script bench-branch "WORK=serial exec subject recordings \"\$@\""
+    run "$(blocks sh)" | grep '^recordings/work .* pairs\?$'
+    ;;
+gpu-details.md)
+    stored output
+    script python 'exec plain_program serial'
+    run "$(blocks sh)" 2>&1 | grep 'of GPU time, with 10 kernel calls'
+    ;;
+pytorch.md)
+    printf '%s\n' 'import torch' 'MODELS = {"sine": lambda: (torch.sin, (torch.ones(4),))}' >models.py
+    echo 'import sys; assert sys.argv[1:] == ["--epochs", "1"]' >train.py
+    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh)"
+    [[ $(grep -c '"status":"ok"' output/results.jsonl) == 5 ]]
+    ;;
+guide-hash-maps.md)
+    run "$(blocks sh)" | grep 'by memory_bytes'
+    [[ $(runsheet sql --format csv 'select count(*) from results where median_per_iter_found = size' output | tail -n 1) == 4 ]]
+    ;;
+guide-slow-compile.md)
+    # The time of one run a side is the machine's to decide, so a regression in it is no fault.
+    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh) || ((\$? == 1))" >said
+    grep '^0/1 .* self.steps == 0' said
+    grep 'dynamo_unique_graphs  *4  *1 .* improvement' said
+    ;;
+guide-ci-gate.md)
+    git init --quiet
+    cp examples/codec.cpp bench.cpp
+    git add bench.cpp && commit && git update-ref refs/remotes/origin/main HEAD
+    sed -i 's/for (char const c : text)/for (char const c : text + text)/' bench.cpp && commit
+    status=0
+    GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=summary.md TMPDIR=$PWD run "$(blocks yaml | sed '1,/run: |/d')" || status=$?
+    cat summary.md
+    ((status == 1))
+    grep '^| codec/decode/size=1024 | per_iter_tokens | 256 | 512 |.* regression ' summary.md
+    ;;
+*) exit 2 ;;
+esac

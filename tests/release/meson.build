@@ -1,0 +1,22 @@
+release = meson.current_source_dir() / '0.1.0'
+test('release/names', executable('release_names', release / 'names.cpp',
+  google_benchmark.found() ? release / 'names_google.cpp' : [],
+  embedded_python.found() ? release / 'names_torch.cpp' : [],
+  cpp_args: define.format('RELEASE', release),
+  dependencies: [support, google_benchmark, embedded_python],
+  gnu_symbol_visibility: 'hidden',
+  override_options: 'optimization=0',
+), suite: ['project', 'release'])
+
+bench = executable('bench', release / 'bench.cpp', dependencies: runsheet_main_dep)
+checks = {'flags/bench': [release / 'flags.sh', 'bench']}
+if has_analyzer
+  checks += {'flags/runsheet': [release / 'flags.sh', 'runsheet'], 'stored': [meson.current_source_dir() / 'stored.sh']}
+endif
+if has_torch
+  checks += {'flags/runsheet-torch': [release / 'flags.sh', 'runsheet-torch']}
+endif
+foreach name, command : checks
+  test('release/' + name, in_scratch, args: command, depends: [bench, tool_targets], suite: ['project', 'release'], timeout: 300,
+    env: {'RELEASE': release, 'PROGRAMS': ':'.join([bench.full_path()] + tool_paths)})
+endforeach

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# stored.sh: what the release in RELEASE wrote opens whole, and can be added to. It runs in an empty
+# folder, with bench and runsheet on the path. Later versions may add columns, but change none.
+set -Eeuo pipefail
+trap 'echo "FAILED at line $LINENO"' ERR
+cp -r "$RELEASE/output" "$RELEASE/history.db" .
+chmod -R u+w .
+
+runsheet sheet output --format csv --columns "$(head -n 1 "$RELEASE/expected/sheet.csv")" 2>warnings |
+    diff - "$RELEASE/expected/sheet.csv"
+[[ ! -s warnings ]]
+
+same_tables() { # SOURCE...
+    local file table
+    for file in "$RELEASE"/expected/sql/*.csv; do
+        table=$(basename "$file" .csv)
+        runsheet sql --format csv "select \"$(head -n 1 "$file" | sed 's/,/","/g')\" from $table
+            where run != 'today' order by rowid" "$@" </dev/null | diff - "$file"
+    done
+}
+same_tables output
+same_tables --database history.db
+
+bench --filter 1024/order=up --repeat 2 --iterations-per-run 1 --run-id today
+cmp --bytes "$(wc -c <"$RELEASE/output/results.jsonl")" "$RELEASE/output/results.jsonl" output/results.jsonl
+[[ $(runsheet sql --format csv --database history.db "select count(*) from results where run = 'today'" output |
+    tail -n 1) == 1 ]]
+same_tables --database history.db
