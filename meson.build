@@ -15,7 +15,11 @@ endif
 
 # Debian 12's default Boost has no Describe, and WrapDB has no Boost, so three wraps stand in.
 boost = dependency(only_wraps ? '' : 'boost', version: '>=1.81', include_type: 'system', required: false)
-if not boost.found()
+if not boost.found() and not only_wraps and cpp.compiles('''#include <boost/version.hpp>
+    static_assert(BOOST_VERSION >= 108100, "");''', name: 'Boost 1.81 on the include path')
+  # Meson does not look where only the compiler does, as in a conda environment.
+  boost = declare_dependency()
+elif not boost.found()
   boost = declare_dependency(dependencies: [
     dependency('boost-describe', include_type: 'system'),
     dependency('boost-hana', include_type: 'system'),
