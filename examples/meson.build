@@ -45,7 +45,8 @@ if hiredis.found()
   redis_example = executable('redis_cache', 'redis_cache.cpp', dependencies: [runsheet_main_dep, hiredis])
 endif
 
-google_benchmark = dependency('benchmark', include_type: 'system', required: false)
+# Not through CMake, which would hand a conda compiler the system's headers.
+google_benchmark = dependency('benchmark', method: 'pkg-config', include_type: 'system', required: false)
 if google_benchmark.found()
   google_example = executable('google_benchmark', 'google_benchmark.cpp',
     dependencies: [runsheet_dep, google_benchmark])

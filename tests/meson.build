@@ -112,11 +112,6 @@ else
 endif
 subdir('torch')
 
-foreach name, needs : skips
-  test(name, find_program('sh'), args: ['-c', 'echo "skipped: $0 needs $1"; exit 77', name, needs],
-    suite: name.endswith('/gpu') ? 'gpu' : 'project')
-endforeach
-
 in_scratch = find_program('support/in_scratch.sh')
 tool_targets = [has_analyzer ? analyzer : [], has_pybind11 ? torch_module : []]
 tool_paths = [meson.project_build_root() / 'tools/runsheet', meson.project_build_root() / 'tools/runsheet-torch']
@@ -124,3 +119,8 @@ tool_paths = [meson.project_build_root() / 'tools/runsheet', meson.project_build
 tool_paths += has_torch ? python.full_path() : []
 subdir('project')
 subdir('release')
+
+foreach name, needs : skips
+  test(name, find_program('sh'), args: ['-c', 'echo "skipped: $0 needs $1"; exit 77', name, needs],
+    suite: name.endswith('/gpu') ? 'gpu' : 'project')
+endforeach

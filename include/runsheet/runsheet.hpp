@@ -1,6 +1,5 @@
 #pragma once
 // Schemas, writers, recording, timed runs and suites. Needs only Boost's headers.
-#include <runsheet/metrics/compiles.hpp>
 #include <runsheet/schema/language.hpp>
 
 #include <runsheet/format/csv.hpp>
@@ -13,6 +12,7 @@
 #include <runsheet/measure/timed_cache.hpp>
 #include <runsheet/measure/timed_run.hpp>
 #include <runsheet/metrics/cache_timings.hpp>
+#include <runsheet/metrics/compiles.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/dynamo_counters.hpp>
 #include <runsheet/metrics/fusion_event.hpp>

@@ -48,6 +48,13 @@ struct logging_probe {
 static_assert(runsheet::probe<logging_probe<"a">>);
 static_assert(!runsheet::probe<Count>);
 
+struct text_probe {
+    void start();
+    void stop();
+    std::string collect();
+};
+static_assert(!runsheet::probe<text_probe>);
+
 static void fill(Work& m) { m.items += 2; }
 
 TEST_CASE("the body runs once, on a zeroed schema, and the result is a schema") {

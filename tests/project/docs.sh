@@ -9,6 +9,16 @@ fail() { echo "FAILED: $1" && status=1; }
 promised() { grep -qP -- "$1(?![a-z-])" tests/release/*/flags.sh || fail "no release's flags.sh uses $1"; }
 squeeze() { tr -s ' \n' ' '; }
 
+# What is declared at the margin, where clang-format puts all that is directly in a namespace.
+public_names() {
+    find include -name '*.hpp' -exec cat {} + |
+        awk '/^(inline )?namespace .*{$/ { hidden[++depth] = hidden[depth - 1] || /detail/; next }
+             /^} \/\/ namespace/ { --depth }
+             depth > 0 && !hidden[depth] && /^[a-zA-Z[]/ && !/^(template|BOOST_DESCRIBE|public:|private:)/' |
+        sed -E 's/\[\[[^]]*\]\]//; s/^BOOST_DEFINE_ENUM_CLASS\((\w+).*/\1 =/' |
+        grep -oP '^(?:(?:enum )?class|struct|using|concept) +\K\w+(?![\w:])|^(?!class|struct|enum|using|concept).*?\K\w+(?=\(| =)' | sort -u
+}
+
 examples=$(cat examples/*.cpp examples/*.cu | squeeze)
 for page in README.md docs/*.md; do
     while IFS= read -r -d '' block; do
@@ -26,7 +36,9 @@ for page in README.md docs/*.md; do
 done
 while read -r name; do
     grep -qF "\`$name\`" docs/reference.md || fail "docs/reference.md lacks $name"
-done < <(grep -ohP '\brunsheet::\K\w+' tests/release/*/*.cpp | grep -v '^Schema$' | sort -u)
+    grep -qE "runsheet::$name\b|ADD\($name\)" tests/release/*/*.cpp || fail "no release's test uses $name"
+done < <(public_names)
+(($(public_names | wc -l) > 70)) || fail "the public names were not found"
 while read -r schema key; do
     [[ $schema == DynamoProfile || "$schema $key" == "CompileTotals remote_"* ]] ||
         grep -q "^| \[\`$schema\`.*\`$key\`" docs/reference.md || fail "docs/reference.md lacks $key of $schema"
@@ -35,12 +47,12 @@ while read -r line; do
     grep -qxF "$line" docs/schemas.md || fail "docs/schemas.md lacks the output $line"
 done < <("$schemas")
 while read -r flag; do
-    grep -q -- "\`$flag" docs/harness.md || fail "docs/harness.md lacks $flag"
+    grep -qP -- "\`$flag(?![a-z-])" docs/harness.md || fail "docs/harness.md lacks $flag"
     promised "$flag"
 done < <("$codec" --help | grep -oP -- '--[a-z-]+' | sort -u)
 for command in ${runsheet:+sheet compare ab speedup sql export html profile}; do
     while read -r flag; do
-        grep -q -- "\`$flag" docs/{analysis,regressions,sql,gpu-details}.md || fail "the docs lack $command $flag"
+        grep -qP -- "\`$flag(?![a-z-])" docs/{analysis,regressions,sql,gpu-details}.md || fail "the docs lack $command $flag"
         promised "$flag"
     done < <("$runsheet" "$command" --help | grep -oP -- '--[a-z-]+' | sort -u)
 done

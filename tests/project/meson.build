@@ -33,6 +33,8 @@ test('docs', find_program('docs.sh'), args: [source, examples['schemas'], exampl
 ways = {'subproject': [], 'wraps': [], 'archive': [], 'installed': []}
 if has_nvcc
   ways += {'nvcc': nvcc.full_path()}
+else
+  skips += {'consumer/nvcc': 'nvcc'}
 endif
 foreach way, arguments : ways
   test('consumer/' + way, in_scratch, args: [files('consumers.sh'), way, source, arguments], suite: 'project', timeout: 900, priority: 1)
@@ -42,6 +44,9 @@ pages = ['README.md']
 if has_analyzer and has_chartjs and 'hash_maps' in examples
   pages += ['docs/analysis.md', 'docs/sql.md', 'docs/regressions.md', 'docs/gpu-details.md', 'docs/guide-hash-maps.md', 'docs/guide-ci-gate.md']
   pages += has_torch ? ['docs/pytorch.md', 'docs/guide-slow-compile.md'] : []
+  skips += has_torch ? {} : {'snippets/pytorch': 'PyTorch'}
+else
+  skips += {'snippets': 'the runsheet program with Chart.js, and Boost.Unordered'}
 endif
 foreach page : pages
   test('snippets/' + import('fs').stem(page), in_scratch, args: [files('snippets.sh'), source, meson.project_build_root(), page],

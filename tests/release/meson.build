@@ -1,5 +1,5 @@
 release = meson.current_source_dir() / '0.1.0'
-test('release/names', executable('release_names', release / 'names.cpp',
+test('release/names', executable('release_names', release / 'names.cpp', release / 'names_compiled_out.cpp',
   google_benchmark.found() ? release / 'names_google.cpp' : [],
   embedded_python.found() ? release / 'names_torch.cpp' : [],
   cpp_args: define.format('RELEASE', release),
@@ -12,9 +12,13 @@ bench = executable('bench', release / 'bench.cpp', dependencies: runsheet_main_d
 checks = {'flags/bench': [release / 'flags.sh', 'bench']}
 if has_analyzer
   checks += {'flags/runsheet': [release / 'flags.sh', 'runsheet'], 'stored': [meson.current_source_dir() / 'stored.sh']}
+else
+  skips += {'release/stored': ', '.join(lacking)}
 endif
 if has_torch
   checks += {'flags/runsheet-torch': [release / 'flags.sh', 'runsheet-torch']}
+else
+  skips += {'release/flags/runsheet-torch': 'PyTorch'}
 endif
 foreach name, command : checks
   test('release/' + name, in_scratch, args: command, depends: [bench, tool_targets], suite: ['project', 'release'], timeout: 300,

@@ -21,7 +21,11 @@ same_tables() { # SOURCE...
 same_tables output
 same_tables --database history.db
 
-bench --filter 1024/order=up --repeat 2 --iterations-per-run 1 --run-id today
+bench --filter 1024/order=up --repeat 2 --iterations-per-run 1 --replay --label commit=new --run-id today
+for file in results rewrites; do
+    keys() { grep "\"run\":\"$1\".*1024/order=up" "output/$file.jsonl" | grep -o '"[a-z0-9_]*":' | sort -u; }
+    [[ -z $(comm -23 <(keys second) <(keys today)) && $(keys second | wc -l) -gt 9 ]]
+done
 cmp --bytes "$(wc -c <"$RELEASE/output/results.jsonl")" "$RELEASE/output/results.jsonl" output/results.jsonl
 [[ $(runsheet sql --format csv --database history.db "select count(*) from results where run = 'today'" output |
     tail -n 1) == 1 ]]

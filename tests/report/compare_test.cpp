@@ -201,6 +201,15 @@ TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name")
         return line{"a", around(time)}.with("cuda_incomplete", "true", "true", "boolean", "gauge");
     };
     CHECK(compare({profiled(1)}, {profiled(2)}).status == 1);
+    CHECK(compare({profiled(1).with("items", "1,1")}, {profiled(1).with("items", "2,2")}).status ==
+          1);
+
+    line const whole = line{"a", around(1)}.with("cuda_kernels", "4,4");
+    line const partial = profiled(1).with("cuda_kernels", "2,2");
+    CHECK(compare({partial}, {whole}).with("key", "per_iter_cuda_kernels")["note"].text ==
+          "not counted in full in the old result");
+    CHECK(compare({whole}, {partial}).with("key", "per_iter_cuda_kernels")["note"].text ==
+          "not counted in full in the new result");
 }
 
 TEST_CASE_FIXTURE(gate, "throttling, a cold cache and another driver are each warned of") {

@@ -125,3 +125,8 @@ TEST_CASE("the built-in schemas are ordinary ones") {
           containing("total_cuda_time_s per_iter_cuda_time_s cuda_busy_time_s cuda_span_time_s "
                      "cuda_kernel_time_s cuda_kernels cuda_copy_h2d_time_s cuda_copy_h2d_bytes"));
 }
+
+// A unit that passed a duration on to it would write ticks as if they were seconds.
+template <class T>
+concept has_public_unit = requires { runsheet::unit<T>::suffix; };
+static_assert(has_public_unit<runsheet::bytes> && !has_public_unit<std::chrono::milliseconds>);

@@ -1,10 +1,10 @@
 #pragma once
 #include <runsheet/cuda/records.hpp>
 
-#include <span>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace runsheet::detail {
@@ -64,7 +64,8 @@ private:
         std::vector<run> begun;
         sweep again;
         while (!waiting.empty() || !begun.empty()) {
-            if (begun.empty() || (!waiting.empty() && starts_later(begun.front(), waiting.back()))) {
+            if (begun.empty() ||
+                (!waiting.empty() && starts_later(begun.front(), waiting.back()))) {
                 begun.push_back(waiting.back());
                 waiting.pop_back();
             } else {

@@ -84,7 +84,9 @@ struct axis {
     std::string expects;
 };
 
-template <axis_type T, class Range>
+// This and `read_axis` are linked from `runsheet-main`. Callers constrain them, since compilers
+// disagree on how a constraint is spelt in a symbol.
+template <class T, class Range>
 [[gnu::cold]] void add_axis(std::vector<axis>& to, std::string_view name, Range const& values) {
     // `{1024, 65536}` is a list of int, yet the body may read it as something wider.
     using wide = std::conditional_t<std::signed_integral<T>, long long, T>;
@@ -105,7 +107,7 @@ struct coordinate {
     axis_value value;
 };
 
-template <axis_type T>
+template <class T>
 [[gnu::cold]] T read_axis(std::vector<coordinate> const& at, std::string_view name) {
     std::vector<std::string_view> known;
     for (auto const& each : at) {

@@ -70,7 +70,7 @@ public:
 
 class any_probe : public probe_switch, public metric_source {};
 
-template <probe Probe>
+template <meant_as_probe Probe>
 class erased_probe final : public switch_for<Probe, any_probe> {
 public:
     using switch_for<Probe, any_probe>::switch_for;
@@ -85,7 +85,7 @@ public:
 
 using probe_list = std::vector<std::shared_ptr<any_probe>>;
 
-template <probe Probe>
+template <meant_as_probe Probe>
 std::shared_ptr<any_probe> erase_probe(Probe source) {
     return std::make_shared<erased_probe<Probe>>(std::move(source));
 }

@@ -87,7 +87,7 @@ public:
     }
 
     /// Attaches a copy of `source` to this benchmark.
-    template <runsheet::probe Probe>
+    template <detail::meant_as_probe Probe>
     benchmark_handle probe(Probe source) const {
         definition_->probes.push_back(detail::erase_probe(std::move(source)));
         return *this;
@@ -130,7 +130,7 @@ public:
     }
 
     /// Attaches a copy of `source` to every benchmark.
-    template <runsheet::probe Probe>
+    template <detail::meant_as_probe Probe>
     suite& probe(Probe source) {
         definition_.probes.push_back(detail::erase_probe(std::move(source)));
         return *this;

@@ -11,6 +11,29 @@ namespace runsheet {
 /// body changes no other pass's numbers.
 BOOST_DEFINE_ENUM_CLASS(pass, untraced, traced, counters, timeline, gpu_counters)
 
+namespace detail {
+
+template <class Probe>
+auto call_collect(Probe& source, sample_info& info) -> decltype(source.collect(info)) {
+    return source.collect(info);
+}
+
+template <class Probe>
+    requires(!requires(Probe& source, sample_info& info) { source.collect(info); })
+auto call_collect(Probe& source, sample_info& /*info*/) -> decltype(source.collect()) {
+    return source.collect();
+}
+
+/// What takes a probe accepts this, so that a forgotten description is our error.
+template <class Probe>
+concept meant_as_probe = requires(std::remove_cvref_t<Probe>& p, sample_info& info) {
+    p.start();
+    p.stop();
+    { detail::call_collect(p, info) } -> meant_as_schema;
+};
+
+} // namespace detail
+
 /// Anything with `start()`, `stop()` and a `collect()` that returns a schema. `collect` may take a
 /// `sample_info&`. These are optional:
 /// - `static constexpr runsheet::pass pass`, which is otherwise `untraced`;
@@ -21,14 +44,10 @@ BOOST_DEFINE_ENUM_CLASS(pass, untraced, traced, counters, timeline, gpu_counters
 /// - `static constexpr bool sets_up_each_sample`, for one that changes what the body finds. It is
 ///   prepared last, in every pass, and a sample is then one iteration.
 template <class Probe>
-concept probe = requires(std::remove_cvref_t<Probe>& p) {
-    p.start();
-    p.stop();
-} && (requires(std::remove_cvref_t<Probe>& p) {
-    { p.collect() } -> detail::meant_as_schema;
-} || requires(std::remove_cvref_t<Probe>& p, sample_info& info) {
-    { p.collect(info) } -> detail::meant_as_schema;
-});
+concept probe =
+    detail::meant_as_probe<Probe> && requires(std::remove_cvref_t<Probe>& p, sample_info& info) {
+        { detail::call_collect(p, info) } -> schema;
+    };
 
 namespace detail {
 
@@ -37,7 +56,7 @@ namespace detail {
 template <class Parameter, class T>
 using only_with = std::conditional_t<never<Parameter>, void, T>;
 
-template <probe Probe>
+template <meant_as_probe Probe>
 constexpr pass pass_of() {
     if constexpr (requires { std::remove_cvref_t<Probe>::pass; }) {
         return std::remove_cvref_t<Probe>::pass;
@@ -47,15 +66,9 @@ constexpr pass pass_of() {
 }
 
 /// The probe's result, with a reason in `info` for each of its nulls.
-template <probe Probe>
+template <meant_as_probe Probe>
 auto collect_from(Probe& source, sample_info& info) {
-    auto result = [&] {
-        if constexpr (requires { source.collect(info); }) {
-            return source.collect(info);
-        } else {
-            return source.collect();
-        }
-    }();
+    auto result = detail::call_collect(source, info);
     if constexpr (schema<decltype(result)>) {
         info.explain_nulls(result, "its probe gave no value");
         return result;
@@ -65,7 +78,7 @@ auto collect_from(Probe& source, sample_info& info) {
     }
 }
 
-template <probe Probe>
+template <meant_as_probe Probe>
 using result_of = decltype(collect_from(std::declval<std::remove_cvref_t<Probe>&>(),
                                         std::declval<sample_info&>()));
 
@@ -88,7 +101,7 @@ public:
 };
 
 /// `Probe` is a reference where the caller keeps the probe.
-template <probe Probe, class Interface = probe_switch>
+template <meant_as_probe Probe, class Interface = probe_switch>
 class switch_for : public Interface {
 public:
     explicit switch_for(Probe source) : source_{std::forward<Probe>(source)} {}

@@ -17,16 +17,12 @@ namespace runsheet {
 template <schema... Schemas>
 struct measurement : detail::combined<Schemas...> {
     sample_info info;
-
-    friend bool was_not_measured(measurement const& result, std::string_view key) {
-        return result.info.missing.contains(key);
-    }
 };
 
 /// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema, wall
 /// and CPU time, and each probe's result. Times include waiting for the GPU. If `body` throws,
 /// every probe is stopped and can be used again. Two equal keys are a compile error.
-template <class Body, probe... Probes>
+template <class Body, detail::meant_as_probe... Probes>
 auto timed_run(Body&& body, Probes&&... probes) {
     using namespace detail;
     using result = measurement<WallTime, CpuTime, metrics_of<Body>, result_of<Probes>...>;

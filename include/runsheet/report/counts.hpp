@@ -2,7 +2,6 @@
 // Counts that never vary, which are compared exactly.
 #include <runsheet/metrics/cpu_counters.hpp>
 #include <runsheet/metrics/resource_usage.hpp>
-#include <runsheet/metrics/times.hpp>
 #include <runsheet/report/finding.hpp>
 #include <runsheet/report/selection.hpp>
 
@@ -15,24 +14,21 @@
 
 namespace runsheet::detail::report {
 
-template <schema... Schemas>
-bool is_key_of(metric const& key) {
-    return ((std::ranges::count(keys<Schemas>, key.key) != 0) || ...);
-}
-
-/// Where CUPTI lost records, all that its pass measured may be a lower bound, but for the clocks.
+/// Where CUPTI lost records, all that a traced pass measured may be a lower bound. The untraced
+/// one, where `runsheet profile` puts everything, also has keys that no record feeds.
 inline bool is_incomplete(result const& of, metric const& key) {
-    return !is_key_of<WallTime, CpuTime>(key) &&
-           std::ranges::any_of(of.metrics, [&](metric const& flag) {
-               return flag.key.ends_with("cuda_incomplete") && flag.pass == key.pass &&
-                      flag.summary().max > 0;
-           });
+    if (key.pass == "untraced" && key.key.find("cuda_") == std::string::npos) return false;
+    return std::ranges::any_of(of.metrics, [&](metric const& flag) {
+        return flag.key.ends_with("cuda_incomplete") && flag.pass == key.pass &&
+               flag.summary().max > 0;
+    });
 }
 
 /// A count that the code decides, and not the system.
 inline bool is_exact_count(metric const& key) {
+    auto const among = [&](auto const& names) { return std::ranges::count(names, key.key) != 0; };
     return key.type == value_class::integer && key.combines_as == kind::counter &&
-           key.pass != "gpu_counters" && !is_key_of<ResourceUsage, CpuCounters>(key);
+           key.pass != "gpu_counters" && !among(keys<ResourceUsage>) && !among(keys<CpuCounters>);
 }
 
 /// One count's values in all of a side's processes.
@@ -86,7 +82,6 @@ inline std::vector<finding> compare_count(std::string const& id, result_list con
                                           result_list const& after, metric const& key) {
     observed_count const one{before, key.key};
     observed_count const other{after, key.key};
-    if (!one.usable) return {};
     // A compiler's counts repeat, which for any other a single sample cannot show.
     bool const repeats = key.key.starts_with("dynamo_") || key.key == "cuda_kernels";
     // A fraction, such as one flush in 700 iterations, follows the iteration count.
@@ -98,11 +93,13 @@ inline std::vector<finding> compare_count(std::string const& id, result_list con
                  .key = per_iteration_name(key.key),
                  .unit = key.unit,
                  .higher_is_better = key.higher_is_better};
-    if (!other.usable || other.per_iteration.empty()) {
-        if (!is_steady(one) || one.per_iteration.front() == 0) return {};
+    if (!one.usable || !other.usable || other.per_iteration.empty()) {
+        observed_count const& counted = one.usable ? one : other;
+        if (!counted.usable || !is_steady(counted) || counted.per_iteration.front() == 0) return {};
         made.outcome = verdict::not_comparable;
-        made.old_value = one.per_iteration.front();
-        made.note = "not counted in full in the new result";
+        (one.usable ? made.old_value : made.new_value) = counted.per_iteration.front();
+        made.note =
+            std::string{"not counted in full in the "} + (one.usable ? "new" : "old") + " result";
         return {made};
     }
     std::vector<finding> found;

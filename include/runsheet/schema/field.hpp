@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/combined.hpp>
 #include <runsheet/schema/fixed_string.hpp>
 #include <runsheet/schema/path.hpp>
 #include <runsheet/schema/tally.hpp>
@@ -47,8 +48,8 @@ struct field {
     template <class Schema, class Visitor>
     static constexpr void read(Schema const& row, Visitor&& visit) {
         // A timed run knows which plain members were not measured.
-        if constexpr (!Path::nullable && requires { was_not_measured(row, key); }) {
-            if (was_not_measured(row, key)) return visit(std::nullopt);
+        if constexpr (!Path::nullable && combination<Schema> && requires { row.info.missing; }) {
+            if (row.info.missing.contains(key)) return visit(std::nullopt);
         }
         Stored const* const stored = Path::find(row);
         if constexpr (Path::nullable) {

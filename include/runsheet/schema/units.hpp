@@ -34,14 +34,6 @@ struct unit<bytes> {
     static constexpr bytes from_number(std::uint64_t count) { return {count}; }
 };
 
-template <class Rep, class Period>
-struct unit<std::chrono::duration<Rep, Period>> {
-    using duration = std::chrono::duration<Rep, Period>;
-    static constexpr std::string_view suffix = "_s";
-    static constexpr Rep to_number(duration value) { return value.count(); }
-    static constexpr duration from_number(Rep ticks) { return duration{ticks}; }
-};
-
 namespace detail {
 
 /// Integers and floats of up to 64 bits, and long double. Characters and bool are not numbers.
@@ -52,18 +44,29 @@ concept plain_number = boost::mp11::mp_contains<
     T>::value;
 
 template <class T>
+concept duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
+
+/// Not a `unit`, since its number is in ticks, which only the writers turn into seconds.
+template <class Duration>
+struct tick_unit {
+    static constexpr std::string_view suffix = "_s";
+    static constexpr auto to_number(Duration value) { return value.count(); }
+    static constexpr Duration from_number(typename Duration::rep ticks) { return Duration{ticks}; }
+};
+
+template <class T>
+using unit_of = std::conditional_t<duration<T>, tick_unit<T>, unit<T>>;
+
+template <class T>
 concept has_unit = requires(T const& value) {
-    std::string_view{unit<T>::suffix};
-    { unit<T>::to_number(value) } -> plain_number;
-    { unit<T>::from_number(unit<T>::to_number(value)) } -> std::same_as<T>;
+    std::string_view{unit_of<T>::suffix};
+    { unit_of<T>::to_number(value) } -> plain_number;
+    { unit_of<T>::from_number(unit_of<T>::to_number(value)) } -> std::same_as<T>;
 };
 
 /// A number, with or without a unit.
 template <class T>
 concept quantity = plain_number<T> || has_unit<T>;
-
-template <class T>
-concept duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
 
 template <class T>
 concept system_time = std::same_as<T, std::chrono::sys_time<typename T::duration>>;
@@ -94,7 +97,7 @@ constexpr bool is_finite(T number) {
 template <quantity T>
 constexpr auto to_number(T const& value) {
     if constexpr (has_unit<T>) {
-        return unit<T>::to_number(value);
+        return unit_of<T>::to_number(value);
     } else {
         return value;
     }
@@ -106,7 +109,7 @@ using number_t = decltype(detail::to_number(std::declval<T const&>()));
 template <quantity T>
 constexpr T from_number(number_t<T> number) {
     if constexpr (has_unit<T>) {
-        return unit<T>::from_number(number);
+        return unit_of<T>::from_number(number);
     } else {
         return number;
     }
@@ -126,7 +129,7 @@ constexpr double to_double(T const& value) {
 template <class T>
 constexpr std::string_view unit_name() {
     if constexpr (has_unit<T>) {
-        std::string_view const suffix{unit<T>::suffix};
+        std::string_view const suffix{unit_of<T>::suffix};
         return suffix.substr(suffix.starts_with('_') ? 1 : 0);
     } else {
         return {};

@@ -16,17 +16,18 @@ harness() {
         --output-dirname kept --output-basename sheet.jsonl --subprocess-timeout 600 --progress-bar \
         --print-subprocess --profile-resources --profile-cpu-counters
     for part in '"run":"night"' '"items":[3072,3072]' '"runs":[2,2]' '"commit":"abc"' '"team":"compilers"' \
-        '"minor_page_faults":[' '"cpu_cycles":['; do
+        '"minor_page_faults":[' '"cpu_cycles":[' '"items_per_s":[' '"bytes_per_s":['; do
         grep -qF "$part" kept/sheet.jsonl
     done
     bench -k flaky --time-budget 0.01 --in-process --no-resume --no-progress-bar
     if FAIL=1 bench -k flaky "${quickly[@]}"; then exit 1; fi
-    bench -k flaky "${quickly[@]}" --retry-failed 2>&1 | grep 'resuming run'
+    bench -k flaky "${quickly[@]}" --retry-failed
+    [[ $(tail -n 2 output/results.jsonl | cut -d , -f 2 | uniq | wc -l) == 1 ]]
 
     bench -k flaky "${quickly[@]}" --output-dirname gpu --profile-cuda-cpu --profile-kernels --profile-ranges \
         --profile-gpu-memory --profile-counters --profile-conditions --cold-l2 --trace
     for key in total_cuda_time_s cuda_top_kernel cuda_in_ranges_time_s cuda_peak_memory_bytes \
-        gpu_dram_read_bytes gpu_throttled traced_gpu_throttled l2_flushed_bytes trace_file; do
+        gpu_dram_read_bytes gpu_throttled traced_gpu_throttled traced_gpu_sm_clock_mhz l2_flushed_bytes trace_file; do
         grep -qF "\"$key\":[" gpu/results.jsonl
     done
     bench --list --profile-cuda --device 0
@@ -42,10 +43,10 @@ analyzer() {
     [[ $(runsheet sheet output "${choose[@]}" --latest --columns run,median_per_iter_items --format csv | xargs) == \
         "run,median_per_iter_items second,1024" ]]
     runsheet sheet - --compat xla --format jsonl <output/results.jsonl | grep '"median_per_iter_time"'
-    judged runsheet compare output "${choose[@]}" "${gate[@]}" "${sides[@]}" --strict --format markdown |
-        grep '| per_iter_items | 1024 | 1024 |'
+    judged runsheet compare output "${choose[@]}" "${gate[@]}" "${sides[@]}" --strict --format csv |
+        grep ',per_iter_items,1024,1024,1,,,unchanged,'
     judged runsheet ab "$(command -v bench)" "$(command -v bench)" "${choose[@]:0:8}" "${gate[@]}" --strict \
-        --time-budget 0 --output-dirname duels --format table -- "${quickly[@]}" | grep per_iter_items
+        --time-budget 0 --output-dirname duels --format markdown -- "${quickly[@]}" | grep per_iter_items
     [[ -d duels ]]
     runsheet speedup output "${choose[@]:0:4}" --exclude flaky -x skip --where status=ok --axis size --baseline 2048 \
         --baseline-run oldest --key items --report latest --format csv | grep ',1024,2,'
