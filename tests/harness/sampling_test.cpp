@@ -88,3 +88,9 @@ TEST_CASE_FIXTURE(workplace, "a probe can repeat a sample, hear of a failure, an
     CHECK(refused.err == containing("the probe refuses"));
     CHECK(rows().size() == 2);
 }
+
+TEST_CASE_FIXTURE(workplace, "a duration too coarse for its samples is warned of") {
+    auto const said = quick("traps", {"-k", "ticks"}).out;
+    CHECK(said == containing("coarse_s counts in steps"));
+    CHECK(said != containing("steady_s counts"));
+}

@@ -62,6 +62,12 @@ struct Kinds {
 };
 BOOST_DESCRIBE_STRUCT(Kinds, (), (assigned, flops, narrow))
 
+struct Ticks {
+    std::chrono::milliseconds coarse;
+    std::chrono::milliseconds steady;
+};
+BOOST_DESCRIBE_STRUCT(Ticks, (), (coarse, steady))
+
 struct crashing_tracer : call_probe {
     static constexpr runsheet::pass pass = runsheet::pass::traced;
     static void start() { std::abort(); }
@@ -203,6 +209,13 @@ void add_traps(suite& all) {
         s.warn("said by the benchmark");
         s.measure(
             [](Kinds& m) { m = {42, m.flops + 2, static_cast<std::uint8_t>(m.narrow + 200)}; });
+    });
+    all.add("ticks", [](state& s) {
+        int calls = 0;
+        s.measure([&](Ticks& m) {
+            m.coarse += ++calls % 3 == 0 ? 1ms : 0ms;
+            m.steady += 1ms;
+        });
     });
     all.add("worker", [](state& s) {
         s.measure([] {

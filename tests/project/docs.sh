@@ -14,7 +14,7 @@ public_names() {
     find include -name '*.hpp' -exec cat {} + |
         awk '/^(inline )?namespace .*{$/ { hidden[++depth] = hidden[depth - 1] || /detail/; next }
              /^} \/\/ namespace/ { --depth }
-             depth > 0 && !hidden[depth] && /^[a-zA-Z[]/ && !/^(template|BOOST_DESCRIBE|public:|private:)/' |
+             depth > 0 && !hidden[depth] && /^[a-zA-Z[]/ && !/^(template|asm|BOOST_DESCRIBE|public:|private:)/' |
         sed -E 's/\[\[[^]]*\]\]//; s/^BOOST_DEFINE_ENUM_CLASS\((\w+).*/\1 =/' |
         grep -oP '^(?:(?:enum )?class|struct|using|concept) +\K\w+(?![\w:])|^(?!class|struct|enum|using|concept).*?\K\w+(?=\(| =)' | sort -u
 }

@@ -134,3 +134,15 @@ TEST_CASE_FIXTURE(referee,
     CHECK(kill(std::stoi(read(folder / "pid")), 0) != 0);
     CHECK(std::filesystem::is_empty(folder / "tmp"));
 }
+
+TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its runs") {
+    save("bench", {"#!/bin/sh\nexec " SUBJECT " basics \"$@\"\n"});
+    std::filesystem::permissions(folder / "bench", std::filesystem::perms::owner_all);
+    CHECK(runsheet({"ab", "--time-budget", "0", "--output-dirname", "kept", "-k", "talk", "bench",
+                    "bench"})
+              .out == containing("under old and new"));
+    CHECK(refusal({"compare", "kept"}) == containing("both programs of runsheet ab"));
+    CHECK(ask({"compare", "kept", "--old", "ab_side=old", "--new", "ab_side=new",
+               "--all-runs"})["basics/talk"]["note"]
+              .text == "3 and 3 runs");
+}

@@ -98,3 +98,8 @@ TEST_CASE_FIXTURE(
     CHECK(two_gpus.rows.at(1)["speedup"].text == two_gpus.rows.at(0)["speedup"].text);
     CHECK_FALSE(two_gpus.rows.at(1)["speedup"].is_null());
 }
+
+TEST_CASE_FIXTURE(analyst, "a key that no result has is refused, with those that there are") {
+    CHECK(refusal({"speedup", FILES "/xla.jsonl", "--baseline", "inductor", "--key", "tim"}) ==
+          containing("no result has that number; there are per_iter_time_s"));
+}

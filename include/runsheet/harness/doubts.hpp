@@ -25,8 +25,9 @@ inline void doubt_the_times(sample_set& set, options const& flags) {
     double const mean =
         std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
     if (mean > 1.5 * median(times).value_or(mean)) {
-        set.remarks.warn("the mean time is over 1.5 times the median, so the median leaves out a "
-                         "rare cost; more iterations in each sample would take it in");
+        set.remarks.warn(
+            "the mean time is over 1.5 times the median, so the machine was busy, or the median "
+            "leaves out a rare cost, which more iterations in each sample would take in");
     }
 }
 
@@ -55,6 +56,18 @@ inline void doubt_a_member(series const& member, double iterations, sample_info&
     }
 }
 
+/// A sample of a few ticks is mostly rounding, which a median does not average out.
+inline void doubt_the_tick(series const& member, sample_info& remarks) {
+    auto const samples = member.numbers();
+    double const tick = member.describes.tick;
+    if (tick <= 1e-9 || samples.empty() || std::ranges::min(samples) == std::ranges::max(samples))
+        return;
+    if (median(samples) < 50 * tick) {
+        remarks.warn(std::string{member.describes.key} +
+                     " counts in steps of over 2% of a sample; give it std::chrono::nanoseconds");
+    }
+}
+
 inline void add_doubts(sample_set& set, build_info const& build, options const& flags) {
     if (!build.optimized)
         set.remarks.warn("this is a debug build; compile with -O2 for times that mean something");
@@ -62,7 +75,9 @@ inline void add_doubts(sample_set& set, build_info const& build, options const& 
     doubt_the_times(set, flags);
     auto const iterations = static_cast<double>(set.passes[pass::untraced].iterations);
     for (auto const& each : set.keys) {
-        if (each.from == origin::body) doubt_a_member(each, iterations, set.remarks);
+        if (each.from != origin::body) continue;
+        doubt_a_member(each, iterations, set.remarks);
+        doubt_the_tick(each, set.remarks);
     }
 }
 

@@ -240,8 +240,12 @@ private:
     void warn_of_short_times(clock_times overhead, std::uint64_t iterations) {
         seconds const least{std::ranges::min(into_->wall_times())};
         if (least < std::max({clock_resolution(), overhead.wall, overhead.cpu}) * 20) {
-            into_->remarks.warn("samples are so short that reading the clocks is over 5% of their "
-                                "wall or CPU time; give each more iterations");
+            into_->remarks.warn(
+                std::string{"samples are so short that reading the clocks is over 5% of their wall "
+                            "or CPU time; "} +
+                (asked_->set_up_serves_one_iteration
+                     ? "have before_each_sample take a std::uint64_t, and prepare that many inputs"
+                     : "give each more iterations"));
         }
         // Where a loop lies in memory can double its cost, hence the margin.
         constexpr std::uint64_t empty_iterations = 100'000;

@@ -32,8 +32,8 @@ class ab_run {
 public:
     explicit ab_run(ab_options const& options)
         : options_{&options}, folder_{"ab", options.output_dirname},
-          before_{options.old_program, options.arguments, folder_.path() + "/old"},
-          after_{options.new_program, options.arguments, folder_.path() + "/new"} {
+          before_{options.old_program, options.arguments, folder_.path(), "old"},
+          after_{options.new_program, options.arguments, folder_.path(), "new"} {
         for (std::string const flag :
              {"--output-dirname", "--output-basename", "--run-id", "--list", "--dry-run",
               "--total-partitions", "--partition-id", "--retry-failed", "--help"}) {
@@ -69,7 +69,8 @@ public:
                                        options_->new_program + " for " + scaled(spent(), "s") +
                                        '.'};
         if (!options_->output_dirname.empty())
-            notes.push_back("Every result is in " + folder_.path());
+            notes.push_back("Every result is in " + folder_.path() +
+                            ", under old and new; runsheet compare --all-runs reads those two.");
         for (auto const& each : differences_of(pairs)) notes.push_back(each);
         if (open() != 0)
             notes.emplace_back(

@@ -84,6 +84,14 @@ inline side chosen_side(history& results, selection const& chosen) {
     return {results, list};
 }
 
+/// The order of such runs says nothing of which program is the older.
+inline bool is_from_ab(history const& results, compare_options const& options) {
+    return (options.before.empty() || options.after.empty()) &&
+           std::ranges::any_of(results.outlines(), [](result const* each) {
+               return !is_null(value_in(each->labels, ab_side_label));
+           });
+}
+
 /// Empty if `results` have nothing older than their latest job.
 inline std::optional<answer> compare_within(history& results, compare_options const& options) {
     if (options.gate.all_runs && options.after.empty())
@@ -118,6 +126,10 @@ inline std::optional<answer> compare_within(history& results, compare_options co
 inline answer compare(input const& from, compare_options const& options) {
     history before{{{from.paths.front()}, from.chosen}};
     if (from.paths.size() == 1) {
+        if (is_from_ab(before, options))
+            throw std::invalid_argument{
+                from.paths.front() +
+                " has both programs of runsheet ab; give its folders old and new, with --all-runs"};
         if (auto made = compare_within(before, options)) return std::move(*made);
         throw std::invalid_argument{from.paths.front() +
                                     " has no earlier run to compare with; give OLD and NEW"};

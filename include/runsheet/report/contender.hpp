@@ -30,9 +30,12 @@ struct interrupted : std::runtime_error {
 
 class contender {
 public:
-    contender(std::string program, std::vector<std::string> arguments, std::string folder)
+    /// `side` names its folder within `parent`, and labels its results.
+    contender(std::string program, std::vector<std::string> arguments, std::string const& parent,
+              std::string const& side)
         : program_{std::move(program)}, arguments_{std::move(arguments)},
-          folder_{std::move(folder)} {
+          folder_{parent + '/' + side} {
+        arguments_.insert(arguments_.end(), {"--label", ab_side_label + ('=' + side)});
         if (access(program_.c_str(), X_OK) != 0) throw_errno("run", program_);
         if (std::filesystem::is_directory(program_)) throw_errno("run", program_, EISDIR);
     }

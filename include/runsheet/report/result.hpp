@@ -21,6 +21,8 @@ namespace runsheet::detail::report {
 
 inline constexpr char const* wall_key = "per_iter_time_s";
 inline constexpr char const* gpu_key = "per_iter_cuda_time_s";
+/// Says which of the two programs of `runsheet ab` gave a result.
+inline constexpr char const* ab_side_label = "ab_side";
 
 /// One key of one result.
 struct metric {

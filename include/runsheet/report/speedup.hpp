@@ -29,6 +29,7 @@ public:
         models.erase("");
         several_gpus_ = models.size() > 1;
         require_baseline(results_.outlines(), options);
+        require_key();
         for (std::size_t run = 0; run < runs_.size(); ++run) {
             for (auto const* const each : runs_[run].results) {
                 if (variant_of(*each, options.axis) == options.baseline)
@@ -75,6 +76,17 @@ private:
 
     static std::string imported_gpu(result const& of) {
         return of.from == tool::runsheet ? "" : cell_text(value_in(of.context, "gpu"));
+    }
+
+    void require_key() const {
+        std::optional<result> example;
+        for (auto const* const each : results_.outlines()) {
+            if (each->how != status::ok) continue;
+            result whole = results_.whole(each);
+            if (level_of(whole, options_->key).key != nullptr) return;
+            if (!example) example = std::move(whole);
+        }
+        if (example) refuse_key(options_->key, *example);
     }
 
     [[nodiscard]] std::string name_for(result const& each) const {

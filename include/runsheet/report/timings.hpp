@@ -101,6 +101,15 @@ inline void note_kernels(finding& timing, result_list const& before, result_list
         timing.kernels = kernels_that_moved(before, after);
 }
 
+[[noreturn]] inline void refuse_key(std::string const& name, result const& example) {
+    std::vector<std::string> names;
+    for (auto const& each : example.metrics) {
+        if (each.is_numeric() && each.combines_as != kind::counter) names.push_back(each.key);
+    }
+    throw std::invalid_argument{"--key " + name + ": no result has that number; there are " +
+                                first_few(names, 12)};
+}
+
 /// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.
 inline void require_keys(std::vector<result_pair> const& pairs, gate_options const& options) {
     result_list good;
@@ -114,12 +123,7 @@ inline void require_keys(std::vector<result_pair> const& pairs, gate_options con
             return level_of(*each, name).key != nullptr;
         };
         if (good.empty() || std::ranges::any_of(good, has_it)) continue;
-        std::vector<std::string> names;
-        for (auto const& each : good.front()->metrics) {
-            if (each.is_numeric() && each.combines_as != kind::counter) names.push_back(each.key);
-        }
-        throw std::invalid_argument{"--key " + name + ": no result has that number; there are " +
-                                    first_few(names, 12)};
+        refuse_key(name, *good.front());
     }
 }
 

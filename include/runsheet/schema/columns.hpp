@@ -22,6 +22,7 @@ struct column {
     bool higher_is_better;
     std::uint64_t percentile = 0; ///< 50 or 99 for those figures of a distribution.
     double largest = 0;           ///< What an integer member can hold; else 0.
+    double tick = 0;              ///< Of an integer duration, in seconds; else 0.
 };
 
 template <class T>
@@ -30,6 +31,14 @@ constexpr double largest_of() {
         if constexpr (std::is_integral_v<number_t<T>>) {
             return detail::to_double(from_number<T>(std::numeric_limits<number_t<T>>::max()));
         }
+    }
+    return 0;
+}
+
+template <class T>
+constexpr double tick_of() {
+    if constexpr (duration<T>) {
+        if constexpr (std::is_integral_v<typename T::rep>) return detail::to_double(T{1});
     }
     return 0;
 }
@@ -59,7 +68,8 @@ constexpr column column_of() {
             Field::shows == figure::p50   ? 50U
             : Field::shows == figure::p99 ? 99U
                                           : 0U,
-            largest_of<value>()};
+            largest_of<value>(),
+            tick_of<value>()};
 }
 
 template <schema Schema>
