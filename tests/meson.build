@@ -45,6 +45,7 @@ tests = {
   'record/recorder': {'uses': plugins, 'sources': 'record/compiled_out.cpp', 'suites': ['portable', 'threads']},
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},
+  'measure/sampling': {},
   'measure/system_probes': {},
   'cuda/replay': {'uses': {'REPLAY': replay, 'LOADER_SUBJECT': loader_subject}, 'links': stand_in},
   'cuda/cuda_probe': {'links': stand_in, 'suites': ['portable', 'threads']},
