@@ -85,3 +85,12 @@ TEST_CASE_FIXTURE(workplace, "a full disk stops the run, prints the result, and 
     CHECK(column("id") == all);
     CHECK(runs() == 1);
 }
+
+TEST_CASE_FIXTURE(workplace, "a result must reach the disk before the next experiment starts") {
+    auto const done =
+        quick("steps", {},
+              {"LD_PRELOAD=" FULL_DISK, "DISK_FAILS=1", "ASAN_OPTIONS=verify_asan_link_order=0"});
+    CHECK(done.status == 2);
+    CHECK(done.err == containing("Input/output error; the result of steps/step/n=a was printed"));
+    CHECK(read(folder / "started") == "a");
+}

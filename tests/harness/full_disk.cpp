@@ -1,5 +1,5 @@
 // Preloaded to stand in for a disk that fills in the middle of a write: with DISK_SIZE set, no
-// results.jsonl grows past that many bytes.
+// results.jsonl grows past that many bytes. With DISK_FAILS set, none reaches the disk.
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -29,4 +29,11 @@ extern "C" ssize_t write(int fd, void const* data,
         size = std::min(size, static_cast<std::size_t>(room));
     }
     return syscall(SYS_write, fd, data, size);
+}
+
+extern "C" int fdatasync(int fd) {
+    if (std::getenv("DISK_FAILS") == nullptr || !holds_results(fd))
+        return static_cast<int>(syscall(SYS_fdatasync, fd));
+    errno = EIO;
+    return -1;
 }

@@ -162,6 +162,18 @@ TEST_CASE_FIXTURE(workplace, "the table keeps the tail that short samples would 
     CHECK(done.out == containing("1       100       100  mean 0.02"));
 }
 
+TEST_CASE_FIXTURE(workplace, "a pooled percentile is by nearest rank, also on the boundary") {
+    quick("traps", {"-k", "halves"});
+    CHECK(row("halves")["pooled"].text == R"({"size_p50":1,"size_p99":100})");
+}
+
+TEST_CASE_FIXTURE(workplace, "the table divides a counter by the iterations of its own pass") {
+    auto const done = run(command("traps", {"-k", "traced", "--repeat", "3"}), folder.path());
+    CHECK(row("traced")["iterations"].number() > 1000);
+    CHECK(row("traced")["metrics"]["number"].text == "[7000,7000,7000]");
+    CHECK(done.out == containing("      7  "));
+}
+
 TEST_CASE_FIXTURE(workplace, "a member of the wrong kind or width is warned of") {
     quick("traps", {"-k", "kinds"});
     auto const warnings = row("kinds")["warnings"].text;

@@ -62,6 +62,13 @@ struct Kinds {
 };
 BOOST_DESCRIBE_STRUCT(Kinds, (), (assigned, flops, narrow))
 
+struct seven_each_probe : call_probe {
+    static constexpr runsheet::pass pass = runsheet::pass::traced;
+    static Call collect(runsheet::sample_info const& info) {
+        return {7 * static_cast<int>(info.iterations)};
+    }
+};
+
 struct Ticks {
     std::chrono::milliseconds coarse;
     std::chrono::milliseconds steady;
@@ -210,6 +217,11 @@ void add_traps(suite& all) {
         s.measure(
             [](Kinds& m) { m = {42, m.flops + 2, static_cast<std::uint8_t>(m.narrow + 200)}; });
     });
+    all.add("halves", [](state& s) {
+        int calls = 0;
+        s.measure([&](Tail& m) { m.size.observe(++calls % 2 == 0 ? 100 : 1); });
+    });
+    all.add("traced", trivial).probe(seven_each_probe{});
     all.add("ticks", [](state& s) {
         int calls = 0;
         s.measure([&](Ticks& m) {
