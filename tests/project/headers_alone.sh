@@ -19,6 +19,7 @@ status=0
 for header in "$folder"/*.hpp; do
     # torch/probes_test.cpp and tools/runsheet.cpp include these first.
     [[ $header == */torch.hpp || $header == */report.hpp ]] && continue
+    [[ $header == */google_benchmark.hpp ]] && ! "$@" -E -x c++ - <<<'#include <benchmark/benchmark.h>' &>/dev/null && continue
     echo "$header"
     "${compile[@]}" -fsyntax-only -x c++ - <<<"#include \"$header\"" || status=1
 done

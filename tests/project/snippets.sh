@@ -8,8 +8,12 @@ run() { bash -euxo pipefail -c "$1"; }
 
 meson install -C "$build" --no-rebuild --quiet --destdir "$PWD/staged"
 prefix=$(dirname "$(dirname "$(find "$PWD/staged" -type d -path '*/include/runsheet')")")
-PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name runsheet.pc)")
-sed -i "s|^prefix=.*|prefix=$prefix|" "$PKG_CONFIG_PATH"/*.pc
+# Two levels below the prefix, which is where some builds of pkg-config take these files to be.
+PKG_CONFIG_PATH=$prefix/share/staged
+mkdir -p "$PKG_CONFIG_PATH"
+for name in runsheet.pc runsheet-main.pc; do
+    sed "s|^prefix=.*|prefix=$prefix|" "$(find "$prefix" -path "*/pkgconfig/$name")" >"$PKG_CONFIG_PATH/$name"
+done
 export PATH=$prefix/bin:$PWD:$PATH PKG_CONFIG_PATH
 ln -s "$source/examples" "$source/include" .
 

@@ -190,3 +190,9 @@ TEST_CASE_FIXTURE(analyst, "the fuzzer's seeds and findings harm no command") {
     }
     CHECK(count > 0);
 }
+
+TEST_CASE_FIXTURE(analyst, "brackets around a path or a pattern are part of it") {
+    for (char const* const name : {"[a,b]", "[[aa]]"})
+        CHECK(ask({"sheet", save(name, {line{"b", {1}}}), "-k", "[ab]"}).column("id") ==
+              strings{"s/b"});
+}

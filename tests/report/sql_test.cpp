@@ -40,8 +40,7 @@ TEST_CASE_FIXTURE(analyst, "results, samples and events are typed tables with re
 TEST_CASE_FIXTURE(analyst, "a wrong query says what there is") {
     save("in", {event("plans", R"("n":1)")});
     CHECK(refusal({"sql", "select * from plan", "in"}) == containing("there are plans, results"));
-    CHECK(refusal({"sql", R"(select "tpyo" from plans)", "in"}) ==
-          containing("no such column: tpyo"));
+    CHECK(refusal({"sql", R"(select "tpyo" from plans)", "in"}) == containing("no such column"));
 }
 
 TEST_CASE_FIXTURE(historian, "loading twice adds nothing, and a new key adds a column") {

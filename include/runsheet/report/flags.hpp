@@ -120,14 +120,7 @@ private:
 
     CLI::Option* add_positional(std::string const& name, std::string const& help, int most,
                                 take_text take) {
-        return command_
-            ->add_option(
-                name,
-                [take](CLI::results_t const& values) {
-                    return std::ranges::for_each(values, take), true;
-                },
-                help)
-            ->expected(1, most);
+        return add_values(*command_, name, help, std::move(take))->expected(1, most);
     }
 
     void add_files(std::string const& name = "FILES",
