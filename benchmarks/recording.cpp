@@ -127,25 +127,37 @@ void add_timers(runsheet::suite& suite) {
     });
 }
 
-void add_events(runsheet::suite& suite) {
-    suite.add("event_off/runsheet", [](runsheet::state& state) {
+/// If `Guarded`, each side first asks whether its log is on.
+template <bool Guarded>
+void add_events(runsheet::suite& suite, std::string const& name) {
+    suite.add(name + "/runsheet", [](runsheet::state& state) {
         // The harness has the log on.
         state.before_each_sample([](std::uint64_t) { runsheet::detail::events().redirect({}); });
         std::uint64_t nodes = 3;
-        state.measure(
-            [&] { sixteen_times([&] { runsheet::log_event<"fusions">(Fusion{nodes, 1.5}); }); });
+        state.measure([&] {
+            sixteen_times([&] {
+                if (!Guarded || runsheet::events_on())
+                    runsheet::log_event<"fusions">(Fusion{nodes, 1.5});
+            });
+        });
     });
-    suite.add("event_off/spdlog", [](runsheet::state& state) {
+    suite.add(name + "/spdlog", [](runsheet::state& state) {
         spdlog::logger log{"fusions", std::make_shared<spdlog::sinks::null_sink_mt>()};
         std::uint64_t nodes = 3;
-        state.measure([&] { sixteen_times([&] { log.debug("nodes={} gain={}", nodes, 1.5); }); });
+        state.measure([&] {
+            sixteen_times([&] {
+                if (!Guarded || log.should_log(spdlog::level::debug))
+                    log.debug("nodes={} gain={}", nodes, 1.5);
+            });
+        });
     });
 }
 
 runsheet::registration const recording{[](runsheet::suite& suite) {
     add_counters(suite);
     add_timers(suite);
-    add_events(suite);
+    add_events<false>(suite, "event_off");
+    add_events<true>(suite, "event_guarded");
     suite.add("empty_loop", [](runsheet::state& state) { state.measure([] {}); });
 }};
 

@@ -50,8 +50,10 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('', 'a relaxed atomic', 'counter/runsheet/other=sharing', 'counter/atomic/other=sharing', '', null),
     ('16 scoped timers', 'two clock reads each', 'timer/runsheet', 'timer/clock', 'at most 1.1×', 1.1),
     ('16 events, log off', 'spdlog', 'event_off/runsheet', 'event_off/spdlog', '5× faster', 0.2),
+    ('each behind a check', 'spdlog', 'event_guarded/runsheet', 'event_guarded/spdlog', '5× faster', 0.2),
     ('an empty loop', 'Google Benchmark', 'empty_loop', 'micro_google/empty_loop', 'within 5%', 1.05),
     ('20 microbenchmarks', 'Google Benchmark', 'micro/runsheet', 'micro/google', '5× faster', 0.2),
+    ('', 'it at 50 ms a benchmark', 'micro/runsheet', 'micro/google_short', '', null),
     ('fold 100,000 records', 'counting them', 'decode/totals/records=100000', 'decode/count/records=100000', 'at most 3×', 3),
     ('out of order', 'counting them', 'decode/two_streams/records=100000', 'decode/count/records=100000', 'at most 3×', 3),
     ('also by kernel', 'counting them', 'decode/kernels/records=100000', 'decode/count/records=100000', '', null),
@@ -63,7 +65,8 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('with precompiled headers', 'Google Benchmark', 'precompiled/runsheet', 'precompiled/google', '', null))
 select work as Work, beside as Beside, our_time as Ours, their_time as Theirs,
     case when share is null then 'not measured'
-        when share < 1 / 1.2 then printf('%.1f× faster (%.1f to %.1f)', 1 / share, 1 / greatest, 1 / least)
+        when share < 1 / 1.2 and share > 0.5 then printf('%.2f× faster (%.2f to %.2f)', 1 / share, 1 / greatest, 1 / least)
+        when share <= 0.5 then printf('%.1f× faster (%.1f to %.1f)', 1 / share, 1 / greatest, 1 / least)
         else printf('%.2f× as long (%.2f to %.2f)', share, least, greatest) end as "Ratio (and range)",
     target || case when share <= most then ': met' when share > most then ': missed' else '' end as Target
 from (select *, row_number() over () as line from pair) left join middle using (ours, peer) order by line;

@@ -19,6 +19,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace runsheet::detail {
 
@@ -56,7 +57,14 @@ public:
     }
 
     [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }
-    [[nodiscard]] std::atomic<bool> const& on_flag() const { return on_; }
+
+    /// Keeps `copy` equal to `on()` from now on.
+    void mirror_to(std::atomic<bool>& copy) {
+        keep_loaded(&copy);
+        std::lock_guard const lock{mutex_};
+        mirrors_.push_back(&copy);
+        copy = on();
+    }
 
     /// Writes what is buffered, then sends rows to `next`. Returns the earlier target.
     std::optional<event_target> redirect(std::optional<event_target> next) {
@@ -71,6 +79,7 @@ public:
                           .members();
         }
         on_ = next && !next->paused;
+        for (auto* const copy : mirrors_) *copy = on();
         return std::exchange(target_, std::move(next));
     }
 
@@ -165,6 +174,7 @@ private:
 
     std::atomic<bool> on_{false};
     std::mutex mutex_;
+    std::vector<std::atomic<bool>*> mirrors_;
     std::optional<event_target> target_;
     std::string origin_;
     std::map<std::string, std::string> pending_;
@@ -175,23 +185,22 @@ private:
 
 inline event_sink& events() { return process_wide<event_sink>(); }
 
-/// As `events().on()`, in two loads and no check of whether the sink has been found.
+/// As `events().on()`, in one load and no check of whether the sink has been found.
 class log_switch {
 public:
     static bool is_on() {
-        if (!flag.load(std::memory_order_acquire)->load(std::memory_order_relaxed)) [[likely]]
+        if (!may_be_on.load(std::memory_order_relaxed)) [[likely]]
             return false;
         return look_again();
     }
 
 private:
     [[gnu::noinline]] static bool look_again() {
-        if (flag.load(std::memory_order_relaxed) == &unknown) flag = &events().on_flag();
+        [[maybe_unused]] static bool const mirrored = (events().mirror_to(may_be_on), true);
         return events().on();
     }
 
-    static inline std::atomic<bool> const unknown{true};
-    static inline std::atomic<std::atomic<bool> const*> flag{&unknown};
+    static inline std::atomic<bool> may_be_on{true};
 };
 
 /// Sends events to a target for as long as it lives, then back to the earlier one.
