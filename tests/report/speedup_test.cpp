@@ -100,6 +100,7 @@ TEST_CASE_FIXTURE(
 }
 
 TEST_CASE_FIXTURE(analyst, "a key that no result has is refused, with those that there are") {
-    CHECK(refusal({"speedup", FILES "/xla.jsonl", "--baseline", "inductor", "--key", "tim"}) ==
+    std::string const xla = FILES "/xla.jsonl";
+    CHECK(refusal({"speedup", xla, "--baseline", "inductor", "--key", "tim"}) ==
           containing("no result has that number; there are per_iter_time_s"));
 }

@@ -7,5 +7,5 @@ TEST_CASE("PyTorch's probes, with no interpreter") {
                                             runsheet::compile_probe{runsheet::log_fusions::yes});
     CHECK_FALSE(result.dynamo.has_value());
     CHECK_FALSE(result.torch_compiles.has_value());
-    CHECK_THROWS_AS(runsheet::compile_hooks{runsheet::log_fusions::no}, std::logic_error);
+    CHECK_THROWS_AS((void)runsheet::compile_hooks{runsheet::log_fusions::no}, std::logic_error);
 }
