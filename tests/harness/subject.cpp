@@ -75,6 +75,12 @@ struct Ticks {
 };
 BOOST_DESCRIBE_STRUCT(Ticks, (), (coarse, steady))
 
+struct Words {
+    std::string quote;
+    std::chrono::sys_seconds when;
+};
+BOOST_DESCRIBE_STRUCT(Words, (), (quote, when))
+
 struct crashing_tracer : call_probe {
     static constexpr runsheet::pass pass = runsheet::pass::traced;
     static void start() { std::abort(); }
@@ -229,6 +235,9 @@ void add_traps(suite& all) {
             m.steady += 1ms;
         });
     });
+    all.add("words", [](state& s) {
+        s.measure([](Words& m) { m = {R"(a "b"\c)", std::chrono::sys_seconds{86'461s}}; });
+    });
     all.add("worker", [](state& s) {
         s.measure([] {
             runsheet::log_event<"calls">(Call{1});
@@ -291,6 +300,21 @@ void add_sampling(suite& all) {
         s.before_each_sample([&](std::uint64_t iterations) { stock = iterations; });
         s.measure([&] {
             if (stock-- == 0) throw std::logic_error{"out of input"};
+        });
+    });
+    all.add("crowded", [](state& s) {
+        cpu_set_t one{};
+        CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+        sched_setaffinity(0, sizeof one, &one);
+        std::jthread const rival{[](std::stop_token const& stop) {
+            while (!stop.stop_requested()) {
+            }
+        }};
+        s.measure([] {
+            using runsheet::detail::read_clock;
+            auto const until = read_clock(CLOCK_THREAD_CPUTIME_ID) + 30ms;
+            while (read_clock(CLOCK_THREAD_CPUTIME_ID) < until) {
+            }
         });
     });
     all.add("slow_set_up", [](state& s) {

@@ -1,6 +1,7 @@
 #pragma once
 // Takes one experiment through its first call, warm-up and passes.
 #include <runsheet/harness/options.hpp>
+#include <runsheet/harness/preemption.hpp>
 #include <runsheet/harness/samples.hpp>
 #include <runsheet/harness/state.hpp>
 #include <runsheet/measure/clock_probes.hpp>
@@ -43,8 +44,9 @@ public:
                 for (auto& one : steps.rounds) one.switches.push_back(each.get());
             }
         }
-        auto& innermost = plans_[pass::untraced].rounds.back().switches;
-        innermost.insert(innermost.end(), {&cpu_, &wall_});
+        auto& untraced = plans_[pass::untraced].rounds.back().switches;
+        untraced.insert(untraced.begin(), &watch_);
+        untraced.insert(untraced.end(), {&cpu_, &wall_});
     }
 
     /// Calls `checkpoint` whenever a stage is complete, so that a later crash need not lose it.
@@ -204,12 +206,18 @@ private:
         std::uint64_t const iterations = warm_up(overhead);
         auto const began = clock::now();
         std::vector<double> times;
+        std::size_t preempted = 0;
         while (flags_->repeat
                    ? times.size() < *flags_->repeat
                    : !sampled_enough(times, clock::now() - began, seconds{flags_->time_budget})) {
             sample taken = take(pass::untraced, iterations, "sample");
             times.push_back(taken.wall().count());
+            if (watch_.source().delayed(taken.wall())) ++preempted;
             keep_sample(pass::untraced, std::move(taken));
+        }
+        if (preempted * 2 >= times.size()) {
+            into_->remarks.warn("the body had to share its CPU, and the wait for it is over 5% of "
+                                "the median time; quiet the machine");
         }
         return iterations;
     }
@@ -266,6 +274,7 @@ private:
     sample_set* into_;
     erased_probe<wall_probe> wall_{{}};
     erased_probe<cpu_probe> cpu_{{}};
+    switch_for<preemption_watch> watch_{{}};
     std::map<pass, plan> plans_;
     bool has_set_up_probe_ = false;
 };

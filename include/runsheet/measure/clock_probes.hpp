@@ -29,6 +29,12 @@ inline std::chrono::duration<double> per_iteration_time(std::chrono::nanoseconds
                                          (1e9 * static_cast<double>(info.iterations))};
 }
 
+inline std::chrono::nanoseconds read_clock(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
 class wall_probe {
 public:
     void start() { start_ = std::chrono::steady_clock::now(); }
@@ -59,17 +65,17 @@ public:
 
     void start() {
         update_others();
-        start_ = read(CLOCK_PROCESS_CPUTIME_ID);
+        start_ = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     }
 
     void stop() {
         std::chrono::nanoseconds updating{};
         if (!others_.empty()) {
-            updating = -read(CLOCK_THREAD_CPUTIME_ID);
+            updating = -read_clock(CLOCK_THREAD_CPUTIME_ID);
             update_others();
-            updating += read(CLOCK_THREAD_CPUTIME_ID);
+            updating += read_clock(CLOCK_THREAD_CPUTIME_ID);
         }
-        stop_ = read(CLOCK_PROCESS_CPUTIME_ID) - updating;
+        stop_ = read_clock(CLOCK_PROCESS_CPUTIME_ID) - updating;
     }
 
     [[nodiscard]] CpuTime collect(sample_info const& info) const {
@@ -77,15 +83,9 @@ public:
     }
 
 private:
-    static std::chrono::nanoseconds read(clockid_t clock) {
-        timespec used{};
-        clock_gettime(clock, &used);
-        return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
-    }
-
     // The kernel's id for a thread's clock, as pthread_getcpuclockid makes it.
     void update_others() const {
-        for (pid_t const thread : others_) read(~thread * 8 + 6);
+        for (pid_t const thread : others_) read_clock(~thread * 8 + 6);
     }
 
     std::vector<pid_t> others_;
