@@ -162,6 +162,10 @@ TEST_CASE_FIXTURE(workplace, "the table keeps the tail that short samples would 
     CHECK(done.out == containing("1       100       100  mean 0.02"));
 }
 
+TEST_CASE_FIXTURE(workplace, "the table shows a string as it is, and a time as a date") {
+    CHECK(quick("traps", {"-k", "words"}).out == containing(R"(a "b"\c  1970-01-02 00:01:01)"));
+}
+
 TEST_CASE_FIXTURE(workplace, "a pooled percentile is by nearest rank, also on the boundary") {
     quick("traps", {"-k", "halves"});
     CHECK(row("halves")["pooled"].text == R"({"size_p50":1,"size_p99":100})");

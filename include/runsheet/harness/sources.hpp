@@ -1,5 +1,6 @@
 #pragma once
 // Bodies and probes with their types erased, so that sampling is compiled once and not per schema.
+#include <runsheet/format/dates.hpp>
 #include <runsheet/format/json.hpp>
 #include <runsheet/measure/body.hpp>
 #include <runsheet/measure/probe.hpp>
@@ -25,6 +26,7 @@ struct bucket {
 struct reading {
     std::string json;
     std::optional<double> number;
+    std::string text{};            ///< Of a string or a date, for people.
     std::vector<bucket> buckets{}; ///< Behind a percentile, which cannot be pooled without them.
 };
 
@@ -35,8 +37,13 @@ template <class T>
     reading& next = out.emplace_back();
     bool const missing = info.missing.contains(key);
     next.json = missing ? "null" : json_of(value);
+    if (missing) return;
     if constexpr (quantity<T>) {
-        if (!missing) next.number = detail::to_double(value);
+        next.number = detail::to_double(value);
+    } else if constexpr (system_time<T>) {
+        next.text = date_text(detail::to_double(value.time_since_epoch()));
+    } else if constexpr (std::same_as<T, std::string>) {
+        next.text = value;
     }
 }
 

@@ -56,6 +56,7 @@ inline shown_value show(series const& of, std::uint64_t iterations) {
     if (detail && std::ranges::count(of.values, "true", &reading::json) != 0) last = "true";
     if (last == "null") return {heading_of(of.describes), "-", false};
     if (last.starts_with('"')) last = last.substr(1, last.size() - 2);
+    if (!of.values.back().text.empty()) last = of.values.back().text;
     constexpr std::size_t longest = 48;
     return {heading_of(of.describes),
             printable(last.substr(0, longest)) + (last.size() > longest ? "..." : ""),

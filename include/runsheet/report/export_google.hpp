@@ -1,6 +1,6 @@
 #pragma once
 // `runsheet export --to google-benchmark`: the latest results as the JSON that CI dashboards read.
-#include <runsheet/report/dates.hpp>
+#include <runsheet/format/dates.hpp>
 #include <runsheet/report/history.hpp>
 #include <runsheet/report/output.hpp>
 #include <runsheet/report/runs.hpp>

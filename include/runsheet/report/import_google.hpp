@@ -1,7 +1,7 @@
 #pragma once
 // Google Benchmark's JSON, from 2018 on.
+#include <runsheet/format/dates.hpp>
 #include <runsheet/format/parse_numbers.hpp>
-#include <runsheet/report/dates.hpp>
 #include <runsheet/report/json_node.hpp>
 #include <runsheet/report/result.hpp>
 

@@ -1,11 +1,11 @@
 #pragma once
 // A command's tables and notes in each format.
 #include <runsheet/format/csv.hpp>
+#include <runsheet/format/dates.hpp>
 #include <runsheet/format/printable.hpp>
 #include <runsheet/format/scaled.hpp>
 #include <runsheet/format/table.hpp>
 #include <runsheet/harness/console.hpp>
-#include <runsheet/report/dates.hpp>
 #include <runsheet/report/output.hpp>
 #include <runsheet/report/table.hpp>
 
@@ -40,8 +40,10 @@ inline std::string shown(shown_cell const& of) {
         std::string const text = cell_text(of.value);
         return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "");
     }
-    if (of.unit == "ratio")
-        return *number < 1e6 ? with_decimals(*number, 3) : three_digits(*number);
+    if (of.unit == "ratio") {
+        bool const fits = *number == 0 || (*number >= 0.0005 && *number < 1e6);
+        return fits ? with_decimals(*number, 3) : three_digits(*number);
+    }
     return of.unit == "date" ? date_text(*number) : printable(scaled(*number, of.unit));
 }
 

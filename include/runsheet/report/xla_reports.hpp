@@ -1,7 +1,8 @@
 #pragma once
 // `runsheet speedup --compat xla`: the four reports of XLA's aggregate.py.
+#include <runsheet/format/dates.hpp>
+#include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/format/scaled.hpp>
-#include <runsheet/report/dates.hpp>
 #include <runsheet/report/table.hpp>
 #include <runsheet/report/text.hpp>
 #include <runsheet/report/xla_speedups.hpp>

@@ -1,14 +1,12 @@
 #pragma once
 // Dates as text, in UTC.
-#include <runsheet/format/parse_numbers.hpp>
-
 #include <array>
 #include <cmath>
 #include <ctime>
 #include <optional>
 #include <string>
 
-namespace runsheet::detail::report {
+namespace runsheet::detail {
 
 /// `pattern` is strftime's. Empty for a time that is no date.
 inline std::string date_text(double since_epoch, char const* pattern = "%Y-%m-%d %H:%M:%S") {
@@ -31,4 +29,4 @@ inline std::optional<double> parse_date(std::string text) {
     return static_cast<double>(timegm(&parts) - offset);
 }
 
-} // namespace runsheet::detail::report
+} // namespace runsheet::detail
