@@ -42,6 +42,7 @@ tests = {
   'format/allocation': {'suites': 'project'},
   'format/read': {},
   'format/fast_math': {'arguments': '-ffast-math', 'suites': 'project'},
+  'record/fork': {},
   'record/recorder': {'uses': plugins, 'sources': 'record/compiled_out.cpp', 'suites': ['portable', 'threads']},
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},

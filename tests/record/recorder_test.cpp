@@ -156,6 +156,22 @@ TEST_CASE("inherited and nested members can be recorded, and an overflow is an e
     CHECK(error_of([&] { recorded<Derived>(too_much); }) == containing("cannot add narrow"));
 }
 
+TEST_CASE("a shared object that found the log off notices that it is on") {
+    auto* const work =
+        reinterpret_cast<void (*)(int)>(dlsym(dlopen(PLUGIN_A, RTLD_NOW | RTLD_LOCAL), "work"));
+    REQUIRE((work != nullptr));
+    scratch const folder;
+    work(1);
+    {
+        runsheet::event_log const log{folder.path()};
+        work(2);
+    }
+    work(3);
+    auto const rows = read_rows(folder / "calls.jsonl");
+    REQUIRE(rows.size() == 1);
+    CHECK(rows[0]["number"].text == "2");
+}
+
 TEST_CASE("shared objects with hidden symbols share the counts, the log and the scope") {
     scratch const folder;
     runsheet::event_log const log{folder.path()};

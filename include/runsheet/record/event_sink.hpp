@@ -62,7 +62,7 @@ public:
     void mirror_to(std::atomic<bool>& copy) {
         keep_loaded(&copy);
         std::lock_guard const lock{mutex_};
-        mirrors_.push_back(&copy);
+        if (std::ranges::count(mirrors_, &copy) == 0) mirrors_.push_back(&copy);
         copy = on();
     }
 
@@ -194,20 +194,31 @@ public:
         return look_again();
     }
 
+    /// Has the sink keep this module's switch up to date, which takes some microseconds once.
+    static void connect() {
+        // Not a static's guard, which a fork would copy while a thread waits for the sink's lock.
+        if (connected.load(std::memory_order_relaxed)) return;
+        events().mirror_to(may_be_on);
+        connected.store(true, std::memory_order_relaxed);
+    }
+
 private:
     [[gnu::noinline]] static bool look_again() {
-        [[maybe_unused]] static bool const mirrored = (events().mirror_to(may_be_on), true);
+        connect();
         return events().on();
     }
 
     static inline std::atomic<bool> may_be_on{true};
+    static inline std::atomic<bool> connected{false};
 };
 
 /// Sends events to a target for as long as it lives, then back to the earlier one.
 class event_redirection {
 public:
     explicit event_redirection(event_target target)
-        : earlier_{events().redirect(std::move(target))}, lost_before_{events().losses().count} {}
+        : earlier_{events().redirect(std::move(target))}, lost_before_{events().losses().count} {
+        log_switch::connect(); // Or a timed first call would pay for it.
+    }
     event_redirection(event_redirection const&) = delete;
     event_redirection& operator=(event_redirection const&) = delete;
     ~event_redirection() { events().redirect(std::move(earlier_)); }
