@@ -98,5 +98,7 @@ TEST_CASE_FIXTURE(workplace, "a probe can repeat a sample, hear of a failure, an
 TEST_CASE_FIXTURE(workplace, "a duration too coarse for its samples is warned of") {
     auto const said = quick("traps", {"-k", "ticks"}).out;
     CHECK(said == containing("coarse_s counts in steps"));
+    CHECK(said == containing("hidden_s counts in steps"));
     CHECK(said != containing("steady_s counts"));
+    CHECK(said != containing("assigned_s counts"));
 }

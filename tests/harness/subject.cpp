@@ -72,14 +72,20 @@ struct seven_each_probe : call_probe {
 struct Ticks {
     std::chrono::milliseconds coarse;
     std::chrono::milliseconds steady;
+    std::chrono::seconds hidden;
+    runsheet::gauge<std::chrono::milliseconds> assigned;
 };
-BOOST_DESCRIBE_STRUCT(Ticks, (), (coarse, steady))
+BOOST_DESCRIBE_STRUCT(Ticks, (), (coarse, steady, hidden, assigned))
 
 struct Words {
     std::string quote;
     std::chrono::sys_seconds when;
 };
 BOOST_DESCRIBE_STRUCT(Words, (), (quote, when))
+
+struct sleeping_probe : call_probe {
+    static void stop() { std::this_thread::sleep_for(1ms); }
+};
 
 struct crashing_tracer : call_probe {
     static constexpr runsheet::pass pass = runsheet::pass::traced;
@@ -233,6 +239,7 @@ void add_traps(suite& all) {
         s.measure([&](Ticks& m) {
             m.coarse += ++calls % 3 == 0 ? 1ms : 0ms;
             m.steady += 1ms;
+            m.assigned = calls % 3 * 10ms;
         });
     });
     all.add("words", [](state& s) {
@@ -302,7 +309,7 @@ void add_sampling(suite& all) {
             if (stock-- == 0) throw std::logic_error{"out of input"};
         });
     });
-    all.add("crowded", [](state& s) {
+    auto crowded = all.add("crowded", [](state& s) {
         cpu_set_t one{};
         CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
         sched_setaffinity(0, sizeof one, &one);
@@ -317,6 +324,7 @@ void add_sampling(suite& all) {
             }
         });
     });
+    crowded.probe(sleeping_probe{});
     all.add("slow_set_up", [](state& s) {
         s.before_each_sample([] { std::this_thread::sleep_for(300ms); });
         trivial(s);

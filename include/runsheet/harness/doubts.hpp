@@ -56,15 +56,16 @@ inline void doubt_a_member(series const& member, double iterations, sample_info&
     }
 }
 
-/// A sample of a few ticks is mostly rounding, which a median does not average out.
-inline void doubt_the_tick(series const& member, sample_info& remarks) {
-    auto const samples = member.numbers();
+/// A total of a few ticks is mostly rounding, which a median does not average out. One that is
+/// always 0 can hide up to a tick, which matters if that is much of a sample.
+inline void doubt_the_tick(series const& member, double sample_time, sample_info& remarks) {
+    auto const totals = member.numbers();
     double const tick = member.describes.tick;
-    if (tick <= 1e-9 || samples.empty() || std::ranges::min(samples) == std::ranges::max(samples))
-        return;
-    if (median(samples) < 50 * tick) {
+    if (tick <= 1e-9 || member.describes.combines_as != kind::counter || totals.empty()) return;
+    bool const varies = std::ranges::min(totals) != std::ranges::max(totals);
+    if (varies ? median(totals) < 50 * tick : totals.front() == 0 && sample_time < 50 * tick) {
         remarks.warn(std::string{member.describes.key} +
-                     " counts in steps of over 2% of a sample; give it std::chrono::nanoseconds");
+                     " counts in steps too coarse for a sample; give it std::chrono::nanoseconds");
     }
 }
 
@@ -77,7 +78,7 @@ inline void add_doubts(sample_set& set, build_info const& build, options const& 
     for (auto const& each : set.keys) {
         if (each.from != origin::body) continue;
         doubt_a_member(each, iterations, set.remarks);
-        doubt_the_tick(each, set.remarks);
+        doubt_the_tick(each, median(set.wall_times()).value_or(0), set.remarks);
     }
 }
 

@@ -44,9 +44,8 @@ public:
                 for (auto& one : steps.rounds) one.switches.push_back(each.get());
             }
         }
-        auto& untraced = plans_[pass::untraced].rounds.back().switches;
-        untraced.insert(untraced.begin(), &watch_);
-        untraced.insert(untraced.end(), {&cpu_, &wall_});
+        auto& innermost = plans_[pass::untraced].rounds.back().switches;
+        innermost.insert(innermost.end(), {&watch_, &cpu_, &wall_});
     }
 
     /// Calls `checkpoint` whenever a stage is complete, so that a later crash need not lose it.
