@@ -145,4 +145,10 @@ TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its 
     CHECK(ask({"compare", "kept", "--old", "ab_side=old", "--new", "ab_side=new",
                "--all-runs"})["basics/talk"]["note"]
               .text == "3 and 3 runs");
+    CHECK(refusal({"compare", "kept", "kept"}) == containing("both programs of runsheet ab"));
+
+    for (std::string const name : {"one", "two"})
+        CHECK(shell("./bench -k talk --repeat 1 --output-dirname kept --run-id " + name).status ==
+              0);
+    CHECK(ask({"compare", "kept"}).err == containing("Old is run one, and new is run two"));
 }

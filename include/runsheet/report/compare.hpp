@@ -78,18 +78,26 @@ struct compare_options {
     gate_options gate{};
 };
 
-inline side chosen_side(history& results, selection const& chosen) {
-    auto const list = results.outlines(chosen);
-    if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
-    return {results, list};
+/// Leaves out what `ab` kept, if both its programs are there. The order of their runs says nothing
+/// of which is the older.
+inline result_list without_duels(result_list list) {
+    auto const side_of = [](result const* each) {
+        return cell_text(value_in(each->labels, ab_side_label));
+    };
+    if (std::ranges::count(list, "old", side_of) != 0 &&
+        std::ranges::count(list, "new", side_of) != 0)
+        std::erase_if(list, [&](result const* each) { return !side_of(each).empty(); });
+    return list;
 }
 
-/// The order of such runs says nothing of which program is the older.
-inline bool is_from_ab(history const& results, compare_options const& options) {
-    return (options.before.empty() || options.after.empty()) &&
-           std::ranges::any_of(results.outlines(), [](result const* each) {
-               return !is_null(value_in(each->labels, ab_side_label));
-           });
+inline side chosen_side(history& results, selection const& chosen) {
+    auto list = results.outlines(chosen);
+    if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
+    list = without_duels(std::move(list));
+    if (list.empty())
+        throw std::invalid_argument{"a side has both programs of runsheet ab; give its folders old "
+                                    "and new, with --all-runs"};
+    return {results, list};
 }
 
 /// Empty if `results` have nothing older than their latest job.
@@ -126,10 +134,6 @@ inline std::optional<answer> compare_within(history& results, compare_options co
 inline answer compare(input const& from, compare_options const& options) {
     history before{{{from.paths.front()}, from.chosen}};
     if (from.paths.size() == 1) {
-        if (is_from_ab(before, options))
-            throw std::invalid_argument{
-                from.paths.front() +
-                " has both programs of runsheet ab; give its folders old and new, with --all-runs"};
         if (auto made = compare_within(before, options)) return std::move(*made);
         throw std::invalid_argument{from.paths.front() +
                                     " has no earlier run to compare with; give OLD and NEW"};

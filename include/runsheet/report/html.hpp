@@ -98,7 +98,7 @@ inline std::string page_comparison(input const& from, history& results,
         history before{{options.old_paths, from.chosen}};
         compared = compare_sides(chosen_side(before, options.compare.before),
                                  chosen_side(results, options.compare.after), options.compare.gate);
-    } else if (!results.outlines().empty() && !is_from_ab(results, options.compare)) {
+    } else if (!without_duels(results.outlines()).empty() || !options.compare.after.empty()) {
         compared = compare_within(results, options.compare);
     }
     if (!compared) return "null";
