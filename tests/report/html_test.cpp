@@ -1,7 +1,5 @@
 #include "analyst.hpp"
 
-#include <unistd.h>
-
 using namespace test;
 
 namespace {
@@ -24,20 +22,21 @@ struct reader : analyst {
             const bytes = new TextEncoder().encode(JSON.stringify({found, errors}));
             document.body.textContent = 'FOUND ' + bytes.join(' ') + ' END';
             </script>)"});
-        strings command{CHROMIUM,
-                        "--headless",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync",
-                        "--host-resolver-rules=MAP * ~NOTFOUND",
-                        "--user-data-dir=" + folder / "profile",
-                        "--window-size=1280,2000",
-                        "--dump-dom",
-                        "file://" + folder / "opened.html"};
-        if (geteuid() == 0) command.emplace_back("--no-sandbox");
+        // Chromium's sandbox does not start as root, in a chroot or in most containers.
+        strings const command{CHROMIUM,
+                              "--headless",
+                              "--no-sandbox",
+                              "--disable-gpu",
+                              "--disable-quic",
+                              "--no-first-run",
+                              "--disable-background-networking",
+                              "--disable-component-update",
+                              "--disable-sync",
+                              "--host-resolver-rules=MAP * ~NOTFOUND",
+                              "--user-data-dir=" + folder / "profile",
+                              "--window-size=1280,2000",
+                              "--dump-dom",
+                              "file://" + folder / "opened.html"};
         auto const done = run(command);
         auto const start = done.out.rfind("<body>FOUND ");
         REQUIRE_MESSAGE(start != std::string::npos, done.err);
