@@ -41,7 +41,7 @@ inline std::string shown(shown_cell const& of) {
         return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "");
     }
     if (of.unit == "ratio") {
-        bool const fits = *number == 0 || (*number >= 0.0005 && *number < 1e6);
+        bool const fits = *number == 0 || (*number >= 0.1 && *number < 1e6);
         return fits ? with_decimals(*number, 3) : three_digits(*number);
     }
     return of.unit == "date" ? date_text(*number) : printable(scaled(*number, of.unit));

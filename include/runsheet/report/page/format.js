@@ -12,8 +12,7 @@ function scaled(value, unit) {
         for (; at + 1 < names.length && Math.abs(number) >= step - 0.5; ++at) number /= step;
         return Number(number.toPrecision(Math.abs(number) >= 1000 ? 4 : 3)) + names[at];
     };
-    if (unit === 'ratio')
-        return value > 0 && value < 0.0005 ? value.toPrecision(3) : value.toFixed(3);
+    if (unit === 'ratio') return value > 0 && value < 0.1 ? value.toPrecision(3) : value.toFixed(3);
     if (unit === 's')
         return value === 0 ? '0' : inSteps(value * 1e9, 1000, [' ns', ' µs', ' ms', ' s']);
     if (/^bytes(\/|$)/.test(unit))
