@@ -27,7 +27,7 @@ refuse "a CUDA header is included" '#include <(cuda|cupti|nvtx)|__has_include' .
 refuse "CLI11 is outside the flags" '#include <CLI/' --exclude=flags.hpp --exclude=flag_tools.hpp .
 refuse "Python is outside torch/" '#include <(pybind11|Python)' --exclude-dir=torch .
 refuse "simdjson is outside read.hpp and report/" '#include <simdjson' --exclude=read.hpp --exclude-dir=report .
-refuse "the analyzer's libraries are outside report/" '#include <(range/|sqlite3|boost/math)' --exclude-dir=report .
+refuse "the analyzer's libraries are outside report/" '#include <(range/|sqlite3|boost/math|boost/sort)' --exclude-dir=report .
 refuse "report/ knows a probe" '#include <runsheet/(cuda|torch)/|_probe' report
 
 refuse "CLI11 is reached without main.hpp" '/CLI/' <("$@" -M -x c++ runsheet.hpp cuda.hpp)

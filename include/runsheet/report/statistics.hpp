@@ -1,6 +1,7 @@
 #pragma once
 // Figures that describe one set of samples.
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -50,7 +51,8 @@ inline double squares_of(std::span<double const> values, double mean) {
 [[gnu::flatten]] inline figures summarise(std::vector<double> values) {
     auto const count = static_cast<double>(values.size());
     if (values.empty()) return {count};
-    if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
+    if (!std::ranges::is_sorted(values))
+        boost::sort::pdqsort_branchless(values.begin(), values.end());
     bool const varies = values.front() != values.back();
     double const mean = varies ? mean_of(values) : values.front();
     double const squares = varies ? squares_of(values, mean) : 0;
