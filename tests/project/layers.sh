@@ -23,7 +23,8 @@ done
 for folder in */; do
     [[ " ${order[*]} " == *" ${folder%/} "* ]] || { echo "FAILED: $folder has no place" && status=1; }
 done
-refuse "a CUDA header is included" '#include <(cuda|cupti|nvtx)|__has_include' .
+refuse "a CUDA header is included" 'include ?\(?<(cuda|cupti|nvtx)' .
+refuse "code depends on which headers are installed" __has_include --exclude=language.hpp .
 refuse "CLI11 is outside the flags" '#include <CLI/' --exclude=flags.hpp --exclude=flag_tools.hpp .
 refuse "Python is outside torch/" '#include <(pybind11|Python)' --exclude-dir=torch .
 refuse "simdjson is outside read.hpp and report/" '#include <simdjson' --exclude=read.hpp --exclude-dir=report .
@@ -36,5 +37,7 @@ refuse "the compiled main still needs CLI11" '/CLI/' <("$@" -DRUNSHEET_COMPILED_
 for header in *.hpp; do
     { "$@" -std=c++17 -E -x c++ "$header" 2>&1 >/dev/null || true; } | grep 'C++20 is required' >/dev/null ||
         { echo "FAILED: $header does not ask for C++20" && status=1; }
+    { "$@" -nostdinc -E -x c++ "$header" 2>&1 >/dev/null || true; } | grep 'Boost 1.81 or later' >/dev/null ||
+        { echo "FAILED: $header does not ask for Boost" && status=1; }
 done
 exit "$status"
