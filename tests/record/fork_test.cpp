@@ -1,30 +1,73 @@
-// A program of its own, since a module checks the log for the first time only once.
+// A program of its own, since a module uses each shared object for the first time only once.
 #include <runsheet/record/events.hpp>
+#include <runsheet/record/recorder.hpp>
 
+#include <atomic>
+#include <chrono>
 #include <doctest/doctest.h>
 #include <sys/wait.h>
 #include <thread>
 
-TEST_CASE("a child that is forked during the first check of the log can check it too") {
-    static std::atomic<bool> forking{false};
-    // Handlers run in reverse, so this one runs while the sink's holds its lock.
-    pthread_atfork(
-        [] {
-            forking = true;
-            std::this_thread::sleep_for(std::chrono::milliseconds{50});
-        },
-        nullptr, nullptr);
-    runsheet::detail::events();
-    std::jthread const first{[] {
-        while (!forking) std::this_thread::yield();
-        (void)runsheet::events_on();
-    }};
+namespace {
+
+struct Queue {
+    std::uint64_t pushes;
+    double depth;
+    runsheet::tally kinds;
+};
+BOOST_DESCRIBE_STRUCT(Queue, (), (pushes, depth, kinds))
+using queue = runsheet::recorder<Queue>;
+
+struct slow_to_make {
+    static inline std::atomic<bool> begun{false};
+    static std::string shared_name() { return "slow to make"; }
+    slow_to_make() {
+        begun = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    }
+};
+
+/// False also if the child hangs.
+bool holds_in_a_child(auto check) {
     pid_t const child = fork();
     if (child == 0) {
         alarm(10);
-        _exit(runsheet::events_on() ? 1 : 0);
+        _exit(check() ? 0 : 1);
     }
     int status = -1;
     waitpid(child, &status, 0);
-    CHECK(status == 0);
+    return status == 0;
+}
+
+} // namespace
+
+TEST_CASE("a child that is forked during a first use can use that object, and others") {
+    std::jthread const first{[] { runsheet::detail::process_wide<slow_to_make>(); }};
+    while (!slow_to_make::begun) std::this_thread::yield();
+    CHECK(holds_in_a_child([] {
+        runsheet::detail::process_wide<slow_to_make>();
+        return !runsheet::events_on();
+    }));
+}
+
+TEST_CASE("a child that is forked while a thread records can record, and keeps earlier counts") {
+    std::atomic<bool> begun{false};
+    std::jthread const busy{[&](std::stop_token const& stop) {
+        queue::record<&Queue::pushes>(5);
+        for (begun = true; !stop.stop_requested();) {
+            queue::record<&Queue::depth>(1);
+            queue::record<&Queue::kinds>("busy");
+            (void)runsheet::detail::events().directory();
+        }
+    }};
+    while (!begun) std::this_thread::yield();
+    for (int i = 0; i < 50; ++i) {
+        REQUIRE(holds_in_a_child([] {
+            queue::record<&Queue::pushes>(2);
+            queue::record<&Queue::depth>(3);
+            Queue const total = queue::total().value_or(Queue{});
+            return total.pushes == 7 && total.depth == 3 && !runsheet::events_on();
+        }));
+    }
+    CHECK(queue::total().value_or(Queue{}).pushes == 5);
 }

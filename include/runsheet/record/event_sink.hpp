@@ -44,16 +44,17 @@ class event_sink {
 public:
     static std::string shared_name() { return "event sink"; }
 
-    event_sink() : has_scope_key_{pthread_key_create(&scope_key_, nullptr) == 0} {
-        // A forked worker must not repeat its parent's rows, and may end without ever flushing.
-        static event_sink* self = nullptr;
-        self = this;
-        pthread_atfork([] { self->mutex_.lock(); }, [] { self->mutex_.unlock(); },
-                       [] {
-                           for (auto& [file, rows] : self->pending_) rows.clear();
-                           if (self->target_) self->target_->buffered = false;
-                           self->mutex_.unlock();
-                       });
+    event_sink() : has_scope_key_{pthread_key_create(&scope_key_, nullptr) == 0} {}
+
+    void before_fork() { mutex_.lock(); }
+
+    /// A forked worker must not repeat its parent's rows, and may end without ever flushing.
+    void after_fork(bool in_child) {
+        if (in_child) {
+            for (auto& [file, rows] : pending_) rows.clear();
+            if (target_) target_->buffered = false;
+        }
+        mutex_.unlock();
     }
 
     [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }

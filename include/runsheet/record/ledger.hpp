@@ -75,6 +75,7 @@ public:
         mp::mp_rename<mp::mp_transform<cell, fields>, std::tuple> cells;
         std::mutex mutex;            // Guards the `pending` values.
         std::vector<block**> caches; // This thread's `cached` in each module.
+        bool left_behind = false;    // By a fork, perhaps in the middle of a change.
     };
 
     /// Types of one name in unnamed namespaces are different types, so they share nothing.
@@ -124,6 +125,19 @@ public:
         return lifetime_.checked_totals();
     }
 
+    void before_fork() {
+        mutex_.lock();
+        drain_all();
+    }
+
+    void after_fork(bool in_child) {
+        if (in_child) {
+            for (auto const& held : blocks_)
+                held->left_behind = held.get() != pthread_getspecific(thread_key_);
+        }
+        mutex_.unlock();
+    }
+
 private:
     [[gnu::noinline]] static block& enrol(block*& cached) {
         auto& self = process_wide<ledger>();
@@ -146,7 +160,9 @@ private:
     }
 
     void drain_all() {
-        for (auto const& held : blocks_) drain(*held);
+        for (auto const& held : blocks_) {
+            if (!held->left_behind) drain(*held);
+        }
     }
 
     void drain(block& from) {

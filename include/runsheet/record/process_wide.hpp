@@ -5,6 +5,8 @@
 // nothing each give a module its own. So every translation unit carries an ELF note that points to
 // a slot, and modules find the common directory by walking the loader's list, which no linker
 // option hides.
+#include <runsheet/record/fork_lock.hpp>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -114,11 +116,9 @@ inline void keep_loaded(void const* address) {
 }
 
 /// The process's one `T` of this name, made on first use and never destroyed. An empty name gives
-/// a new one. Call it once per module and keep the result.
+/// a new one. The caller holds `forks`.
 template <class T>
 T& find_or_make_shared(std::string const& name) {
-    static char const in_this_module = 0;
-    keep_loaded(&in_this_module);
     std::string const key = name + '/' + std::to_string(sizeof(T));
     shared_directory& directory = find_shared_directory();
     std::lock_guard const lock{directory.mutex};
@@ -126,15 +126,27 @@ T& find_or_make_shared(std::string const& name) {
         if (key == entry->name) return *static_cast<T*>(entry->object);
     }
     auto* const object = new T{};
+    if constexpr (prepares_for_forks<T>) forks.watch(*object);
     directory.first = new shared_directory::entry{strdup(key.c_str()), object, directory.first};
     return *object;
 }
 
-/// The process's one `T`, which names itself with a static `shared_name()`.
+template <class T>
+[[gnu::noinline]] T& remember_shared(std::atomic<T*>& found) {
+    static char const in_this_module = 0;
+    keep_loaded(&in_this_module);
+    std::lock_guard const lock{forks};
+    if (found.load() == nullptr) found = &find_or_make_shared<T>(T::shared_name());
+    return *found;
+}
+
+/// The process's one `T`, which names itself with a static `shared_name()`. Its constructor must
+/// not ask for another.
 template <class T>
 T& process_wide() {
-    static T& instance = find_or_make_shared<T>(T::shared_name());
-    return instance;
+    static std::atomic<T*> found{nullptr}; // Has no guard, which a fork could copy while held.
+    T* const known = found.load(std::memory_order_acquire);
+    return known != nullptr ? *known : remember_shared(found);
 }
 
 } // namespace runsheet::detail

@@ -1,5 +1,7 @@
 #pragma once
 // SHA-256 (FIPS 180-4). Written out because the headers must work with no library to link.
+#include <runsheet/record/process_wide.hpp>
+
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -73,13 +75,14 @@ private:
         return fractions;
     }
 
-    static std::array<std::uint32_t, 8> initial_state() {
-        static auto const state = root_fractions<8>(2);
-        return state;
-    }
+    struct tables {
+        static std::string shared_name() { return "sha256 tables"; }
+        std::array<std::uint32_t, 8> initial_state = root_fractions<8>(2);
+        std::array<std::uint32_t, 64> constants = root_fractions<64>(3);
+    };
 
     void compress() {
-        static auto const constants = root_fractions<64>(3);
+        auto const& constants = process_wide<tables>().constants;
         using std::rotr;
         auto& w = block_;
         for (std::size_t i = 16; i < 64; ++i) {
@@ -98,7 +101,7 @@ private:
         for (std::size_t i = 0; i < state_.size(); ++i) state_[i] += v[i];
     }
 
-    std::array<std::uint32_t, 8> state_ = initial_state();
+    std::array<std::uint32_t, 8> state_ = process_wide<tables>().initial_state;
     std::array<std::uint32_t, 64> block_{};
     std::uint64_t size_ = 0;
 };

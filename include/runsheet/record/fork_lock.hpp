@@ -1,0 +1,70 @@
+#pragma once
+// A child has only the thread that forked, so a lock that another thread held would never open.
+// Here fork waits until no thread is making a shared object, or is inside one.
+#include <atomic>
+#include <mutex>
+#include <pthread.h>
+
+namespace runsheet::detail {
+
+/// `before_fork` takes the object's lock, and `after_fork(in_child)` releases it.
+template <class T>
+concept prepares_for_forks = requires(T& object) {
+    object.before_fork();
+    object.after_fork(true);
+};
+
+/// A module may have its own, or share one. Never take it while holding a shared object's lock.
+class fork_lock {
+public:
+    void lock() { mutex_.lock(); }
+    void unlock() { mutex_.unlock(); }
+
+    /// The caller holds this lock, and `object` is never destroyed.
+    template <prepares_for_forks T>
+    void watch(T& object) {
+        first_ = new watched{
+            &object, [](void* each) { static_cast<T*>(each)->before_fork(); },
+            [](void* each, bool in_child) { static_cast<T*>(each)->after_fork(in_child); }, first_};
+    }
+
+    /// Has every later fork take this module's lock.
+    static bool hook();
+
+private:
+    struct watched {
+        void* object;
+        void (*before)(void*);
+        void (*after)(void*, bool);
+        watched* next;
+    };
+
+    void before_fork() {
+        lock();
+        for (auto const* each = first_; each != nullptr; each = each->next)
+            each->before(each->object);
+    }
+
+    void after_fork(bool in_child) {
+        for (auto const* each = first_; each != nullptr; each = each->next)
+            each->after(each->object, in_child);
+        unlock();
+    }
+
+    std::mutex mutex_;
+    watched* first_ = nullptr;
+    std::atomic<bool> hooked_{false};
+};
+
+inline constinit fork_lock forks;
+
+inline bool fork_lock::hook() {
+    return forks.hooked_.exchange(true) ||
+           pthread_atfork([] { forks.before_fork(); }, [] { forks.after_fork(false); },
+                          [] { forks.after_fork(true); }) == 0;
+}
+
+// As the module loads, since a fork that is under way leaves out a handler that is added meanwhile.
+inline bool const forks_are_hooked = fork_lock::hook();
+
+} // namespace runsheet::detail
