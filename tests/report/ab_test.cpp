@@ -151,4 +151,5 @@ TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its 
         CHECK(shell("./bench -k talk --repeat 1 --output-dirname kept --run-id " + name).status ==
               0);
     CHECK(ask({"compare", "kept"}).err == containing("Old is run one, and new is run two"));
+    CHECK(refusal({"compare", "kept", "--new", "ab_side=new"}) == containing("no earlier run"));
 }

@@ -112,11 +112,14 @@ inline std::optional<answer> compare_within(history& results, compare_options co
         if (after.all.empty()) return std::nullopt;
         after = side{results, jobs_of(after.all).back().results};
     }
-    std::set<result const*> const is_new{after.all.begin(), after.all.end()};
+    std::set<result const*> not_old{after.all.begin(), after.all.end()};
     auto earlier = chosen_side(results, options.before).all;
-    if (options.before.empty())
-        earlier.erase(std::ranges::find(earlier, after.all.back()), earlier.end());
-    std::erase_if(earlier, [&](auto const* each) { return is_new.contains(each); });
+    if (options.before.empty()) {
+        // The new side may be results of `ab`, which `earlier` leaves out.
+        auto const all = oldest_first(results.outlines());
+        not_old.insert(std::ranges::find(all, after.all.back()), all.end());
+    }
+    std::erase_if(earlier, [&](auto const* each) { return not_old.contains(each); });
     if (earlier.empty()) return std::nullopt;
     if (options.before.empty()) {
         // What neither of the last two jobs has was retired before, and is not missing now.
