@@ -240,13 +240,16 @@ void play(recording const& work, std::size_t on_device) {
     if (m.enabled.empty()) return;
 
     bool const has_nvtx = std::getenv("NVTX_INJECTION64_PATH") != nullptr;
+    std::uint64_t last_mark = now;
     for (auto const& each : work.records) {
         auto raw = each.raw;
         bool const wanted = m.enabled.contains(each.kind()) && (each.kind() != 12 || has_nvtx);
         if (!wanted && each.kind() != 0 && (is_gpu_work(each.kind()) || !m.foreign_kinds)) continue;
         for (std::size_t const at : times_in(each.kind())) {
             auto const time = get<std::uint64_t>(raw, at);
-            if (time != 0) set(raw, at, time - work.start + now);
+            if (time == 0) continue;
+            set(raw, at, time - work.start + now);
+            if (each.kind() == 12) last_mark = std::max(last_mark, time - work.start + now);
         }
         if (each.kind() == 10) set(raw, name_at, lasting_copy(each.name));
         if (each.kind() == 12)
@@ -257,6 +260,8 @@ void play(recording const& work, std::size_t on_device) {
         std::ranges::copy(raw, into.memory + into.used);
         into.used += raw.size();
     }
+    // The thread is busy until its last range closes, or the next play's ranges would nest in it.
+    std::this_thread::sleep_for(std::chrono::nanoseconds{last_mark - now});
 }
 
 void play(std::vector<record> const& made_up, std::chrono::nanoseconds lasting,
