@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(sampling, "a noisy result is warned of") {
 TEST_CASE_FIXTURE(sampling, "a body that shares its CPU is warned of, and one that sleeps is not") {
     strings const few{"--iterations-per-run", "1", "--repeat", "3"};
     CHECK(sampled("crowded", few)["warnings"].text == containing("had to share its CPU"));
-    CHECK(sampled("slow", few)["warnings"].text != containing("had to share its CPU"));
+    CHECK(sampled("crowded_sleeper", few)["warnings"].text != containing("had to share its CPU"));
 }
 
 TEST_CASE_FIXTURE(sampling, "a set-up with no count serves one iteration, and more is warned of") {

@@ -277,6 +277,24 @@ void add_steps(suite& all) {
         .axis("n", {"a", "b", "c", "d", "e"});
 }
 
+/// Spins on a CPU that another thread spins on too, and then sleeps.
+void beside_a_rival(state& s, std::chrono::milliseconds sleep) {
+    cpu_set_t one{};
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    std::jthread const rival{[](std::stop_token const& stop) {
+        while (!stop.stop_requested()) {
+        }
+    }};
+    s.measure([&] {
+        using runsheet::detail::read_clock;
+        auto const until = read_clock(CLOCK_THREAD_CPUTIME_ID) + 30ms;
+        while (read_clock(CLOCK_THREAD_CPUTIME_ID) < until) {
+        }
+        std::this_thread::sleep_for(sleep);
+    });
+}
+
 void add_sampling(suite& all) {
     all.add("empty", trivial);
     all.add("invariant", [](state& s) {
@@ -309,22 +327,9 @@ void add_sampling(suite& all) {
             if (stock-- == 0) throw std::logic_error{"out of input"};
         });
     });
-    auto crowded = all.add("crowded", [](state& s) {
-        cpu_set_t one{};
-        CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
-        sched_setaffinity(0, sizeof one, &one);
-        std::jthread const rival{[](std::stop_token const& stop) {
-            while (!stop.stop_requested()) {
-            }
-        }};
-        s.measure([] {
-            using runsheet::detail::read_clock;
-            auto const until = read_clock(CLOCK_THREAD_CPUTIME_ID) + 30ms;
-            while (read_clock(CLOCK_THREAD_CPUTIME_ID) < until) {
-            }
-        });
-    });
+    auto crowded = all.add("crowded", [](state& s) { beside_a_rival(s, 0ms); });
     crowded.probe(sleeping_probe{});
+    all.add("crowded_sleeper", [](state& s) { beside_a_rival(s, 30ms); });
     all.add("slow_set_up", [](state& s) {
         s.before_each_sample([] { std::this_thread::sleep_for(300ms); });
         trivial(s);
