@@ -11,6 +11,7 @@ foreach name, found : {
   'SQLite': sqlite.found(),
   'range-v3': range_v3.found(),
   'Boost.Math': cpp.has_header('boost/math/distributions/students_t.hpp', dependencies: boost),
+  'Boost.Sort': cpp.has_header('boost/sort/pdqsort/pdqsort.hpp', dependencies: boost),
 }
   lacking += found ? [] : name
 endforeach
