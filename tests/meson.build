@@ -32,6 +32,7 @@ plugins = {}
 foreach name : ['PLUGIN_A', 'PLUGIN_B']
   plugins += {name: shared_module(name.to_lower(), 'record/plugin.cpp', gnu_symbol_visibility: 'hidden', dependencies: runsheet_dep)}
 endforeach
+visible_plugin = shared_module('visible_plugin', 'record/plugin.cpp', dependencies: runsheet_dep)
 
 # "uses" names the programs and libraries that a test runs; each becomes a macro with its path.
 harness = {'uses': {'SUBJECT': subject, 'FULL_DISK': full_disk, 'MACHINE': machine}}
@@ -42,7 +43,7 @@ tests = {
   'format/allocation': {'suites': 'project'},
   'format/read': {},
   'format/fast_math': {'arguments': '-ffast-math', 'suites': 'project'},
-  'record/fork': {},
+  'record/fork': {'uses': {'VISIBLE_PLUGIN': visible_plugin}},
   'record/recorder': {'uses': plugins, 'sources': 'record/compiled_out.cpp', 'suites': ['portable', 'threads']},
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},

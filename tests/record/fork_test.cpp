@@ -2,9 +2,12 @@
 #include <runsheet/record/events.hpp>
 #include <runsheet/record/recorder.hpp>
 
+#include "support/support.hpp"
+
 #include <atomic>
 #include <chrono>
-#include <doctest/doctest.h>
+#include <dlfcn.h>
+#include <filesystem>
 #include <sys/wait.h>
 #include <thread>
 
@@ -70,4 +73,21 @@ TEST_CASE("a child that is forked while a thread records can record, and keeps e
         }));
     }
     CHECK(queue::total().value_or(Queue{}).pushes == 5);
+}
+
+TEST_CASE("a shared object that recorded stays loaded for forks, though another has its symbols") {
+    test::scratch const folder;
+    std::string const twin = folder / "twin.so";
+    std::filesystem::copy(VISIBLE_PLUGIN, twin);
+    REQUIRE(dlopen(VISIBLE_PLUGIN, RTLD_NOW | RTLD_LOCAL) != nullptr);
+    void* const second = dlopen(twin.c_str(), RTLD_NOW | RTLD_LOCAL);
+    REQUIRE(second != nullptr);
+    auto* const work = reinterpret_cast<void (*)(int)>(dlsym(second, "work"));
+    work(1);
+    dlclose(second);
+    REQUIRE(dlopen(twin.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr);
+    CHECK(holds_in_a_child([&] {
+        work(2);
+        return true;
+    }));
 }

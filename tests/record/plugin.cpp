@@ -1,4 +1,4 @@
-// Built twice, with hidden visibility, and loaded with RTLD_LOCAL.
+// Built with hidden and with default visibility, and loaded with RTLD_LOCAL.
 #include "stats.hpp"
 
 extern "C" [[gnu::visibility("default")]] void work(int number) {

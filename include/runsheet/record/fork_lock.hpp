@@ -1,7 +1,6 @@
 #pragma once
 // A child has only the thread that forked, so a lock that another thread held would never open.
 // Here fork waits until no thread is making a shared object, or is inside one.
-#include <atomic>
 #include <mutex>
 #include <pthread.h>
 
@@ -14,8 +13,9 @@ concept prepares_for_forks = requires(T& object) {
     object.after_fork(true);
 };
 
-/// A module may have its own, or share one. Never take it while holding a shared object's lock.
-class fork_lock {
+/// Each module has its own, since a fork's handlers go when the module that added them unloads.
+/// Never take it while holding a shared object's lock.
+class [[gnu::visibility("hidden")]] fork_lock {
 public:
     void lock() { mutex_.lock(); }
     void unlock() { mutex_.unlock(); }
@@ -53,18 +53,16 @@ private:
 
     std::mutex mutex_;
     watched* first_ = nullptr;
-    std::atomic<bool> hooked_{false};
 };
 
-inline constinit fork_lock forks;
+[[gnu::visibility("hidden")]] inline constinit fork_lock forks;
 
 inline bool fork_lock::hook() {
-    return forks.hooked_.exchange(true) ||
-           pthread_atfork([] { forks.before_fork(); }, [] { forks.after_fork(false); },
+    return pthread_atfork([] { forks.before_fork(); }, [] { forks.after_fork(false); },
                           [] { forks.after_fork(true); }) == 0;
 }
 
 // As the module loads, since a fork that is under way leaves out a handler that is added meanwhile.
-inline bool const forks_are_hooked = fork_lock::hook();
+[[gnu::visibility("hidden")]] inline bool const forks_are_hooked = fork_lock::hook();
 
 } // namespace runsheet::detail

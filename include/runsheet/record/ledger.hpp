@@ -81,7 +81,9 @@ public:
     /// Types of one name in unnamed namespaces are different types, so they share nothing.
     static std::string shared_name() {
         std::string name{type_name<Schema>()};
-        if (name.find("anonymous") != std::string::npos) return {};
+        for (char const* const unnamed : {"{anonymous}", "(anonymous namespace)"}) {
+            if (name.find(unnamed) != std::string::npos) return {};
+        }
         for (auto const key : keys<Schema>) (name += ',') += key;
         return "ledger of " + name;
     }

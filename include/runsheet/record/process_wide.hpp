@@ -118,7 +118,7 @@ inline void keep_loaded(void const* address) {
 /// The process's one `T` of this name, made on first use and never destroyed. An empty name gives
 /// a new one. The caller holds `forks`.
 template <class T>
-T& find_or_make_shared(std::string const& name) {
+[[gnu::visibility("hidden")]] T& find_or_make_shared(std::string const& name) {
     std::string const key = name + '/' + std::to_string(sizeof(T));
     shared_directory& directory = find_shared_directory();
     std::lock_guard const lock{directory.mutex};
@@ -132,7 +132,7 @@ T& find_or_make_shared(std::string const& name) {
 }
 
 template <class T>
-[[gnu::noinline]] T& remember_shared(std::atomic<T*>& found) {
+[[gnu::noinline, gnu::visibility("hidden")]] T& remember_shared(std::atomic<T*>& found) {
     static char const in_this_module = 0;
     keep_loaded(&in_this_module);
     std::lock_guard const lock{forks};
@@ -141,9 +141,9 @@ template <class T>
 }
 
 /// The process's one `T`, which names itself with a static `shared_name()`. Its constructor must
-/// not ask for another.
+/// not ask for another. Hidden, so that each module that asks keeps itself loaded.
 template <class T>
-T& process_wide() {
+[[gnu::visibility("hidden")]] T& process_wide() {
     static std::atomic<T*> found{nullptr}; // Has no guard, which a fork could copy while held.
     T* const known = found.load(std::memory_order_acquire);
     return known != nullptr ? *known : remember_shared(found);

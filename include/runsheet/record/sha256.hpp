@@ -1,11 +1,10 @@
 #pragma once
 // SHA-256 (FIPS 180-4). Written out because the headers must work with no library to link.
-#include <runsheet/record/process_wide.hpp>
-
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <pthread.h>
 #include <string>
 #include <string_view>
 
@@ -76,13 +75,20 @@ private:
     }
 
     struct tables {
-        static std::string shared_name() { return "sha256 tables"; }
-        std::array<std::uint32_t, 8> initial_state = root_fractions<8>(2);
-        std::array<std::uint32_t, 64> constants = root_fractions<64>(3);
+        std::array<std::uint32_t, 8> initial_state;
+        std::array<std::uint32_t, 64> constants;
     };
 
+    /// Unlike a static's guard, `pthread_once` starts again in a child that was forked during it.
+    static tables const& computed() {
+        static tables made{};
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, [] { made = {root_fractions<8>(2), root_fractions<64>(3)}; });
+        return made;
+    }
+
     void compress() {
-        auto const& constants = process_wide<tables>().constants;
+        auto const& constants = computed().constants;
         using std::rotr;
         auto& w = block_;
         for (std::size_t i = 16; i < 64; ++i) {
@@ -101,7 +107,7 @@ private:
         for (std::size_t i = 0; i < state_.size(); ++i) state_[i] += v[i];
     }
 
-    std::array<std::uint32_t, 8> state_ = process_wide<tables>().initial_state;
+    std::array<std::uint32_t, 8> state_ = computed().initial_state;
     std::array<std::uint32_t, 64> block_{};
     std::uint64_t size_ = 0;
 };
