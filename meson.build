@@ -7,6 +7,7 @@ project('runsheet', 'cpp',
 
 cpp = meson.get_compiler('cpp')
 top_level = not meson.is_subproject()
+is_wheel = get_option('wheel')
 only_wraps = get_option('wrap_mode') == 'forcefallback'
 
 if top_level
@@ -43,7 +44,7 @@ if cli11.found()
     dependencies: runsheet_dep,
     override_options: 'cpp_std=c++20',
     build_by_default: top_level,
-    install: top_level,
+    install: top_level and not is_wheel,
   )
   runsheet_main_dep = declare_dependency(
     compile_args: '-DRUNSHEET_COMPILED_MAIN',
@@ -55,10 +56,16 @@ else
   message('CLI11 was not found, so runsheet::main, the examples and the tests are left out')
 endif
 
-if top_level
+if is_wheel
+  assert(cli11.found(), 'The package needs CLI11')
+  subdir('python')
+  subdir('tools')
+  assert(has_analyzer, 'The package needs ' + ', '.join(lacking))
+elif top_level
   install_subdir('include/runsheet', install_dir: get_option('includedir'))
   subdir('packaging')
   if cli11.found()
+    subdir('python')
     subdir('tools')
   endif
   if cli11.found() and (get_option('examples') or get_option('tests'))

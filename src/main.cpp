@@ -1,8 +1,25 @@
-// runsheet::main compiled once, for the runsheet-main dependency.
+// The harness compiled once, for the runsheet-main dependency.
 #define RUNSHEET_EXTERN
+#include "lone_experiment.hpp"
+
 #include <runsheet/harness/run_main.hpp>
 #include <runsheet/main.hpp>
 
 int runsheet::compiled::main(suite& all, int argc, char const* const* argv) {
     return detail::run_main(all, argc, argv);
 }
+
+namespace runsheet::detail {
+
+result_report measure_here(suite& one, std::vector<std::string> const& flags, bool writes) {
+    return lone_experiment{one, flags, writes}.measure();
+}
+
+std::unique_ptr<open_region> begin_region(suite& one, std::vector<std::string> const& flags,
+                                          bool writes) {
+    return std::make_unique<probed_region>(one, flags, writes);
+}
+
+bool is_round() { return !environment(task_variable).empty(); }
+
+} // namespace runsheet::detail

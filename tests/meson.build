@@ -1,5 +1,5 @@
 # Suites: "portable" tests also run under the sanitizers, "threads" under TSan, "gpu" needs a GPU,
-# "torch" needs PyTorch, and "project" checks headers, packaging, "docs" and each "release".
+# "torch" needs PyTorch, "python" is the package, and "project" checks headers, packaging, "docs" and each "release".
 # scripts/check runs "slow" tests only when they are named, and "tree" tests after any edit.
 doctest = dependency('doctest', include_type: 'system', required: false, allow_fallback: not cpp.has_header('doctest/doctest.h'))
 if not doctest.found()
@@ -150,7 +150,7 @@ endif
 subdir('torch')
 
 in_scratch = find_program('support/in_scratch.sh')
-tool_targets = [has_analyzer ? analyzer : [], has_pybind11 ? torch_module : []]
+tool_targets = [has_analyzer ? analyzer : [], has_pybind11 ? python_package : []]
 tool_paths = [meson.project_build_root() / 'tools/runsheet', meson.project_build_root() / 'tools/runsheet-torch']
 # runsheet-torch takes the first python3 on the path.
 tool_paths += has_torch ? python.full_path() : []
@@ -170,6 +170,7 @@ if has_nvcc
 else
   skips += {'doctor/ptx': 'ptxas'}
 endif
+subdir('python')
 subdir('release')
 subdir('project')
 

@@ -284,7 +284,7 @@ TEST_CASE_FIXTURE(reader, "other tools' files, and events alone, make a page too
     REQUIRE(runsheet({"html", FILES}).status == 0);
     CHECK(in_browser("return names().length").text == "11");
     REQUIRE(runsheet({"html", FILES "/torch_trace.log"}).status == 0);
-    CHECK(in_browser("return texts('h2')").text == R"(["compiles"])");
+    CHECK(in_browser("return texts('h2')").text == R"(["Compile time","compiles"])");
 }
 
 TEST_CASE_FIXTURE(analyst, "events that each have a key of their own make a page of their size") {
@@ -294,4 +294,29 @@ TEST_CASE_FIXTURE(analyst, "events that each have a key of their own make a page
     REQUIRE(runsheet({"html", save("t.jsonl", rows)}).status == 0);
     CHECK(std::filesystem::file_size(folder / "report.html") < 4'000'000);
     CHECK(read(folder / "report.html") == containing("key4999"));
+}
+
+TEST_CASE_FIXTURE(reader,
+                  "the page has the diagnosis of the compiles, and the operators in order") {
+    std::string const start = R"({"runsheet":1,"run":"r","experiment":"s/a","attempt":1,"table":)";
+    line measured{.name = "a", .times = {1}, .run = "r", .began = 1};
+    save(
+        "output/results.jsonl",
+        {measured.with("torch_compiles", "1").with("total_op_cpu_time_s", "3", "null", "real"),
+         start +
+             R"("compiles","compile_id":"0/0","co_name":"f","co_filename":"/x/m.py","co_firstlineno":3,"compile_time_s":2})"
+             "\n",
+         start +
+             R"("graph_breaks","compile_id":"0/0","reason":"<b>print","function":"f","file":"/x/m.py","line":5})"
+             "\n",
+         start + R"("operators","name":"aten::add","self_time_s":1,"sample":0,"iterations":1})"
+                 "\n",
+         start + R"("operators","name":"aten::mm","self_time_s":2,"sample":0,"iterations":1})"
+                 "\n"});
+    REQUIRE(runsheet({"html", "output"}).status == 0);
+    auto const found =
+        in_browser("return [texts('#compiles td'), texts('#operators td:first-child')];");
+    CHECK(found[0].text ==
+          R"(["f","m.py:3 in f","1","2 s","<b>print","m.py:5 in f","1","other","2 s"])");
+    CHECK(found[1].text == R"(["aten::mm","aten::add"])");
 }

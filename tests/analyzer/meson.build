@@ -10,6 +10,7 @@ analyzer_tests = {
   'verdicts': {},
   'ab': uses_subject,
   'history': {},
+  'compiles': {},
   'speedup': {},
   'sql': uses_subject,
   'doctor': {'links': [declare_dependency(link_with: doctor_host), stand_in]},

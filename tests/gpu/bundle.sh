@@ -24,7 +24,7 @@ cases=$(cat "$(dirname "$0")"/*_test.cpp | grep -c ^TEST_CASE)
 
 case $way in
 sound)
-    rm -f "$bundle"/bin/_runsheet_torch*.so # As if it were for another Python, so that it is built again.
+    rm -f "$bundle"/python/runsheet/_core*.so # As if it were for another Python, so that it is built again.
     [[ $(on_machine sound_graph_kernels=10000) == 0 && $(lines) == $((cases + 1)) ]]
     if grep ^skip said | grep -v 'PyTorch\|doctor, CPU'; then exit 1; fi
     if grep 'does not build' said; then exit 1; fi

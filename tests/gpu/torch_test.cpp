@@ -96,3 +96,16 @@ TEST_CASE_FIXTURE(torch_user,
     CHECK(metrics["cuda_kernel_time_s"][0].number() == within(0.02, (has_cuda ? 40 : 20) * 500e-6));
     if (!has_cuda) skip("this PyTorch has no CUDA, so torch.profiler did not run");
 }
+
+TEST_CASE_FIXTURE(torch_user, "from Python, bench gives GPU time and then the operators") {
+    std::filesystem::copy_file(spins, folder / "spins.py");
+    write(folder / "timed.py",
+          "import runsheet, spins, torch\nstep, (x,) = spins.model()\n"
+          "print(runsheet.bench(lambda: step(x.sin()), profile_cuda_cpu=True, repeat=5,\n"
+          "    iterations_per_run=1, output_dirname='output').gpu_time)\n");
+    auto const result = results_of({"python3", "timed.py"}).at(0);
+    CHECK(std::stod(last.out) == within(0.02, 20 * 500e-6));
+    CHECK(result["metrics"]["top_operator"][0].text == "aten::sin");
+    if (!has_cuda) return skip("this PyTorch has no CUDA, so the sync was not checked");
+    CHECK(result["metrics"]["per_iter_time_s"][4].number() > 20 * 500e-6);
+}

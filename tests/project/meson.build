@@ -53,7 +53,7 @@ pages = ['README.md']
 if has_analyzer and has_chartjs and 'hash_maps' in examples
   pages += ['docs/analysis.md', 'docs/sql.md', 'docs/doctor.md', 'docs/regressions.md', 'docs/gpu-details.md', 'docs/guide-hash-maps.md', 'docs/history.md']
   pages += has_counting ? ['docs/cpu-details.md', 'docs/guide-ci-gate.md'] : []
-  pages += has_torch ? ['docs/pytorch.md', 'docs/guide-slow-compile.md'] : []
+  pages += has_torch ? ['docs/python.md', 'docs/pytorch.md', 'docs/guide-slow-compile.md'] : []
   skips += has_torch ? {} : {'snippets/pytorch': 'PyTorch'}
 else
   skips += {'snippets': 'the runsheet program with Chart.js, and Boost.Unordered'}
@@ -65,7 +65,7 @@ foreach program : programs
 endforeach
 foreach page : pages
   test('snippets/' + import('fs').stem(page), in_scratch, args: [files('snippets.sh'), source, meson.project_build_root(), page],
-    env: {'PROGRAMS': ':'.join(program_paths)},
+    env: {'PROGRAMS': ':'.join(program_paths), 'PYTHONPATH': meson.project_build_root() / 'python'},
     depends: [runsheet_main, tool_targets, programs], suite: ['project', 'docs', 'slow'], timeout: 900, priority: 1)
 endforeach
 

@@ -24,6 +24,7 @@ commit() { git -c user.name=test -c user.email=test@example.com -c commit.gpgsig
 case ${3#docs/} in
 README.md)
     script g++ "exec $(command -v g++) \"\$@\" -O0" # Quicker to build.
+    if python3 -c 'import runsheet._core'; then python3 -c "$(blocks python)" | grep '^bench/lambda: time'; fi
     run "$(blocks sh 1)" | grep '^codec/decode/size=1024 .* 256  *1.00 KiB'
     blocks sh 2 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
     ;;
@@ -62,11 +63,26 @@ gpu-details.md)
     script python 'exec plain_program serial'
     run "$(blocks sh)" 2>&1 | grep 'of GPU time, with 10 kernel calls'
     ;;
+python.md)
+    # tests/python/wheel.sh runs the first command, which installs the package.
+    blocks python 2 >sorting.py
+    blocks python 3 >test_sorting.py
+    sed 's/"sorted": sorted/"sorted": lambda items: sorted(sorted(items), key=abs)/' sorting.py >slower.py
+    script pytest 'exec python3 -m pytest -p runsheet._pytest_plugin "$@"'
+    run "$(blocks sh 2 | sed 's/^runsheet ab .*/& --time-budget 5 || (($? == 1))/')" >said
+    grep '^sorting/sort/size=1000/by=heap .* 1000 ' said
+    grep '^test_sorting/test_sorted/size=10: time' said
+    python3 -c "$(blocks python 1 && blocks python 4 && blocks python 5)" | tee said
+    grep '^1 Failed to trace builtin operator' said
+    grep '^heap  *[0-9]' said
+    ;;
 pytorch.md)
     printf '%s\n' 'import torch' 'MODELS = {"sine": lambda: (torch.sin, (torch.ones(4),))}' >models.py
+    blocks python >real.py
     echo 'import sys; assert sys.argv[1:] == ["--epochs", "1"]' >train.py
+    script torchrun 'exec python3 -m torch.distributed.run --master-addr=127.0.0.1 "$@"'
     TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh)"
-    [[ $(grep -c '"status":"ok"' output/results.jsonl) == 5 ]]
+    [[ $(grep -c '"status":"ok"' output/results.jsonl) == 8 && -s output/operators.jsonl ]]
     ;;
 guide-hash-maps.md)
     run "$(blocks sh)" | grep 'by memory_bytes'
@@ -75,7 +91,8 @@ guide-hash-maps.md)
 guide-slow-compile.md)
     # The time of one run a side is the machine's to decide, so a regression in it is no fault.
     TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh) || ((\$? == 1))" >said
-    grep '^0/1 .* self.steps == 0' said
+    grep '^self.steps .* train.py:15 in forward  *3 ' said
+    grep '^self.steps .* train.py:15 in forward  *3  *0 ' said
     grep 'dynamo_unique_graphs  *4  *1 .* improvement' said
     ;;
 guide-ci-gate.md)

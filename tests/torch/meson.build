@@ -23,7 +23,7 @@ endif
 foreach name : names
   program = executable('torch_' + name, name + '_test.cpp', cpp_args: torch_arguments,
     dependencies: [support, name == 'probes' ? embedded_python : []], gnu_symbol_visibility: 'hidden', override_options: 'optimization=0')
-  test('torch/' + name, program, depends: [torch_module, has_analyzer ? analyzer : []], suite: ['torch', 'slow'], timeout: 1200, priority: 2)
+  test('torch/' + name, program, depends: [python_package, has_analyzer ? analyzer : []], suite: ['torch', 'slow'], timeout: 1200, priority: 2)
 endforeach
 if names.length() != 0
   test('torch/example', find_program('../project/run_example.sh'), suite: ['torch', 'slow'], timeout: 300,

@@ -180,9 +180,10 @@ TEST_CASE_FIXTURE(torch_user, "an environment that does not match is named") {
 
     std::filesystem::copy_file(RUNSHEET_TORCH, folder / "moved");
     CHECK(run({PYTHON, folder / "moved", "models.py"}).err ==
-          containing("its module _runsheet_torch is not in"));
-    std::string launcher = read(RUNSHEET_TORCH);
-    write(folder / "other", launcher.replace(launcher.find("== \"3."), 5, "== \"2"));
-    CHECK(run({PYTHON, folder / "other", "models.py"}).err ==
+          containing("its package runsheet is not in"));
+    std::filesystem::create_directories(folder / "python/runsheet");
+    write(folder / "python/runsheet/__init__.py", "");
+    std::filesystem::copy_file(RUNSHEET_TORCH, folder / "bare/other");
+    CHECK(run({PYTHON, folder / "bare/other", "models.py"}).err ==
           containing("it was built for Python 3."));
 }

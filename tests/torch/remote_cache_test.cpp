@@ -87,3 +87,30 @@ TEST_CASE_FIXTURE(torch_user,
     CHECK(query({"warm_remote"}).empty());
 #endif
 }
+
+TEST_CASE_FIXTURE(torch_user, "the remote AOTAutograd cache is timed too") {
+    redis_server const redis;
+    closed_port const dead;
+    auto const totals = [&](int port) {
+        for (auto const* earlier : {"output", "cache/fxgraph", "cache/aotautograd"})
+            std::filesystem::remove_all(folder / earlier);
+        auto const done = runsheet_torch(
+            {"--script", TORCH_TESTS "/train_step.py"},
+            {"TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE=1", "TORCHINDUCTOR_AUTOGRAD_REMOTE_CACHE=1",
+             "TORCHINDUCTOR_REDIS_URL=redis://127.0.0.1:" + std::to_string(port)});
+        REQUIRE_MESSAGE(done.status == 0, done.err);
+        return table("results").at(0)["first_call"];
+    };
+    auto const cold = totals(redis.port);
+    CHECK(cold["remote_aot_autograd_cache_misses"].text == "1");
+    CHECK(cold["remote_aot_autograd_cache_put_time_s"].number() >= 0.2);
+    CHECK(totals(redis.port)["remote_aot_autograd_cache_hits"].text == "1");
+    CHECK(table("compiles").at(0)["remote_aot_autograd_cache_get_time_s"].number() >= 0.05);
+    CHECK(table("compiles").at(0)["cache_saved_time_s"].number() > 0);
+
+    auto const down = totals(dead.number);
+    CHECK(down["remote_aot_autograd_cache_errors"].number() >= 1);
+    CHECK(down["remote_aot_autograd_cache_error_time_s"].number() >= 0.05);
+    CHECK(down["remote_aot_autograd_cache_misses"].text == "0");
+    CHECK(down["remote_fx_graph_cache_errors"].text == "4");
+}

@@ -6,6 +6,7 @@ import time
 
 import redis
 import torch
+from redis.retry import Retry
 
 
 def delayed(call, seconds):
@@ -16,6 +17,7 @@ def loss(x):
     return (x.sin() * x).sum()
 
 
+Retry.call_with_retry = lambda self, do, *others, **named: do()  # Its pauses take seconds.
 redis.Redis.get = delayed(redis.Redis.get, 0.05)
 redis.Redis.set = delayed(redis.Redis.set, 0.2)
 threading.Thread(target=torch.compile(loss)(torch.ones(8, requires_grad=True)).backward).start()

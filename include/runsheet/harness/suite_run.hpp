@@ -28,6 +28,15 @@ inline constexpr int exit_ok = 0;
 inline constexpr int exit_experiment_failed = 1;
 inline constexpr int exit_cannot_run = 2;
 
+/// Says whose result it is, and where it was taken.
+inline void name_result(outcome& result, suite_definition const& suite, experiment const& which,
+                        attempt_id const& attempt, options const& flags) {
+    result.name(attempt, suite.name, which.benchmark->name, which.id);
+    for (auto const& [axis, value] : which.at) result.line.axes.emplace_back(axis, value.typed);
+    result.line.context =
+        describe_context(which.benchmark->build, result.gpus, !flags.in_process, flags);
+}
+
 /// One invocation of a suite.
 class suite_run {
 public:
@@ -201,10 +210,7 @@ private:
     /// With what the parent knows, even of a child that died.
     [[nodiscard]] outcome result_of(experiment const& which, gathered_rounds const& rounds) const {
         outcome result = rounds.result(which.benchmark->build);
-        result.name(rounds.attempt(), suite_->name, which.benchmark->name, which.id);
-        for (auto const& [axis, value] : which.at) result.line.axes.emplace_back(axis, value.typed);
-        result.line.context =
-            describe_context(which.benchmark->build, result.gpus, !flags_.in_process, flags_);
+        name_result(result, *suite_, which, rounds.attempt(), flags_);
         for (auto const& label : rounds.labels()) {
             if (!flags_.labels.contains(label.first)) result.line.context.labels.push_back(label);
         }

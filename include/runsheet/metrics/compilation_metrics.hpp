@@ -18,7 +18,8 @@ concept compilation_metrics_reader = requires(T reader, char const* name) {
     { reader.template value<bool>(name) } -> std::same_as<std::optional<bool>>;
 };
 
-/// Leaves out the remote cache, which a live PyTorch does not time by itself.
+/// Leaves out the remote caches, which a live PyTorch does not time by itself, and what
+/// `compile_phases` gathers.
 template <compilation_metrics_reader Reader>
 CompileEvent read_compilation_metrics(Reader& from) {
     auto const began = from.span("start_time_us");
@@ -39,7 +40,11 @@ CompileEvent read_compilation_metrics(Reader& from) {
             .code_gen_time = from.span("inductor_code_gen_cumulative_compile_time_us"),
             .triton_time = from.span("triton_compile_time_us"),
             .local_fx_graph_cache_hits = from.count("inductor_fx_local_cache_hit_count"),
-            .local_fx_graph_cache_misses = from.count("inductor_fx_local_cache_miss_count")};
+            .local_fx_graph_cache_misses = from.count("inductor_fx_local_cache_miss_count"),
+            .graph_ops = from.template value<std::uint64_t>("graph_op_count"),
+            .guards = from.template value<std::uint64_t>("guard_count"),
+            .local_aot_autograd_cache_hits = from.count("aotautograd_local_cache_hit_count"),
+            .local_aot_autograd_cache_misses = from.count("aotautograd_local_cache_miss_count")};
 }
 
 } // namespace runsheet::detail

@@ -46,16 +46,37 @@ struct CompileEvent {
 
     std::optional<bool> passes_hidden_by_cache{};
     text missing{}; ///< What this PyTorch lacks, which is why further keys are null.
+
+    count graph_ops{};
+    count guards{};
+    count inductor_kernels{};
+    count pattern_matches{};
+    span guard_build_time{};
+    span cpp_compile_time{}; ///< During which at least one C++ compiler ran.
+
+    count local_aot_autograd_cache_hits{};
+    count local_aot_autograd_cache_misses{};
+    count remote_aot_autograd_cache_hits{};
+    count remote_aot_autograd_cache_misses{};
+    count remote_aot_autograd_cache_errors{};
+    span remote_aot_autograd_cache_get_time{};
+    span remote_aot_autograd_cache_put_time{};
+    span remote_aot_autograd_cache_error_time{};
+    span cache_saved_time{}; ///< What the entries that were hit once took to compile.
 };
-BOOST_DESCRIBE_STRUCT(CompileEvent, (),
-                      (time, compile_id, is_forward, co_name, co_filename, co_firstlineno,
-                       recompile_reason, fail_type, fail_reason, compile_time, dynamo_time,
-                       aot_autograd_time, inductor_time, code_gen_time, triton_time,
-                       local_fx_graph_cache_hits, local_fx_graph_cache_misses,
-                       remote_fx_graph_cache_hits, remote_fx_graph_cache_misses,
-                       remote_fx_graph_cache_errors, remote_fx_graph_cache_get_time,
-                       remote_fx_graph_cache_put_time, remote_fx_graph_cache_error_time,
-                       passes_hidden_by_cache, missing))
+BOOST_DESCRIBE_STRUCT(
+    CompileEvent, (),
+    (time, compile_id, is_forward, co_name, co_filename, co_firstlineno, recompile_reason,
+     fail_type, fail_reason, compile_time, dynamo_time, aot_autograd_time, inductor_time,
+     code_gen_time, triton_time, local_fx_graph_cache_hits, local_fx_graph_cache_misses,
+     remote_fx_graph_cache_hits, remote_fx_graph_cache_misses, remote_fx_graph_cache_errors,
+     remote_fx_graph_cache_get_time, remote_fx_graph_cache_put_time,
+     remote_fx_graph_cache_error_time, passes_hidden_by_cache, missing, graph_ops, guards,
+     inductor_kernels, pattern_matches, guard_build_time, cpp_compile_time,
+     local_aot_autograd_cache_hits, local_aot_autograd_cache_misses, remote_aot_autograd_cache_hits,
+     remote_aot_autograd_cache_misses, remote_aot_autograd_cache_errors,
+     remote_aot_autograd_cache_get_time, remote_aot_autograd_cache_put_time,
+     remote_aot_autograd_cache_error_time, cache_saved_time))
 
 /// Each member is null where PyTorch lacks what it needs.
 struct CompileTotals {
@@ -67,13 +88,19 @@ struct CompileTotals {
     higher_is_better<count> local_fx_graph_cache_hits{};
     count local_fx_graph_cache_misses{};
     std::optional<CacheTimings> remote_fx_graph_cache{};
+    std::optional<CacheTimings> remote_aot_autograd_cache{};
+    count torch_graph_breaks{}; ///< The rows of the table `graph_breaks`.
 };
 BOOST_DESCRIBE_STRUCT(CompileTotals, (),
                       (torch_compiles, torch_compile_time, fused_subsets, local_fx_graph_cache_hits,
-                       local_fx_graph_cache_misses, remote_fx_graph_cache))
+                       local_fx_graph_cache_misses, remote_fx_graph_cache,
+                       remote_aot_autograd_cache, torch_graph_breaks))
 
 template <>
 inline constexpr trait member_traits<&CompileTotals::torch_compiles> = trait::zero_is_worst;
+
+template <>
+inline constexpr trait member_traits<&CompileTotals::torch_graph_breaks> = trait::repeats_exactly;
 
 template <>
 inline constexpr trait member_traits<&CompileTotals::fused_subsets> = trait::first_call_varies;

@@ -9,32 +9,46 @@
 #include <runsheet/results/summary.hpp>
 #include <runsheet/terminal/console.hpp>
 
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace runsheet::detail {
 
-/// A run of one call, which is both the first call and the only sample.
-template <class Measurement>
-sample_set single_sample(Measurement const& measured) {
-    std::vector<reading> readings;
-    append_readings(readings, measured, measured.info);
-    sample_set set{.passes = {{pass::untraced, {1, 1, measured.info.after_cupti}}},
-                   .warnings = measured.info.warnings};
+/// A run of one call, which is both the first call and the only sample. The clocks' keys come
+/// first.
+inline sample_set single_sample(std::span<column const> described,
+                                std::vector<reading> const& readings, sample_info const& info) {
+    sample_set set{.passes = {{pass::untraced, {1, 1, info.after_cupti}}},
+                   .warnings = info.warnings};
     for (std::size_t i = 0; i < readings.size(); ++i) {
         series& key = set.add_key(
-            columns<Measurement>[i], pass::untraced,
+            described[i], pass::untraced,
             i < keys<combined<WallTime, CpuTime>>.size() ? origin::harness : origin::probe_detail);
         key.first_call = readings[i].value;
         key.add(readings[i]);
-        if (auto const reason = measured.info.missing.find(key.describes.key);
-            reason != measured.info.missing.end())
+        if (auto const reason = info.missing.find(key.describes.key); reason != info.missing.end())
             key.why_missing = reason->second;
     }
     sample_set whole;
     whole.add_round(std::move(set));
     return whole;
+}
+
+template <schema Measurement>
+sample_set single_sample(Measurement const& measured) {
+    std::vector<reading> readings;
+    append_readings(readings, measured, measured.info);
+    return single_sample(columns<Measurement>, readings, measured.info);
+}
+
+/// For standard error. What failed has printed the rest of its error itself.
+inline std::string summary_of_one(outcome result, std::string const& results_path) {
+    if (auto& error = result.line.error) error = error->substr(0, error->find('\n'));
+    summary table{text_width(result.line.id), table_width(STDERR_FILENO)};
+    std::string const row = table.add(table_entry::of(result));
+    return row + table.closing(result.line.run, results_path);
 }
 
 /// Writes that one result. Events go to its folder for as long as it lives.
@@ -57,12 +71,8 @@ public:
         append_result(flags, result.line);
     }
 
-    /// For standard error. What failed has printed the rest of its error itself.
-    [[nodiscard]] std::string summary_of(outcome result) const {
-        if (auto& error = result.line.error) error = error->substr(0, error->find('\n'));
-        summary table{text_width(result.line.id), table_width(STDERR_FILENO)};
-        std::string const row = table.add(table_entry::of(result));
-        return row + table.closing(attempt_.run, shown_path_);
+    [[nodiscard]] std::string summary_of(outcome const& result) const {
+        return summary_of_one(result, shown_path_);
     }
 
     output_options flags;

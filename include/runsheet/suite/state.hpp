@@ -39,6 +39,9 @@ struct requests {
 /// Not a `std::exception`, so that a benchmark's own handlers let it pass.
 struct skip_signal {};
 
+/// For another language, whose schemas are not types.
+struct state_access;
+
 } // namespace detail
 
 /// One experiment, as its benchmark sees it. Only `measure` is timed.
@@ -167,6 +170,8 @@ public:
     }
 
 private:
+    friend detail::state_access;
+
     void require_first(std::string const& call, bool made_before) const {
         if (made_before || asked_->measuring_began) {
             throw std::logic_error{"state." + call + " must be called once, before state.measure"};

@@ -1,5 +1,5 @@
 #pragma once
-// Times the remote FX graph cache. Open-source PyTorch has fields for this, and leaves them empty.
+// Times the remote FX graph and AOTAutograd caches, which open-source PyTorch does not.
 #include <runsheet/measure/timed_cache.hpp>
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/torch/hook.hpp>
@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #pragma GCC visibility push(hidden)
@@ -23,35 +24,46 @@ public:
 
     [[nodiscard]] std::string why_missing() const { return hook_.why_missing(); }
 
-    /// Gives this thread's calls since the compile began to its row and to the totals. `hits` is
-    /// PyTorch's count, which leaves out an entry that was found and then failed its guards.
-    void settle(CompileEvent& row, std::optional<std::uint64_t> hits) {
-        CacheTimings own;
-        std::erase_if(*calls_, [&](call& range) {
-            if (range.thread != std::this_thread::get_id()) return false;
-            if (!row.time || range.began >= *row.time) {
-                range.found = range.found && (!hits || own.hits < *hits);
-                count(own, range);
+    /// Gives this thread's calls since the compile began to its row and to the totals. The hits are
+    /// PyTorch's counts, which leave out an entry that was found and then failed its guards.
+    void settle(CompileEvent& row, CompileEvent::count fx_graph_hits,
+                CompileEvent::count autograd_hits) {
+        CacheTimings fx_graph;
+        CacheTimings autograd;
+        std::erase_if(*calls_, [&](call& made) {
+            if (made.thread != std::this_thread::get_id()) return false;
+            if (!row.time || made.began >= *row.time) {
+                CacheTimings& own = made.is_autograd ? autograd : fx_graph;
+                auto const hits = made.is_autograd ? autograd_hits : fx_graph_hits;
+                made.found = made.found && (!hits || own.hits < *hits);
+                count(own, made);
             }
-            count(totals, range);
+            add_to_totals(made);
             return true;
         });
         if (!why_missing().empty()) return;
-        row.remote_fx_graph_cache_hits = own.hits;
-        row.remote_fx_graph_cache_misses = own.misses;
-        row.remote_fx_graph_cache_errors = own.errors;
-        row.remote_fx_graph_cache_get_time = own.get_time;
-        row.remote_fx_graph_cache_put_time = own.put_time;
-        row.remote_fx_graph_cache_error_time = own.error_time;
+        auto const figures = [](CacheTimings const& of) {
+            return std::tuple{of.hits.value, of.misses,   of.errors,
+                              of.get_time,   of.put_time, of.error_time};
+        };
+        std::tie(row.remote_fx_graph_cache_hits, row.remote_fx_graph_cache_misses,
+                 row.remote_fx_graph_cache_errors, row.remote_fx_graph_cache_get_time,
+                 row.remote_fx_graph_cache_put_time, row.remote_fx_graph_cache_error_time) =
+            figures(fx_graph);
+        std::tie(row.remote_aot_autograd_cache_hits, row.remote_aot_autograd_cache_misses,
+                 row.remote_aot_autograd_cache_errors, row.remote_aot_autograd_cache_get_time,
+                 row.remote_aot_autograd_cache_put_time, row.remote_aot_autograd_cache_error_time) =
+            figures(autograd);
     }
 
     /// Counts the calls that no compile's record has claimed.
     void settle_rest() {
-        for (auto const& made : std::exchange(*calls_, {})) count(totals, made);
+        for (auto const& made : std::exchange(*calls_, {})) add_to_totals(made);
     }
 
 private:
     struct call {
+        bool is_autograd;
         bool is_get;
         std::thread::id thread = std::this_thread::get_id();
         std::chrono::system_clock::time_point began = std::chrono::system_clock::now();
@@ -60,13 +72,17 @@ private:
         bool found = false;
     };
 
-    static constexpr hook_recorder<&HookCounts::remote> totals{};
-
     template <class Target>
-    static void count(Target& target, call const& range) {
-        if (range.failed) return count_error(target, range.took);
-        range.is_get ? count_get(target, range.took, range.found, {})
-                     : count_put(target, range.took, {});
+    static void count(Target& target, call const& made) {
+        if (made.failed) return count_error(target, made.took);
+        made.is_get ? count_get(target, made.took, made.found, {})
+                    : count_put(target, made.took, {});
+    }
+
+    static void add_to_totals(call const& made) {
+        constexpr hook_recorder<&HookCounts::remote_autograd> autograd;
+        constexpr hook_recorder<&HookCounts::remote_fx_graph> fx_graph;
+        made.is_autograd ? count(autograd, made) : count(fx_graph, made);
     }
 
     /// When Redis is unreachable, PyTorch drops its connection and reports a miss or a success.
@@ -75,17 +91,18 @@ private:
             .is_none();
     }
 
-    static auto timing(std::shared_ptr<std::vector<call>> const& calls, bool is_get) {
-        return [calls, is_get](py::object const& plain, py::args const& args,
-                               py::kwargs const& kwargs) {
-            call range{is_get};
+    static auto timing(std::shared_ptr<std::vector<call>> const& calls, bool is_autograd,
+                       bool is_get) {
+        return [calls, is_autograd, is_get](py::object const& plain, py::args const& args,
+                                            py::kwargs const& kwargs) {
+            call made{is_autograd, is_get};
             stopwatch const watch;
             auto const finish = [&](py::handle result) {
-                range.took = watch.elapsed<std::chrono::nanoseconds>();
+                made.took = watch.elapsed<std::chrono::nanoseconds>();
                 bookkeeping([&] {
-                    range.failed = !result || lost_its_server(args[0]);
-                    range.found = result && !result.is_none();
-                    calls->push_back(range);
+                    made.failed = !result || lost_its_server(args[0]);
+                    made.found = result && !result.is_none();
+                    calls->push_back(made);
                 });
             };
             try {
@@ -101,9 +118,12 @@ private:
 
     static void install(module_hook& hook, py::object const& module,
                         std::shared_ptr<std::vector<call>> const& calls) {
-        auto const cache = hook.require(module, "RemoteFxGraphCache");
-        hook.wrap(cache, "get", timing(calls, true));
-        hook.wrap(cache, "put", timing(calls, false));
+        for (bool const is_autograd : {false, true}) {
+            auto const cache =
+                hook.require(module, is_autograd ? "RemoteAOTAutogradCache" : "RemoteFxGraphCache");
+            hook.wrap(cache, "get", timing(calls, is_autograd, true));
+            hook.wrap(cache, "put", timing(calls, is_autograd, false));
+        }
     }
 
     // Shared, because a call on another thread may outlast the hook.

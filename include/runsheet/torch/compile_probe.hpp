@@ -2,6 +2,7 @@
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/schema/sample_info.hpp>
+#include <runsheet/torch/break_hook.hpp>
 #include <runsheet/torch/record_hook.hpp>
 
 #include <cstdint>
@@ -18,6 +19,7 @@ namespace detail {
 struct all_hooks {
     cache_hook cache;
     fusion_hook fusion;
+    break_hook breaks;
     record_hook record{cache};
 };
 
@@ -36,8 +38,8 @@ struct shared_hooks {
 /// costs seconds on a large model.
 enum class log_fusions : std::uint8_t { no, yes };
 
-/// For its lifetime, every compile and fusion goes to the event tables `compiles` and `fusions`.
-/// It takes the GIL itself and imports nothing. Destroy it before the interpreter ends.
+/// For its lifetime, PyTorch's work goes to the event tables `compiles`, `graph_breaks` and
+/// `fusions`. It takes the GIL itself and imports nothing. Destroy it before the interpreter ends.
 class [[nodiscard]] compile_hooks {
 public:
     /// Throws `std::logic_error` if no interpreter is running.
@@ -89,10 +91,12 @@ public:
         detail::bookkeeping([&] {
             auto& hooks = detail::process_wide<detail::shared_hooks>().installed.value();
             hooks.cache.settle_rest();
-            lacks_ = {hooks.record.why_missing(), hooks.record.why_missing("duration_us"),
+            lacks_ = {hooks.record.why_missing(),
+                      hooks.record.why_missing("duration_us"),
                       hooks.fusion.why_missing(),
                       hooks.record.why_missing("inductor_fx_local_cache_hit_count"),
-                      hooks.cache.why_missing()};
+                      hooks.cache.why_missing(),
+                      hooks.breaks.why_missing()};
         });
         detail::process_wide<ledger>().close(*window_);
         hooks_.reset();
@@ -104,8 +108,10 @@ public:
             lacks_.all("a hook into PyTorch failed: " +
                        detail::events().outlet.losses().last_cause);
         if (counts.hid_fusions != 0) info.warn(lacks_.fusions = detail::warm_cache_advice);
-        if (counts.remote.errors != 0)
+        if (counts.remote_fx_graph.errors != 0)
             info.warn("the remote FX graph cache failed; its server may be down");
+        if (counts.remote_autograd.errors != 0)
+            info.warn("the remote AOTAutograd cache failed; its server may be down");
 
         auto const known = [&](std::string const& reason, std::string_view prefix) {
             for (auto const key : keys<CompileTotals>) {
@@ -123,7 +129,12 @@ public:
             totals.local_fx_graph_cache_hits = counts.local_hits;
             totals.local_fx_graph_cache_misses = counts.local_misses;
         }
-        if (known(lacks_.remote_calls, "remote_")) totals.remote_fx_graph_cache = counts.remote;
+        if (known(lacks_.remote_calls, "remote_")) {
+            totals.remote_fx_graph_cache = counts.remote_fx_graph;
+            totals.remote_aot_autograd_cache = counts.remote_autograd;
+        }
+        if (known(lacks_.breaks, "torch_graph_breaks"))
+            totals.torch_graph_breaks = counts.graph_breaks;
         info.explain_nulls(totals, detail::never_recorded);
         return totals;
     }
@@ -131,8 +142,10 @@ public:
 private:
     /// Why each group of keys cannot be had; empty where it can.
     struct reasons {
-        std::string records, durations, fusions, local_counts, remote_calls;
-        void all(std::string const& reason) { *this = {reason, reason, reason, reason, reason}; }
+        std::string records, durations, fusions, local_counts, remote_calls, breaks;
+        void all(std::string const& reason) {
+            *this = {reason, reason, reason, reason, reason, reason};
+        }
     };
 
     log_fusions verbose_;

@@ -47,10 +47,8 @@ private:
     using rows = std::vector<FusionEvent>;
 
     static FusionEvent identify(py::object const& module, py::handle rule, py::handle graph) {
-        auto const context = py::getattr(imported("torch._guards"), "CompileContext", py::none{});
         FusionEvent row{.pass = text_of(py::type::handle_of(rule).attr("__name__"))};
-        if (!context.is_none())
-            row.compile_id = text_unless_none(context.attr("current_compile_id")());
+        row.compile_id = current_compile_id();
         for (auto const& [table, stage] :
              {std::pair{"PRE_GRAD_FUSIONS", "pre_grad"}, {"POST_GRAD_FUSIONS", "post_grad"}}) {
             for (auto const& [name, type] : py::dict{py::getattr(module, table, py::dict{})}) {

@@ -6,6 +6,7 @@
 #include <runsheet/torch/import_watch.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -25,11 +26,13 @@ struct HookCounts {
     std::uint64_t local_misses{};
     std::uint64_t hid_fusions{};
     std::uint64_t failures{}; ///< Of the hooks' own bookkeeping.
-    CacheTimings remote{};
+    std::uint64_t graph_breaks{};
+    CacheTimings remote_fx_graph{};
+    CacheTimings remote_autograd{};
 };
 BOOST_DESCRIBE_STRUCT(HookCounts, (),
                       (compiles, compile_time, fused_subsets, local_hits, local_misses, hid_fusions,
-                       failures, remote))
+                       failures, graph_breaks, remote_fx_graph, remote_autograd))
 
 /// Like `recorder<HookCounts, Within...>`, but RUNSHEET_NO_RECORDING does not turn it into zeros.
 template <auto... Within>
@@ -58,6 +61,19 @@ void bookkeeping(Work&& work) noexcept {
 }
 
 #pragma GCC visibility push(hidden)
+
+/// The argument of a wrapped call that has this position or this name; None if it was not given.
+inline py::object argument(py::args const& args, py::kwargs const& kwargs, std::size_t position,
+                           char const* name) {
+    return position < args.size() ? py::object{args[position]} : kwargs.attr("get")(name);
+}
+
+/// The id of the compile that this thread is in.
+inline std::optional<std::string> current_compile_id() {
+    auto const context = py::getattr(imported("torch._guards"), "CompileContext", py::none{});
+    return context.is_none() ? std::nullopt
+                             : text_unless_none(context.attr("current_compile_id")());
+}
 
 /// Wraps functions of one of PyTorch's private modules, once that is imported, until destroyed.
 class module_hook {
@@ -93,6 +109,16 @@ public:
         if (PyType_Check(owner.ptr()))
             wrapper = py::reinterpret_steal<py::object>(PyInstanceMethod_New(wrapper.ptr()));
         patches_.emplace_back(owner, name, std::move(wrapper));
+    }
+
+    /// Has `look(args, kwargs)` called before a function or method, as bookkeeping.
+    template <std::invocable<py::args const&, py::kwargs const&> Look>
+    void precede(py::object const& owner, char const* name, Look look) {
+        wrap(owner, name,
+             [look](py::object const& plain, py::args const& args, py::kwargs const& kwargs) {
+                 bookkeeping([&] { look(args, kwargs); });
+                 return plain(*args, **kwargs);
+             });
     }
 
     /// Empty while the hook is in place, or waits for a module that exists.

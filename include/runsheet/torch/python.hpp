@@ -26,18 +26,6 @@ inline std::optional<std::string> text_unless_none(py::handle value) {
     return value.is_none() ? std::nullopt : std::optional{text_of(value)};
 }
 
-/// The exception's own line, then its traceback.
-inline std::string describe(py::error_already_set const& error) {
-    auto const traceback = py::module_::import("traceback");
-    auto const joined = [](py::object const& lines) {
-        return text_of(py::str{""}.attr("join")(lines).attr("rstrip")());
-    };
-    std::string text = joined(traceback.attr("format_exception_only")(error.type(), error.value()));
-    if (!error.trace()) return text;
-    return text.substr(0, text.find('\n')) + '\n' +
-           joined(traceback.attr("format_exception")(error.type(), error.value(), error.trace()));
-}
-
 /// Such as "PyTorch 2.7.1 has no torch._dynamo.utils.counters".
 inline std::string torch_lacks(std::string const& name) {
     return "PyTorch " + text_of(py::getattr(imported("torch"), "__version__", py::str{"here"})) +

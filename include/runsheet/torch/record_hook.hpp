@@ -8,6 +8,7 @@
 #include <runsheet/torch/dynamo_probe.hpp>
 #include <runsheet/torch/fusion_hook.hpp>
 #include <runsheet/torch/hook.hpp>
+#include <runsheet/torch/phase_watch.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -91,11 +92,13 @@ private:
         dynamo_clears(); // So that a clearing between two compiles is seen.
         record_reader from{record};
         CompileEvent row = read_compilation_metrics(from);
-        cache_->settle(row, from.count("inductor_fx_remote_cache_hit_count"));
+        cache_->settle(row, from.count("inductor_fx_remote_cache_hit_count"),
+                       from.count("aotautograd_remote_cache_hit_count"));
+        phases_.settle(row);
         auto const hits_before = std::exchange(cache_hits_, cache_hits_so_far());
         if (hits_before && cache_hits_)
             row.passes_hidden_by_cache = *cache_hits_ != 0 && *cache_hits_ != *hits_before;
-        for (auto const& reason : {from.lacking(), cache_->why_missing()}) {
+        for (auto const& reason : {from.lacking(), cache_->why_missing(), phases_.why_missing()}) {
             if (!reason.empty()) row.missing = row.missing ? *row.missing + "; " + reason : reason;
         }
         log_event<"compiles">(row);
@@ -112,14 +115,14 @@ private:
 
     cache_hook* cache_;
     std::optional<std::uint64_t> cache_hits_ = cache_hits_so_far();
-    // PyTorch calls this with every finished record, whatever its logging settings.
+    phase_watch phases_;
     module_hook hook_{"torch._dynamo.utils", [this](module_hook& hook, py::object const& module) {
-                          hook.wrap(module, "add_compilation_metrics_to_chromium",
-                                    [this](py::object const& plain, py::args const& args,
-                                           py::kwargs const& kwargs) {
-                                        bookkeeping([&] { take(args[0]); });
-                                        return plain(*args, **kwargs);
-                                    });
+                          // PyTorch calls this with every finished record, whatever its logging
+                          // settings.
+                          hook.precede(
+                              module, "add_compilation_metrics_to_chromium",
+                              [this](py::args const& args, py::kwargs const&) { take(args[0]); });
+                          phases_.install(hook, module);
                       }};
 };
 

@@ -38,7 +38,8 @@ public:
         : program_{std::move(program)}, arguments_{std::move(arguments)},
           folder_{parent + '/' + side} {
         arguments_.insert(arguments_.end(), {"--label", ab_side_label + ('=' + side)});
-        if (access(program_.c_str(), X_OK) != 0) throw_errno("run", program_);
+        if (access(program_.c_str(), needs_python() ? R_OK : X_OK) != 0)
+            throw_errno("run", program_);
         if (std::filesystem::is_directory(program_)) throw_errno("run", program_, EISDIR);
     }
 
@@ -49,12 +50,13 @@ public:
     std::vector<result> run(std::vector<std::string> const& flags) {
         std::string const output = folder_ + '/' + std::to_string(++runs_);
         std::vector<std::string> command{program_};
+        if (needs_python()) command = {"/usr/bin/env", "python3", absolute_path(program_)};
         command.insert(command.end(), arguments_.begin(), arguments_.end());
         command.insert(command.end(), flags.begin(), flags.end());
         command.insert(command.end(), {"--output-dirname", output});
         // The harness has its own limit for each experiment.
         child_result const child = child_process{
-            {program_, command, ".", counts_ ? "RUNSHEET_AB=" : "RUNSHEET_AB=again ",
+            {command.front(), command, ".", counts_ ? "RUNSHEET_AB=" : "RUNSHEET_AB=again ",
              std::chrono::hours{24 * 365},
              [](std::string_view) {}}}.wait();
         if (child.how == ending::interrupted) throw interrupted{};
@@ -64,11 +66,12 @@ public:
             throw std::invalid_argument{
                 program_ + (child.how == ending::exited ? " " : " was ") +
                 describe_ending(child.status) + " and left no whole run" +
-                (ran ? "; it must be built on runsheet::main" : "") +
+                (ran ? "; it must call runsheet::main, or in Python Suite.main" : "") +
                 (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail)};
         }
         input from{{sheet}};
-        for (auto const& table : {output + "/kernels.jsonl", output + "/stacks.jsonl"}) {
+        for (auto const& table :
+             {output + "/kernels.jsonl", output + "/operators.jsonl", output + "/stacks.jsonl"}) {
             if (std::filesystem::exists(table)) from.paths.push_back(table);
         }
         result_store const found{from};
@@ -78,6 +81,11 @@ public:
     }
 
 private:
+    /// An executable one names its own interpreter.
+    [[nodiscard]] bool needs_python() const {
+        return program_.ends_with(".py") && access(program_.c_str(), X_OK) != 0;
+    }
+
     std::string program_;
     std::vector<std::string> arguments_;
     std::string folder_;

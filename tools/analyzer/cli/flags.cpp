@@ -35,6 +35,7 @@ public:
         add_compare();
         add_ab();
         add_history();
+        add_compiles();
         add_speedup();
         add_sql();
         add_export();
@@ -69,7 +70,7 @@ private:
     std::string why_extra(std::string const& argument) const {
         if (app_.get_subcommands().empty())
             return json_of(argument) +
-                   " is not a command; there are sheet, compare, ab, history, speedup, "
+                   " is not a command; there are sheet, compare, ab, history, compiles, speedup, "
                    "sql, export, html, profile and doctor";
         if (argument.starts_with('-'))
             return unknown_flag(*app_.get_subcommands().front(), argument);
@@ -219,7 +220,8 @@ private:
         auto& ab = into_->ab;
         begin("ab", "Find regressions on a noisy machine, by running two programs in turn");
         command_->footer("Arguments after -- go to both programs.\n");
-        add_positional("OLD_BINARY", "A program built on runsheet::main", 1,
+        add_positional("OLD_BINARY",
+                       "A program built on runsheet::main, or a Python file of a Suite", 1,
                        [&ab](std::string const& path) { ab.old_program = path; })
             ->required();
         add_positional("NEW_BINARY", "Another", 1, [&ab](std::string const& path) {
@@ -241,6 +243,12 @@ private:
         add_files();
         add_selection();
         add_gate();
+    }
+
+    void add_compiles() {
+        begin("compiles", "Say why torch.compile took its time, or with two FILES what changed");
+        add_files();
+        add_selection();
     }
 
     void add_speedup() {

@@ -3,6 +3,7 @@
 #include "ab/ab_program.hpp"
 #include "cli/flags.hpp"
 #include "compare/gate.hpp"
+#include "compiles/compiles.hpp"
 #include "export/clickhouse.hpp"
 #include "export/google.hpp"
 #include "history/history.hpp"
@@ -71,6 +72,7 @@ answer run_command(command_line& asked, page_parts const& parts) {
                                     : make_xla_sheet(asked.from, asked.sheet);
     if (asked.command == "compare") return compare(asked.from, asked.compare);
     if (asked.command == "history") return make_history(asked.from, asked.compare.gate);
+    if (asked.command == "compiles") return make_compiles(asked.from, is_for_people(asked.format));
     if (asked.command == "speedup") return run_speedup(asked);
     if (asked.command == "sql") return run_sql(asked.query, asked.from.paths, asked.database);
     refuse_to_replace_input(asked.output, asked.from.paths);

@@ -1,17 +1,15 @@
 #pragma once
-// TORCH_TRACE logs, whose compilation metrics become rows of `compiles`.
-#include "input/json_node.hpp"
-#include "input/limits.hpp"
+// TORCH_TRACE logs, which give rows of `compiles` and `graph_breaks`.
+#include "importers/trace_record.hpp"
+#include "input/json_parser.hpp"
 #include "model/result.hpp"
 
-#include <runsheet/metrics/compilation_metrics.hpp>
+#include <runsheet/metrics/compile_phases.hpp>
+#include <runsheet/metrics/graph_breaks.hpp>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <cmath>
-#include <concepts>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,98 +19,14 @@
 
 namespace runsheet::detail::analyzer {
 
-/// `V1225 07:42:21.610000 9654 torch/_dynamo/utils.py:2009] {...}`
-struct trace_line {
-    std::string_view when;
-    std::string_view process;
-    std::string_view json;
-
-    static std::optional<trace_line> split(std::string_view line) {
-        constexpr std::string_view shape = "V0000 00:00:00.000000 ";
-        if (line.starts_with("[rank")) line.remove_prefix(std::min(line.find('V'), line.size()));
-        auto const fits = [](char wanted, char c) {
-            return wanted == '0' ? c >= '0' && c <= '9' : c == wanted;
-        };
-        if (!std::ranges::equal(shape, line.substr(0, shape.size()), fits)) return std::nullopt;
-        auto const end = line.find("] {");
-        if (end == std::string_view::npos) return std::nullopt;
-        auto const rest = line.substr(line.find_first_not_of(' ', shape.size()));
-        return trace_line{line.substr(1, 13), rest.substr(0, rest.find(' ')), line.substr(end + 2)};
-    }
-};
-
-/// The fields of one line of the log.
-class trace_record {
-public:
-    trace_record(json_node line, json_node fields) : line_{line}, fields_{fields} {}
-
-    CompileEvent::text text(char const* name) {
-        // An older PyTorch has the id only in its parts, beside the fields.
-        if (name == std::string_view{"compile_id"} && fields_[name].is_null() &&
-            !line_["frame_id"].is_null())
-            return cell_text(line_["frame_id"].value()) + '/' +
-                   cell_text(line_["frame_compile_id"].value());
-        auto const held = field(name).value();
-        return is_null(held) ? std::nullopt : std::optional{cell_text(held)};
-    }
-
-    template <std::integral T>
-    std::optional<T> value(char const* name) {
-        auto const number = checked(name, field(name).number());
-        return number ? std::optional{static_cast<T>(*number)} : std::nullopt;
-    }
-
-    /// Before PyTorch 2.6, times are in seconds under other names.
-    CompileEvent::span span(char const* name) {
-        static std::map<std::string_view, char const*> const older{
-            {"start_time_us", "start_time"},
-            {"duration_us", "entire_frame_compile_time_s"},
-            {"dynamo_cumulative_compile_time_us", "entire_frame_compile_time_s"},
-            {"aot_autograd_cumulative_compile_time_us", "backend_compile_time_s"},
-            {"inductor_cumulative_compile_time_us", "inductor_compile_time_s"},
-            {"inductor_code_gen_cumulative_compile_time_us", "code_gen_time_s"}};
-        bool const old = !fields_[name].exists() && older.contains(name);
-        auto number = field(old ? older.at(name) : name).number();
-        if (number && old) *number *= 1e6;
-        if (!checked(name, number)) return std::nullopt;
-        return std::chrono::microseconds{std::llround(number.value_or(0))};
-    }
-
-    /// PyTorch leaves a count that it never raised at None.
-    CompileEvent::count count(char const* name) {
-        auto const counted = value<std::uint64_t>(name);
-        return fields_[name].exists() ? CompileEvent::count{counted.value_or(0)} : std::nullopt;
-    }
-
-    [[nodiscard]] CompileEvent::text lacking() const {
-        return absent_.empty() ? std::nullopt : std::optional{"the log lacks " + absent_};
-    }
-
-private:
-    static std::optional<double> checked(char const* name, std::optional<double> number) {
-        if (number && (*number < 0 || *number >= exact_integers))
-            throw bad_record{std::string{name} + " is out of range"};
-        return number;
-    }
-
-    json_node field(char const* name) {
-        if (!fields_[name].exists()) (absent_ += absent_.empty() ? "" : ", ") += name;
-        return fields_[name];
-    }
-
-    json_node line_;
-    json_node fields_;
-    std::string absent_;
-};
-
-/// What reading it from a row of `compiles` would give.
+/// What reading it from a row of an event table would give.
 inline cell cell_of(stored_value const& value) {
     if (auto const* const flag = std::get_if<bool>(&value)) return *flag;
     if (auto const* const text = std::get_if<std::string>(&value)) return *text;
     return whole_cell(parse_plain<double>(stored_text(value)));
 }
 
-/// Makes rows of one log's records.
+/// Makes rows of one log's records. A record is a line, and the indented lines of its payload.
 class trace_importer {
 public:
     /// False if `record` is not one of a trace. Most are, and yet make no row.
@@ -124,34 +38,77 @@ public:
                                    "stack",
                                    "compilation_metrics",
                                    "bwd_compilation_metrics"};
-        if (runs_.empty() &&
+        if (writers_.empty() &&
             std::ranges::none_of(marks, [&](auto mark) { return record[mark].exists(); }))
             return false;
         std::string when{line.when};
         std::erase(when, ':');
         std::ranges::replace(when, ' ', 'T');
         std::string const process{line.process};
-        auto const& run = runs_.emplace(process, "trace-" + when + '-' + process).first->second;
+        writer& from =
+            writers_.emplace(process, writer{"trace-" + when + '-' + process}).first->second;
+        from.rank = record["rank"].value();
 
+        if (record["chromium_event"].exists()) {
+            open_ = {&from, false};
+        } else if (record["artifact"]["name"].value() == cell{"dynamo_graph_break_reason"}) {
+            open_ = {&from, true, trace_record{record, {}}.text("compile_id")};
+        }
         bool const backward = record["bwd_compilation_metrics"].exists();
         auto const fields = record[backward ? "bwd_compilation_metrics" : "compilation_metrics"];
         // Autotuning and CUDA graph capture at run time get records too, but are not compiles.
         if (!fields.is_object() || fields["is_runtime"].is_true()) return true;
-        event logged{"compiles",
-                     {{"run", run}, {"experiment", {}}, {"attempt", {}}, {"phase", {}}}};
-        CompileEvent const row = read({record, fields}, backward);
-        visit_fields<CompileEvent>([&]<class Field>(Field) {
+        CompileEvent row = read({record, fields}, backward);
+        from.phases.settle(row);
+        out.on_event(event_of("compiles", row, from));
+        return true;
+    }
+
+    /// One line, without its tab.
+    void add_payload(std::string_view line) {
+        if (open_ && open_->text.size() < longest_payload) open_->text.append(line).append("\n");
+    }
+
+    [[nodiscard]] bool has_payload() const { return open_.has_value(); }
+
+    /// Call it when the record's last line has come.
+    void end_payload(receiver const& out) {
+        auto const whole = std::exchange(open_, {});
+        if (!whole) return;
+        whole->is_break ? add_break(*whole, out) : add_timed_event(*whole);
+    }
+
+private:
+    static constexpr std::size_t longest_payload = std::size_t{64} << 20U;
+
+    /// One process that wrote to the log.
+    struct writer {
+        std::string run;
+        cell rank{};
+        compile_phases phases{};
+    };
+
+    struct payload {
+        writer* from;
+        bool is_break;
+        CompileEvent::text compile_id{};
+        std::string text{};
+    };
+
+    template <schema Row>
+    static event event_of(std::string table, Row const& row, writer const& from) {
+        event logged{std::move(table),
+                     {{"run", from.run}, {"experiment", {}}, {"attempt", {}}, {"phase", {}}}};
+        visit_fields<Row>([&]<class Field>(Field) {
             Field::read(row, [&](auto const& value) {
                 logged.values.push_back({std::string{Field::key}, cell_of(to_stored(value))});
             });
         });
         logged.values.push_back({"scope", value_in(logged.values, "compile_id")});
-        if (record["rank"].exists()) logged.values.push_back({"rank", record["rank"].value()});
-        out.on_event(std::move(logged));
-        return true;
+        if (!is_null(from.rank)) logged.values.push_back({"rank", from.rank});
+        return logged;
     }
 
-private:
     static CompileEvent read(trace_record from, bool backward) {
         CompileEvent row = read_compilation_metrics(from);
         row.is_forward = row.is_forward.value_or(!backward);
@@ -159,11 +116,47 @@ private:
         row.remote_fx_graph_cache_misses = from.count("inductor_fx_remote_cache_miss_count");
         row.remote_fx_graph_cache_get_time = from.span("remote_fx_graph_cache_get_time_us");
         row.remote_fx_graph_cache_put_time = from.span("remote_fx_graph_cache_put_time_us");
+        row.remote_aot_autograd_cache_hits = from.count("aotautograd_remote_cache_hit_count");
+        row.remote_aot_autograd_cache_misses = from.count("aotautograd_remote_cache_miss_count");
         row.missing = from.lacking();
         return row;
     }
 
-    std::map<std::string, std::string> runs_; ///< By process.
+    /// Under TORCH_LOGS, PyTorch also reports a frame that it gave up, under this name.
+    static void add_break(payload const& report, receiver const& out) {
+        std::string_view rest = report.text;
+        if (!rest.starts_with("Graph break in user code at ")) return;
+        take_until(rest, "Reason: ");
+        auto const message = take_until(rest, "\nUser code traceback:\n");
+        GraphBreakEvent row = graph_break_of(message, rest);
+        row.compile_id = report.compile_id;
+        out.on_event(event_of("graph_breaks", row, *report.from));
+    }
+
+    void add_timed_event(payload const& report) {
+        std::string_view start = report.text;
+        take_until(start, "\"name\": \"");
+        std::string_view const name = take_until(start, "\"");
+        if (!compile_phases::is_wanted(name)) return;
+        auto const timed = parser_.parse(report.text);
+        if (!timed) throw bad_record{"its payload is cut short, or not valid JSON"};
+        auto const figure = [](json_node const& node) {
+            auto const number = node.number();
+            if (number && (*number < 0 || *number >= 9e15))
+                throw bad_record{"a time is out of range"};
+            return number;
+        };
+        std::chrono::microseconds const at{std::llround(figure((*timed)["ts"]).value_or(0))};
+        compile_phases& phases = report.from->phases;
+        std::string const kind = (*timed)["ph"].text();
+        if (kind == "B") phases.begin(name, at);
+        if (kind == "E") phases.end(name, at);
+        phases.add_instant(name, [&](char const* key) { return figure((*timed)["args"][key]); });
+    }
+
+    std::map<std::string, writer> writers_; ///< By process id.
+    std::optional<payload> open_;
+    json_parser parser_;
 };
 
 } // namespace runsheet::detail::analyzer

@@ -33,6 +33,7 @@ public:
     void finish() {
         located([&] {
             lines_.finish();
+            end_payload();
             documents_.finish();
         });
         if (!recognised_) throw refused_input{why_unknown()};
@@ -92,7 +93,8 @@ private:
     }
 
     void read_line(std::string_view line) {
-        if (in_trace_ && line.starts_with('\t')) return; // A record's payload.
+        if (in_trace_ && line.starts_with('\t')) return trace_.add_payload(line.substr(1));
+        end_payload();
         auto const traced = trace_line::split(line);
         if (!traced) {
             is_google_table_ =
@@ -108,6 +110,11 @@ private:
             return skipped(lines_.number(),
                            why_not_json(line, "it is cut short, or not valid JSON"));
         import(lines_.number(), [&] { return trace_.add(*traced, *record, inner_); });
+    }
+
+    void end_payload() {
+        if (trace_.has_payload())
+            import(lines_.number() - 1, [&] { return trace_.end_payload(inner_), true; });
     }
 
     void read_object(json_node const& object, std::size_t line) {

@@ -20,7 +20,7 @@ std::string short_name(std::string name) {
 }
 
 void cost_rows::add(event const& row) {
-    if (row.table != "kernels" && row.table != "stacks") return;
+    if (row.table != "kernels" && row.table != "stacks" && row.table != "operators") return;
     auto const text = [&](char const* name) { return cell_text(value_in(row.values, name)); };
     auto const number = [&](char const* name) { return number_of(value_in(row.values, name)); };
     std::string const attempt =
@@ -32,11 +32,15 @@ void cost_rows::add(event const& row) {
                                               number("instructions").value_or(0), text("path"),
                                               text("library_call")};
         }
+    } else if (row.table == "operators") {
+        if (auto const time = number("self_time_s"); time && number("iterations") > 0)
+            operators_[attempt][text("name")][text("sample")] =
+                *time / number("iterations").value_or(1);
     } else if (!number("total_time_s") || !(number("iterations") > 0) ||
                text("incomplete") == "true") {
         incomplete_.insert(attempt);
     } else {
-        times_[attempt][text("name")][text("sample")] =
+        kernels_[attempt][text("name")][text("sample")] =
             number("total_time_s").value_or(0) / number("iterations").value_or(1);
     }
 }
@@ -45,22 +49,33 @@ void cost_rows::attach(result& to) const {
     to.kernels.clear();
     to.stacks.clear();
     attach_kernels(to);
+    to.operators = medians(operators_, to, operators_key);
     if (auto const found = stacks_.find(to.identity()); found != stacks_.end()) {
         for (auto const& [path, part] : found->second) to.stacks.push_back(part);
     }
 }
 
-void cost_rows::attach_kernels(result& to) const {
-    auto const found = times_.find(to.identity());
-    metric const* const total = to.find(gpu_key);
-    if (found == times_.end() || total == nullptr || incomplete_.contains(found->first)) return;
+std::vector<cost_part> cost_rows::medians(times const& all, result const& of,
+                                          char const* total_key) {
+    std::vector<cost_part> parts;
+    auto const found = all.find(of.identity());
+    metric const* const total = of.find(total_key);
+    if (found == all.end() || total == nullptr) return parts;
     for (auto const& [name, by_sample] : found->second) {
-        std::vector<double> times;
-        times.reserve(by_sample.size());
-        for (auto const& [sample, time] : by_sample) times.push_back(time);
-        times.resize(std::max(times.size(), total->numbers.size()));
-        to.kernels.push_back({name, summarise(times).median.value_or(0)});
+        std::vector<double> samples;
+        samples.reserve(by_sample.size());
+        for (auto const& [sample, time] : by_sample) samples.push_back(time);
+        samples.resize(std::max(samples.size(), total->numbers.size()));
+        parts.push_back({name, summarise(samples).median.value_or(0)});
     }
+    return parts;
+}
+
+void cost_rows::attach_kernels(result& to) const {
+    if (incomplete_.contains(to.identity())) return;
+    to.kernels = medians(kernels_, to, gpu_key);
+    if (to.kernels.empty()) return;
+    metric const* const total = to.find(gpu_key);
     metric const* const kernels = to.find("per_iter_cuda_kernel_time_s");
     if (kernels == nullptr || kernels->numbers.size() != total->numbers.size()) return;
     metric rest = *total;

@@ -1,5 +1,5 @@
 #pragma once
-// Each result's cost by kernel and by chain of calls, from the tables `kernels` and `stacks`.
+// Each result's cost by kernel, by operator and by chain of calls, from the tables of those.
 #include "model/result.hpp"
 
 #include <map>
@@ -14,14 +14,19 @@ public:
     /// A row that comes twice changes nothing.
     void add(event const& row);
 
-    /// A kernel's time is its median over the samples, in some of which it may not have run.
+    /// A time is the median over the samples, in some of which its part may not have run.
     void attach(result& to) const;
 
 private:
     void attach_kernels(result& to) const;
 
-    /// By attempt, kernel and sample.
-    std::map<std::string, std::map<std::string, std::map<std::string, double>>> times_;
+    /// By attempt, name and sample.
+    using times = std::map<std::string, std::map<std::string, std::map<std::string, double>>>;
+    static std::vector<cost_part> medians(times const& all, result const& of,
+                                          char const* total_key);
+
+    times kernels_;
+    times operators_;
     std::set<std::string> incomplete_; ///< There a kernel that was lost would seem to be gone.
     std::map<std::string, std::map<std::string, cost_part>> stacks_; ///< By attempt and path.
 };

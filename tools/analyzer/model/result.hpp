@@ -25,6 +25,7 @@ namespace runsheet::detail::analyzer {
 
 inline constexpr char const* wall_key = "per_iter_time_s";
 inline constexpr char const* gpu_key = "per_iter_cuda_time_s";
+inline constexpr char const* operators_key = "per_iter_op_cpu_time_s";
 /// Says which of the two programs of `runsheet ab` gave a result.
 inline constexpr char const* ab_side_label = "ab_side";
 
@@ -136,10 +137,10 @@ std::string attempt_name(std::string const& run, std::string const& id, cell con
 /// plain names to users' axes and labels.
 std::string context_column(std::string_view name);
 
-/// What a kernel, or a chain of calls, costs in one iteration.
+/// What a kernel, an operator or a chain of calls, costs in one iteration.
 struct cost_part {
     std::string name;
-    double cost = 0; ///< Seconds of a kernel, or estimated cycles of a chain.
+    double cost = 0; ///< Seconds, or estimated cycles of a chain.
     double instructions = 0;
     std::string path{};
     std::string library_call{};
@@ -181,6 +182,7 @@ struct result {
     std::string device_id{}; ///< The end of `id`, where that names a GPU.
     std::string plain_id{};  ///< `id` without what only says how to measure, where that differs.
     std::vector<cost_part> kernels{};
+    std::vector<cost_part> operators{};
     std::vector<cost_part> stacks{};
     std::vector<std::string> raised_marks{}; ///< Its keys that say that their pass is incomplete.
     mutable key_index positions{};

@@ -1,5 +1,6 @@
 #include "page/html.hpp"
 
+#include "compiles/compiles.hpp"
 #include "history/history.hpp"
 #include "output/output.hpp"
 #include "page/page_events.hpp"
@@ -36,17 +37,23 @@ json_object page_answer(answer const& said) {
 }
 
 std::optional<json_object> page_comparison(input const& from, result_store& results,
-                                           html_options const& options) {
+                                           html_options const& options,
+                                           compile_rows& old_compiles) {
     json_object old_costs;
     compare_options asked = options.compare;
     asked.on_pair = [&](result_pair const& pair) {
         if (pair.before != nullptr && pair.after != nullptr &&
-            pair.before->kernels.size() + pair.before->stacks.size() != 0)
+            pair.before->kernels.size() + pair.before->operators.size() +
+                    pair.before->stacks.size() !=
+                0)
             old_costs.add(pair.after->identity(), page_costs(*pair.before));
     };
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
-        result_store before{{options.old_paths, from.chosen}};
+        result_store before{{options.old_paths, from.chosen},
+                            [&](event const& row, source const&) { old_compiles.add(row); }};
+        for (auto const* const outline : latest_of(before.outlines()))
+            old_compiles.add(before.whole(outline));
         compared = compare_sides(chosen_side(before, asked.before),
                                  chosen_side(results, asked.after), asked);
     } else if (!without_ab_results(results.outlines()).empty() || !asked.after.empty()) {
@@ -59,8 +66,12 @@ std::optional<json_object> page_comparison(input const& from, result_store& resu
 json_object page_data(input const& from, html_options const& options) {
     page_events events{
         std::filesystem::path{absolute_path(options.output)}.lexically_normal().parent_path()};
-    result_store results{
-        from, [&](event row, source const& where) { events.add(std::move(row), where); }};
+    compile_rows compiles{from.chosen};
+    compile_rows old_compiles{from.chosen};
+    result_store results{from, [&](event row, source const& where) {
+                             compiles.add(row);
+                             events.add(std::move(row), where);
+                         }};
     auto const runs = runs_of(results.outlines());
     auto const latest = latest_of(results.outlines()) | ranges::to<std::set>;
     gate_options followed = options.compare.gate;
@@ -75,6 +86,8 @@ json_object page_data(input const& from, html_options const& options) {
             row.add("run", number).add("machine", history.add(whole));
             if (!latest.contains(outline)) continue;
             row.add("identity", whole.identity()).add("costs", page_costs(whole));
+            compiles.add(whole);
+            if (!whole.operators.empty()) events.leave_out("operators", "self_time_s");
             if (!whole.kernels.empty()) events.leave_out("kernels", "total_time_s");
             if (!whole.stacks.empty())
                 events.leave_out("stacks", "estimated_cycles"),
@@ -90,7 +103,10 @@ json_object page_data(input const& from, html_options const& options) {
         .add("runs", run_names)
         .add("machines", history.machine_names())
         .add("history", page_answer(history.changes()))
-        .add("comparison", page_comparison(from, results, options));
+        .add("comparison", page_comparison(from, results, options, old_compiles));
+    answer const diagnosis =
+        show_compiles(old_compiles.latest().empty() ? nullptr : &old_compiles, compiles, false);
+    data.add("compiles", page_table(diagnosis.tables.front()).add("notes", diagnosis.notes));
     events.write(data);
     return data;
 }

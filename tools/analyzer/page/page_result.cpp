@@ -134,7 +134,10 @@ json_object page_costs(result const& of) {
                    return std::array<cell, 2>{part.path.empty() ? part.name : part.path, part.cost};
                });
     };
-    return json_object{}.add("kernels", listed(of.kernels)).add("stacks", listed(of.stacks));
+    return json_object{}
+        .add("kernels", listed(of.kernels))
+        .add("operators", listed(of.operators))
+        .add("stacks", listed(of.stacks));
 }
 
 } // namespace runsheet::detail::analyzer

@@ -25,6 +25,10 @@ public:
         wanted_.insert("std_" + measured.time_key);
         if (measured.time_key != wall_key) clocks_.emplace(measured.time_key, measured.id);
         for (auto const& key : measured.metrics) {
+            // A compiler's work is all in the first call.
+            if (key.is_count() && has(key.traits, trait::repeats_exactly) &&
+                !measured.is_one_call())
+                wanted_.insert("first_" + key.key);
             if (!key.is_numeric() || key.combines_as == kind::counter) continue;
             wanted_.insert(key.headline().first + ('_' + key.key));
         }

@@ -3,6 +3,7 @@
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
 #include <runsheet/metrics/gpu_details.hpp>
+#include <runsheet/metrics/graph_breaks.hpp>
 
 #include <string_view>
 
@@ -21,10 +22,11 @@ sql_type type_by_name(std::string const& table_name, std::string const& name) {
         auto const found = std::ranges::find(schema, name, &column::key);
         return found == schema.end() ? sql_type::unknown : type_for(found->type);
     };
-    sql_type const known = table_name == "compiles"  ? in(columns<CompileEvent>)
-                           : table_name == "fusions" ? in(columns<FusionEvent>)
-                           : table_name == "kernels" ? in(columns<KernelEvent>)
-                                                     : sql_type::unknown;
+    sql_type const known = table_name == "compiles"       ? in(columns<CompileEvent>)
+                           : table_name == "graph_breaks" ? in(columns<GraphBreakEvent>)
+                           : table_name == "fusions"      ? in(columns<FusionEvent>)
+                           : table_name == "kernels"      ? in(columns<KernelEvent>)
+                                                          : sql_type::unknown;
     if (known != sql_type::unknown) return known;
     static auto const fixed = [] {
         std::map<std::string, sql_type> types;

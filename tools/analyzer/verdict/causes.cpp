@@ -27,7 +27,8 @@ struct breakdown {
     std::string flag;
 };
 
-/// A kernel or function, and the library call within it; that is empty for the whole of it.
+/// A kernel, operator or function, and the library call within it; that is empty for the whole of
+/// it.
 using place = std::pair<std::string, std::string>;
 
 /// The median cost of each place, over those of the results that have parts.
@@ -77,7 +78,7 @@ std::string parts_that_moved(result_list const& before, result_list const& after
         changes[where] -= cost;
         old_total += where.second.empty() ? cost : 0;
     }
-    bool const is_time = by.parts == &result::kernels;
+    bool const is_time = by.parts != &result::stacks;
     std::multimap<double, std::string, std::greater<>> moves;
     for (auto const& [where, change] : changes) {
         double const size = std::abs(change);
@@ -127,8 +128,13 @@ std::optional<breakdown> breakdown_of(std::string const& name, result_list const
     metric const* const key = key_among(side, name);
     if (key == nullptr) return std::nullopt;
     bool const counts = key->pass == name_of(pass::instructions);
-    if (!counts && name != side.back()->time_key && name != "per_iter_cpu_time_s")
+    if (!counts && name != side.back()->time_key && name != "per_iter_cpu_time_s" &&
+        name != operators_key)
         return std::nullopt;
+    bool const runs_pytorch =
+        !side.back()->operators.empty() || !is_null(value_in(side.back()->labels, "torch"));
+    if (!counts && runs_pytorch)
+        return breakdown{&result::operators, &cost_part::cost, "operator", "--profile-ops"};
     return breakdown{&result::stacks, counts ? &cost_part::instructions : &cost_part::cost,
                      "function", "--profile-functions"};
 }

@@ -66,8 +66,7 @@ inline void offer_probes(suite& all) {
     offer<cpu_counters_probe>(
         all, "--profile-cpu-counters",
         "Add cycles, instructions, and cache and branch misses, in a pass of their own");
-    offer_traced<>(all, "--profile-cuda,--profile-cuda-cpu",
-                   "Add GPU time, in a traced pass; the two spellings are the same");
+    offer_traced<>(all, "--profile-cuda,--profile-cuda-cpu", "Add GPU time, in a traced pass");
     offer_traced<kernel_probe>(all, "--profile-kernels", "Add GPU time, and the table kernels");
     offer_traced<range_probe>(all, "--profile-ranges",
                               "Add GPU time, and the table ranges, by NVTX range");

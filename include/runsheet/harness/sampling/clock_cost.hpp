@@ -29,9 +29,9 @@ public:
             set.warn(
                 std::string{"samples are so short that reading the clocks is over 5% of their wall "
                             "or CPU time; "} +
-                (asked.set_up_serves_one_iteration
-                     ? "have before_each_sample take a std::uint64_t, and prepare that many inputs"
-                     : "give each more iterations"));
+                (asked.set_up_serves_one_iteration ? "have before_each_sample take a count of "
+                                                     "iterations, and prepare that many inputs"
+                                                   : "give each more iterations"));
         }
         // Where a loop lies in memory can double its cost, hence the margin.
         constexpr std::uint64_t empty_iterations = 100'000;

@@ -280,9 +280,10 @@ private:
         // GPU times need no long sample, and every traced launch is a record to decode.
         if (which == pass::traced && !rules_->iterations)
             iterations = std::min<std::uint64_t>(iterations, 1000);
+        if (which == pass::timeline || which == pass::operators)
+            iterations = std::min<std::uint64_t>(iterations, 10);
         if (which == pass::timeline)
-            return keep_sample(
-                which, take(which, std::min<std::uint64_t>(iterations, 10), event_phase::sample));
+            return keep_sample(which, take(which, iterations, event_phase::sample));
         if (which == pass::gpu_counters) iterations = 1;
         // The first launch after a tracer attaches pays for its set-up, which only a short body
         // feels.

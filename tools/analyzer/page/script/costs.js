@@ -1,7 +1,8 @@
 'use strict';
-// Where each experiment's cost lies: its kernels and functions in order, and a flame graph.
+// Where each experiment's cost lies: its kernels, operators and functions in order, and a flame
+// graph.
 /* global element, firstOf, idsOf, scaled, section, shortener, signedPercent, sortableTable */
-/* exported kernelTotals, functionTotals */
+/* exported timeTotals, functionTotals */
 
 const mostBreakdowns = 8;
 
@@ -40,14 +41,14 @@ function costSection(kind, title, about, results, oldCosts, draw) {
 const ranked = (newer, older) => [...new Set([...newer.keys(), ...older.keys()])].sort(
     (a, b) => (newer.get(b) || 0) - (newer.get(a) || 0));
 
-function kernelTotals(results, oldCosts) {
+function timeTotals(noun, title, measure, results, oldCosts) {
     return costSection(
-        'kernels', 'Kernels', 'GPU time in one iteration, as the median of the samples.', results,
+        noun + 's', title, measure + ' in one iteration, as the median of the samples.', results,
         oldCosts, (parts, old) => {
             const [newer, older] = [parts, old].map(side => totalsOf(side, name => [name]));
             const seconds = value => scaled(value, 's');
             const columns = [
-                {name: 'kernel', value: name => name},
+                {name: noun, value: name => name},
                 {name: 'time', value: name => newer.get(name) || 0, show: seconds},
                 {
                     name: 'share',
@@ -58,7 +59,7 @@ function kernelTotals(results, oldCosts) {
                         [{name: 'old time', value: name => older.get(name) || 0, show: seconds}] :
                         []),
             ];
-            return [sortableTable('kernels', columns, ranked(newer, older), undefined, 10)];
+            return [sortableTable(noun + 's', columns, ranked(newer, older), undefined, 10)];
         });
 }
 

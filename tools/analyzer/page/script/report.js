@@ -2,8 +2,8 @@
 // Lays the report out, and does so again when the view changes.
 /* global addressWith, changeView, comparisonSection, cpuAgainstGpu, dateText, distributions */
 /* global drawCharts, element, eventSection, filterTest, functionTotals, groupBy, idsOf, isNull */
-/* global kernelTotals, plural, resultsSection, runHistory, runsSection, scaled, scaling */
-/* global shortener, viewOf */
+/* global timeTotals, plural, resultsSection, runHistory, runsSection, scaled, scaling */
+/* global compilesSection, shortener, viewOf */
 /* exported shortId */
 
 const byId = id => document.getElementById(id);
@@ -101,7 +101,9 @@ function layOut() {
         resultsSection(shown),
         comparisonSection(chosen(findings)),
         functionTotals(shown, oldCosts),
-        kernelTotals(shown, oldCosts),
+        timeTotals('kernel', 'Kernels', 'GPU time', shown, oldCosts),
+        timeTotals('operator', 'Operators', 'Own CPU time', shown, oldCosts),
+        compilesSection(report.compiles, matches),
         distributions(shown, key),
         scaling(shown, key),
         runHistory(chosen(report.results), key, report, chosen(changes)),

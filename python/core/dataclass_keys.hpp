@@ -1,0 +1,142 @@
+#pragma once
+// The keys and values of a dataclass, in the form that a struct's have. `_schema.py` finds them.
+#include <runsheet/format/wire.hpp>
+#include <runsheet/results/reading.hpp>
+#include <runsheet/schema/columns.hpp>
+#include <runsheet/torch/python.hpp>
+
+#include <boost/describe/enum_from_string.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace runsheet::detail {
+
+/// Lends its keys to each distribution of a dataclass.
+struct Spread {
+    distribution<double> x{};
+};
+BOOST_DESCRIBE_STRUCT(Spread, (), (x))
+
+class dataclass_keys {
+public:
+    /// `members` are `Member`s. Throws for a name that a struct could not have either.
+    explicit dataclass_keys(py::iterable const& members) {
+        for (auto const member : members) {
+            is_spread_.push_back(member.attr("is_distribution").cast<bool>());
+            is_spread_.back() ? add_spread(member) : columns_.push_back(column_for(member));
+        }
+    }
+
+    [[nodiscard]] std::span<column const> keys() const { return columns_; }
+
+    /// `values` has one for each member: None, or a plain value of the member's type.
+    void append(py::list const& values, std::vector<reading>& out, sample_info& info) const {
+        std::size_t const first = out.size();
+        for (std::size_t i = 0; i < is_spread_.size(); ++i) {
+            py::object const value = values[i];
+            column const& key = columns_[out.size() - first];
+            if (is_spread_[i]) {
+                append_spread(value, out);
+            } else if (is_null(out.emplace_back(reading{stored(value)}).value) &&
+                       !value.is_none()) {
+                info.missing.emplace(key.key, "the value was NaN or infinite");
+            }
+        }
+        for (std::size_t i = 0; i < columns_.size(); ++i) {
+            if (is_null(out[first + i].value)) info.missing.emplace(columns_[i].key, unset_by_body);
+        }
+    }
+
+private:
+    template <described_enum Enum>
+    static Enum named(py::handle name) {
+        if (auto const found = enumerator_named<Enum>(text_of(name))) return *found;
+        throw std::invalid_argument{"there is no trait, type or kind named " + text_of(name)};
+    }
+
+    static std::string key_with_unit(std::string const& name, std::string const& unit) {
+        if (!is_plain_name(name))
+            throw std::invalid_argument{"a key takes letters, digits, '_', '.' and '-'; not " +
+                                        name};
+        return unit.empty() ? name : name + '_' + unit;
+    }
+
+    static column column_for(py::handle member) {
+        auto const bound = [&](char const* name) {
+            return member.attr(name).is_none() ? std::nullopt
+                                               : std::optional{member.attr(name).cast<double>()};
+        };
+        std::string const unit = text_of(member.attr("unit"));
+        std::string const key = key_with_unit(text_of(member.attr("name")), unit);
+        column described{.key = kept_text(key),
+                         .per_iteration_key = {},
+                         .unit = kept_text(unit),
+                         .type = named<value_class>(member.attr("type")),
+                         .combines_as = named<kind>(member.attr("kind")),
+                         .higher_is_better = member.attr("higher_is_better").cast<bool>(),
+                         .limits = {bound("least"), bound("most")}};
+        if (described.type == value_class::real)
+            described.limits.rounding = std::numeric_limits<double>::epsilon();
+        for (auto const name : member.attr("traits"))
+            described.traits = described.traits | named<trait>(name);
+        if (described.combines_as == kind::counter)
+            described.per_iteration_key =
+                kept_text("per_iter_" + key.substr(key.starts_with("total_") ? 6 : 0));
+        if (member.attr("is_rate").cast<bool>()) {
+            described.per_second_key = kept_text(key + "_per_s");
+            described.per_second_unit = kept_text(unit + "/s");
+        }
+        return described;
+    }
+
+    void add_spread(py::handle member) {
+        column const whole = column_for(member);
+        for (column figure : columns<Spread>) {
+            std::string const name = text_of(member.attr("name")).append(figure.key.substr(1));
+            bool const is_count = figure.type == value_class::integer;
+            figure.key = kept_text(is_count ? name : key_with_unit(name, std::string{whole.unit}));
+            figure.traits = whole.traits;
+            if (is_count) {
+                figure.per_iteration_key = kept_text("per_iter_" + name);
+            } else {
+                figure.unit = whole.unit, figure.type = whole.type,
+                figure.higher_is_better = whole.higher_is_better;
+            }
+            columns_.push_back(figure);
+        }
+    }
+
+    static void append_spread(py::object const& values, std::vector<reading>& out) {
+        auto const row = std::make_unique<Spread>();
+        for (auto const value : values.is_none() ? py::list{} : py::list{values})
+            row->x.observe(value.cast<double>());
+        append_readings(out, *row, {});
+    }
+
+    static stored_value stored(py::handle value) {
+        if (value.is_none()) return {};
+        if (py::isinstance<py::bool_>(value)) return value.cast<bool>();
+        if (py::isinstance<py::int_>(value))
+            return exact_number{text_of(value), value.cast<double>()};
+        if (py::isinstance<py::float_>(value)) return to_stored(value.cast<double>());
+        if (!py::isinstance<py::dict>(value)) return text_of(value);
+        labelled<double> sums;
+        for (auto const& [label, amount] : value.cast<py::dict>())
+            sums.add(text_of(label), amount.cast<double>());
+        return to_stored(sums);
+    }
+
+    std::vector<column> columns_;
+    std::vector<bool> is_spread_; ///< Of each member.
+};
+
+} // namespace runsheet::detail
+#pragma GCC visibility pop

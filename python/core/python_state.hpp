@@ -1,0 +1,104 @@
+#pragma once
+// The `state` of a benchmark that is written in Python.
+#include "dataclass_keys.hpp"
+#include "errors.hpp"
+
+#include <runsheet/suite/state.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace runsheet::detail {
+
+/// A `Body` of `_schema.py`. The loop is in Python, where a call of a Python function is cheapest.
+class python_body final : public any_body {
+public:
+    explicit python_body(py::object const& body)
+        : keys_{body.attr("members")}, zero_{body.attr("zero")}, run_{body.attr("run")},
+          values_{body.attr("values")} {}
+
+    void zero_metrics() override { in_python(zero_); }
+    void run(std::uint64_t iterations) override {
+        in_python([&] { run_(iterations); });
+    }
+    void run_empty(std::uint64_t iterations) override {
+        for (; iterations != 0; --iterations) asm volatile("" : : : "memory");
+    }
+    void absorb(any_body const& /*other*/) override {
+        throw std::logic_error{"a body in Python runs on one thread"};
+    }
+
+    [[nodiscard]] std::span<column const> keys() const override { return keys_.keys(); }
+    void collect(std::vector<reading>& out, sample_info& info) override {
+        in_python([&] { keys_.append(values_(), out, info); });
+    }
+
+private:
+    dataclass_keys keys_;
+    py::object zero_;
+    py::object run_;
+    py::object values_;
+};
+
+struct state_access {
+    static requests& asked(state& of) { return *of.asked_; }
+    static void measure(state& with, body_maker const& make) { with.measure_(make); }
+};
+
+/// Python may keep this after its benchmark has returned, so it knows when that was.
+class python_state {
+public:
+    /// Calls `benchmark` with one of these.
+    static void run(py::object const& benchmark, state& current) {
+        auto const lent = std::make_shared<python_state>();
+        std::unique_ptr<python_state, void (*)(python_state*)> const loan{
+            lent.get(), [](python_state* ended) { ended->current_ = nullptr; }};
+        lent->current_ = &current;
+        try {
+            benchmark(lent);
+        } catch (py::error_already_set& error) {
+            // The harness has the cause of a failed measurement, with its own type.
+            if (!lent->measuring_failed_) throw python_failure{std::move(error)};
+        }
+    }
+
+    [[nodiscard]] state& get() const {
+        if (current_ == nullptr) throw std::logic_error{"this state's benchmark has returned"};
+        return *current_;
+    }
+
+    void measure(py::object const& body) {
+        state& current = get();
+        measuring_failed_ = true;
+        try {
+            state_access::measure(current,
+                                  [&](std::size_t) { return std::make_unique<python_body>(body); });
+        } catch (python_failure const& failure) {
+            throw py::error_already_set{failure.original};
+        }
+        measuring_failed_ = false;
+    }
+
+    void report(py::iterable const& members, py::list const& values) const {
+        requests& asked = state_access::asked(get());
+        dataclass_keys const described{members};
+        described.append(values, asked.reported, asked.reported_info);
+        asked.reported_keys.insert(asked.reported_keys.end(), described.keys().begin(),
+                                   described.keys().end());
+    }
+
+    /// The caller then leaves the benchmark.
+    void skip(std::string why) const { state_access::asked(get()).skipped = std::move(why); }
+
+private:
+    state* current_ = nullptr;
+    bool measuring_failed_ = false;
+};
+
+} // namespace runsheet::detail
+#pragma GCC visibility pop

@@ -1,0 +1,71 @@
+"""What `bench` and `watch` give."""
+
+import collections
+import html
+import json
+from typing import Any
+
+from . import _core
+
+
+class Result:
+    """One experiment's result. `result["key"]` is a key's figure, or None if it has no value.
+
+    A figure is the median of the samples, and for a counter that of one iteration. For a peak it
+    is the greatest, and for a percentile that of all samples together. A dict has each label's
+    mean for one iteration.
+    """
+
+    def __init__(self, report: "_core.Report") -> None:
+        self.line: dict[str, Any] = json.loads(report["line"])
+        """The line of results.jsonl, with every sample."""
+        self.times = report["times"]
+        """Seconds for one iteration, in each sample."""
+        self.tables: dict[str, list[dict[str, Any]]] = collections.defaultdict(list)
+        """The rows of each event table."""
+        for table, row in report["rows"]:
+            self.tables[table].append(json.loads(row))
+        self._figures = dict(report["figures"])
+        self._cells = [cell for cell in report["cells"] if cell[0] not in ("noise", "rounds")]
+        self._notes = report["notes"]
+
+    @property
+    def time(self) -> float:
+        """The median wall time of one iteration, in seconds."""
+        return self._figures["per_iter_time_s"]
+
+    @property
+    def gpu_time(self) -> float | None:
+        """The same for the GPU's work. It is None unless that was asked for and fully traced."""
+        if any(self.line["metrics"].get("cuda_incomplete", [])):
+            return None
+        return self._figures.get("per_iter_cuda_time_s")
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self.line["keys"]:
+            raise KeyError(f"{key}; the keys are {', '.join(self.line['keys'])}")
+        samples = self.line["metrics"].get(key) or [None]
+        if self.line["keys"][key]["type"] == "tally":
+            return self._by_label(key, [sample for sample in samples if sample is not None])
+        figure = self._figures.get(key, samples[-1])
+        is_whole = self.line["keys"][key]["type"] == "integer" and figure is not None
+        return int(figure) if is_whole and figure == int(figure) else figure
+
+    def _by_label(self, key: str, samples: list[dict[str, float]]) -> dict[str, float] | None:
+        calls = len(samples) * self.line["passes"][self.line["keys"][key]["pass"]]["iterations"]
+        sums: dict[str, float] = collections.defaultdict(int)
+        for sample in samples:
+            for label, amount in sample.items():
+                sums[label] += amount or 0
+        return {label: amount / calls for label, amount in sums.items()} if samples else None
+
+    def __repr__(self) -> str:
+        cells = ", ".join(f"{heading} {text}" for heading, text in self._cells)
+        return "\n  ".join([f"{self.line['id']}: {cells or self.line['status']}", *self._notes])
+
+    def _repr_html_(self) -> str:
+        cells = [("experiment", self.line["id"]), *self._cells]
+        head = "".join(f"<th>{html.escape(heading)}</th>" for heading, _ in cells)
+        row = "".join(f"<td>{html.escape(text)}</td>" for _, text in cells)
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self._notes)
+        return f"<table><tr>{head}</tr><tr>{row}</tr></table>{notes}"

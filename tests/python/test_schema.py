@@ -1,0 +1,144 @@
+import collections
+import enum
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Annotated
+
+import pytest
+import runsheet
+from runsheet import Bytes, Seconds
+
+
+class Plan(enum.Enum):
+    plain = 0
+    tiled = 1
+
+
+@dataclass
+class Link:
+    packets: int
+    sent: Bytes
+
+
+@dataclass
+class Step:
+    total_tokens: int
+    loss: float
+    converged: bool
+    note: str
+    plan: Plan
+    wait: Seconds
+    pause: timedelta
+    retries: int | None
+    link: Link
+    held: runsheet.Gauge[Bytes]
+    energy: runsheet.Counter[float]
+    depth: runsheet.Peak[int]
+    hits: runsheet.HigherIsBetter[int]
+    nodes: runsheet.Rate[int]
+    kinds: dict[str, int] = field(default_factory=collections.Counter)
+    pass_time: dict[str, Seconds] = field(default_factory=collections.Counter)
+    latency: runsheet.Distribution[Seconds] = field(default_factory=list)
+    block: runsheet.Distribution[Bytes] = field(default_factory=list)
+    growth: Annotated[int, runsheet.Traits("depends_on_machine")] = 0
+
+    @property
+    def hit_rate(self) -> float:
+        return self.hits / self.nodes
+
+    @property
+    def twice(self) -> Seconds:
+        return 2 * self.wait
+
+    @property
+    def no_metric(self) -> list[int]:
+        return []
+
+
+def step(m: Step):
+    m.total_tokens += 3
+    m.loss, m.converged, m.note, m.plan = 0.25, True, "fine", Plan.tiled
+    m.wait += 0.25
+    m.pause += timedelta(seconds=0.5)
+    m.link.packets += 1
+    m.link.sent += 1024
+    m.held = 64
+    m.energy += 0.5
+    m.depth = max(m.depth, 7)
+    m.hits += 1
+    m.nodes += 4
+    m.kinds["fold"] += 1
+    m.pass_time["fold"] += 0.125
+    m.latency.append(0.5)
+    m.block.append(32)
+
+
+def once(function, **options):
+    return runsheet.bench(function, repeat=2, iterations_per_run=4, **options)
+
+
+def test_a_dataclass_gives_what_the_same_struct_does(user):
+    user.run("twin", "--repeat=2", "--iterations-per-run=4")
+    theirs, ours = user.table()[0], once(step).line
+    assert len(ours["keys"]) == 33
+    assert list(ours["keys"].items()) == list(theirs["keys"].items())
+    for part in "missing", "pooled":
+        assert ours[part] == theirs[part]
+    measured = ("total_time_s", "per_iter_time_s", "total_cpu_time_s", "nodes_per_s")
+    for part in "metrics", "first_call":
+        for key in theirs[part].keys() - {*measured, "per_iter_cpu_time_s"}:
+            assert ours[part][key] == theirs[part][key], key
+
+
+def test_a_figure_follows_its_kind():
+    result = once(step)
+    keys = "total_tokens", "loss", "depth", "retries", "plan", "latency_p99_s", "hit_rate"
+    assert [result[key] for key in keys] == [3, 0.25, 7, None, "tiled", 0.5, 0.25]
+    assert (result["kinds"], result["pass_time_s"]) == ({"fold": 1}, {"fold": 0.125})
+    with pytest.raises(KeyError, match="the keys are total_time_s"):
+        result["tokens"]
+
+
+@dataclass
+class Small:
+    count: Annotated[int, runsheet.Limit(at_most=2)] = 0
+    ratio: float = 0
+
+
+def test_a_limit_is_for_one_iteration():
+    def add(amount):
+        return once(lambda m: setattr(m, "count", m.count + amount), schema=Small)
+
+    assert add(2)["count"] == 2
+    with pytest.raises(RuntimeError, match="count is 3 for each iteration, and must be at most 2"):
+        add(3)
+
+
+def test_what_a_key_cannot_hold_is_refused_or_null():
+    with pytest.raises(ValueError, match="the metric count cannot hold 0.5"):
+        once(lambda m: setattr(m, "count", 0.5), schema=Small)
+    result = once(lambda m: setattr(m, "ratio", float("nan")), schema=Small)
+    assert result["ratio"] is None
+    assert "NaN" in result.line["missing"]["ratio"]
+
+
+def test_a_mistake_names_its_member():
+    @dataclass
+    class Listed:
+        sizes: list[int]
+
+    @dataclass
+    class Twice:
+        x: int
+        total_x: int
+
+    with pytest.raises(ValueError, match="Listed.sizes is no metric"):
+        once(print, schema=Listed)
+    with pytest.raises(ValueError, match="x and total_x would both be read as per_iter_x"):
+        once(print, schema=Twice)
+    with pytest.raises(ValueError, match="Small has no field cuont"):
+        once(lambda m: setattr(m, "cuont", 1), schema=Small)
+    with pytest.raises(ValueError, match="a schema is a dataclass"):
+        once(print, schema=dict)
+    with pytest.raises(ValueError, match="nothing can be passed for `x`"):
+        once(lambda x: x)

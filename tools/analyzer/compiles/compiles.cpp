@@ -1,0 +1,213 @@
+#include "compiles/compiles.hpp"
+
+#include "compiles/fact_pairs.hpp"
+#include "model/grouped.hpp"
+
+#include <runsheet/format/lists.hpp>
+#include <runsheet/terminal/scaled.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <tuple>
+
+namespace runsheet::detail::analyzer {
+namespace {
+
+/// One fact of one experiment. With one input there is only the new side.
+struct shown_fact : fact_pair {
+    std::string id;
+
+    [[nodiscard]] std::pair<double, double> change() const {
+        return {std::abs(newer.time.value_or(0) - older.time.value_or(0)),
+                std::abs(newer.count.value_or(0) - older.count.value_or(0))};
+    }
+};
+
+/// Turns the facts of all experiments into tables.
+class fact_tables {
+public:
+    fact_tables(bool has_old, bool has_ids) : has_old_{has_old}, has_ids_{has_ids} {}
+
+    [[nodiscard]] table for_programs(std::vector<shown_fact> const& all) const {
+        table rows;
+        for (auto const& pair : all) {
+            compile_fact const& fact = pair.newer;
+            rows.add(with_figures({{"id", pair.id},
+                                   {"topic", name_of(fact.topic)},
+                                   {"what", fact.what},
+                                   {"function", text_cell(fact.function)},
+                                   {"file", text_cell(fact.file)},
+                                   {"line", whole_cell(fact.line)}},
+                                  pair, "_s"));
+        }
+        return rows;
+    }
+
+    void add_for_people(std::vector<shown_fact> const& all, answer& to) const {
+        constexpr std::size_t most = 10;
+        std::size_t left_out = 0;
+        for (auto const& [topic, pairs] :
+             grouped(all, [](shown_fact const& pair) { return pair.newer.topic; })) {
+            table& rows = to.tables.emplace_back();
+            std::map<std::string, std::size_t> shown;
+            for (auto const& pair : pairs) {
+                if (++shown[pair.id] > most) {
+                    ++left_out;
+                    continue;
+                }
+                entries row{{"id", text_cell(has_ids_ ? pair.id : "")},
+                            {name_of(topic), brief(pair.newer.what)},
+                            {"place", text_cell(place_of(pair.newer))}};
+                rows.add(with_figures(std::move(row), pair, ""));
+            }
+            auto columns = rows.columns();
+            std::erase_if(columns, [](table_heading const& column) { return column.types == 0; });
+            rows.show_only(columns);
+        }
+        if (left_out != 0)
+            to.notes.push_back("Smaller rows left out: " + std::to_string(left_out) +
+                               ". --format csv has them all.");
+    }
+
+private:
+    static std::string brief(std::string const& text) {
+        constexpr std::size_t most = 120;
+        return text.size() <= most ? text
+                                   : text.substr(0, text.rfind(' ', most)).substr(0, most) + "...";
+    }
+
+    static std::string place_of(compile_fact const& fact) {
+        if (fact.file.empty()) return fact.function;
+        std::string const place = std::filesystem::path{fact.file}.filename().string() + ':' +
+                                  cell_text(whole_cell(fact.line));
+        return fact.topic == compile_topic::frame ? place : place + " in " + fact.function;
+    }
+
+    [[nodiscard]] entries with_figures(entries row, shown_fact const& pair,
+                                       std::string const& suffix) const {
+        std::string const latest = has_old_ ? "new_" : "";
+        if (has_old_) row.push_back({"old_count", whole_cell(pair.older.count), "exact"});
+        row.push_back({latest + "count", whole_cell(pair.newer.count), "exact"});
+        if (has_old_) row.push_back({"old_time" + suffix, real_cell(pair.older.time), "s"});
+        row.push_back({latest + "time" + suffix, real_cell(pair.newer.time), "s"});
+        row.push_back({"note", text_cell(pair.newer.note), "note"});
+        return row;
+    }
+
+    bool has_old_;
+    bool has_ids_;
+};
+
+std::string totals_of(compile_story const& story) {
+    double seconds = 0;
+    for (auto const& row : story.compiles)
+        seconds += number_of(value_in(row, "compile_time_s")).value_or(0);
+    auto const counted = [](std::size_t count, std::string const& noun) {
+        return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+    };
+    if (!story.has_all_compiles())
+        return "only " + std::to_string(story.compiles.size()) + " of " +
+               cell_text(whole_cell(story.counted_compiles)) +
+               " compiles have their rows here, so give the whole folder";
+    if (story.compiles.empty()) return "no compile";
+    return counted(story.compiles.size(), "compile") + " in " + scaled(seconds, "s") +
+           (story.has_all_breaks() ? ", with " + counted(story.breaks.size(), "graph break")
+                                   : ", with no full record of graph breaks");
+}
+
+/// Such as two tables of one run, or the logs of two ranks.
+bool are_parts_of_one(compile_rows const& one, compile_rows const& other) {
+    auto const without_rank = [](std::string const& id) { return id.substr(0, id.find("/rank=")); };
+    for (auto const& [id, story] : one.latest()) {
+        for (auto const& [other_id, other_story] : other.latest()) {
+            bool const is_other_rank = id != other_id && id != without_rank(id) &&
+                                       other_id != without_rank(other_id) &&
+                                       without_rank(id) == without_rank(other_id);
+            bool const is_same_run = story->run == other_story->run &&
+                                     story->compiles.empty() != other_story->compiles.empty();
+            if (!is_other_rank && !is_same_run) return false;
+        }
+    }
+    return true;
+}
+
+compile_rows read_compiles(input const& from) {
+    compile_rows rows{from.chosen};
+    load_results(from, {[&](result const& measured) { rows.add(measured); }, [](std::size_t) {},
+                        [&](event const& row, source const&) { rows.add(row); }});
+    if (rows.latest().empty()) {
+        throw std::invalid_argument{
+            "there are no compiles in " + joined(from.paths) +
+            (from.chosen.empty()
+                 ? "; give the folder that runsheet-torch wrote, or a TORCH_TRACE log"
+                 : " for" + from.chosen.described())};
+    }
+    return rows;
+}
+
+} // namespace
+
+answer show_compiles(compile_rows const* older, compile_rows const& newer, bool for_people) {
+    auto const after = newer.latest();
+    auto before = older != nullptr ? older->latest() : decltype(after){};
+    // Two scripts, or a script and a log, need not have one name.
+    if (before.size() == 1 && after.size() == 1)
+        before = {{after.begin()->first, before.begin()->second}};
+    answer reply;
+    std::vector<shown_fact> all;
+    std::set<std::string> ids;
+    compile_story const nothing;
+    auto const is_idle = [](compile_story const& story) {
+        return story.compiles.empty() && story.breaks.empty() && story.has_all_compiles();
+    };
+    for (auto const& [id, story] : after) {
+        auto const earlier = before.extract(id);
+        if (older != nullptr && !earlier) {
+            reply.notes.push_back("Only the new side has " + id + '.');
+            continue;
+        }
+        compile_story const& old_story = earlier ? *earlier.mapped() : nothing;
+        if (is_idle(*story) && is_idle(old_story)) continue;
+        ids.insert(id);
+        for (auto const& pair : pair_facts(old_story, *story)) all.push_back({pair, id});
+        reply.notes.push_back(id + ": " + totals_of(*story) +
+                              (earlier ? "; before, " + totals_of(old_story) : "") + '.');
+    }
+    for (auto const& [id, story] : before)
+        reply.notes.push_back("Only the old side has " + id + '.');
+    if (reply.notes.empty()) reply.notes.emplace_back("Nothing was compiled.");
+    auto left_out = newer.earlier_runs();
+    if (older != nullptr) left_out.merge(older->earlier_runs());
+    if (!left_out.empty())
+        reply.notes.push_back("Earlier results are left out. --where run=NAME chooses one of " +
+                              first_few(left_out) + '.');
+
+    std::multimap<std::tuple<compile_topic, std::string, double, double>, shown_fact const*> ranked;
+    for (auto const& pair : all)
+        ranked.emplace(
+            std::tuple{pair.newer.topic, pair.id, -pair.change().first, -pair.change().second},
+            &pair);
+    std::vector<shown_fact> ordered;
+    ordered.reserve(all.size());
+    for (auto const& [rank, pair] : ranked) ordered.push_back(*pair);
+    fact_tables const tables{older != nullptr, ids.size() > 1};
+    for_people ? tables.add_for_people(ordered, reply)
+               : reply.tables.push_back(tables.for_programs(ordered));
+    return reply;
+}
+
+answer make_compiles(input const& from, bool for_people) {
+    if (from.paths.size() == 2) {
+        compile_rows const older = read_compiles({{from.paths.front()}, from.chosen});
+        compile_rows const newer = read_compiles({{from.paths.back()}, from.chosen});
+        if (!are_parts_of_one(older, newer)) return show_compiles(&older, newer, for_people);
+    }
+    return show_compiles(nullptr, read_compiles(from), for_people);
+}
+
+} // namespace runsheet::detail::analyzer
