@@ -1,5 +1,6 @@
 #pragma once
 // Where a `bench` or a `watch` gets its events. Python may end these in any order.
+#include <runsheet/format/json_value.hpp>
 #include <runsheet/record/event_sink.hpp>
 
 #include <cstdint>

@@ -123,11 +123,11 @@ private:
 
     static stored_value stored(py::handle value) {
         if (value.is_none()) return {};
-        if (py::isinstance<py::bool_>(value)) return value.cast<bool>();
+        if (py::isinstance<py::bool_>(value)) return to_stored(value.cast<bool>());
         if (py::isinstance<py::int_>(value))
-            return exact_number{text_of(value), value.cast<double>()};
+            return {stored_form::number, text_of(value), value.cast<double>()};
         if (py::isinstance<py::float_>(value)) return to_stored(value.cast<double>());
-        if (!py::isinstance<py::dict>(value)) return text_of(value);
+        if (!py::isinstance<py::dict>(value)) return to_stored(text_of(value));
         labelled<double> sums;
         for (auto const& [label, amount] : value.cast<py::dict>())
             sums.add(text_of(label), amount.cast<double>());

@@ -89,7 +89,7 @@ TEST_CASE("the reader and resume get back what the writer was given") {
                               .id = "s/\"quoted\"",
                               .suite = "s",
                               .iterations = 2,
-                              .metrics = {{"size_bytes", {exact_number{"4", 4}, stored_value{}}}},
+                              .metrics = {{"size_bytes", {to_stored(4), stored_value{}}}},
                               .keys = {{"size_bytes",
                                         {.type = value_class::integer,
                                          .unit = "bytes",

@@ -10,13 +10,15 @@ promised() { grep -qP -- "$1(?![a-z-])" tests/release/*/*.sh || fail "no script 
 squeeze() { tr -s ' \n' ' '; }
 
 # What is declared at the margin, where clang-format puts all that is directly in a namespace.
+# Only the aliases of the `basic_` templates are promised.
 public_names() {
     find include -name '*.hpp' -exec cat {} + |
         awk '/^(inline )?namespace .*{$/ { hidden[++depth] = hidden[depth - 1] || /detail/; next }
              /^} \/\/ namespace/ { --depth }
              depth > 0 && !hidden[depth] && /^[a-zA-Z[]/ && !/^(template|asm|BOOST_DESCRIBE|public:|private:)/' |
         sed -E 's/\[\[[^]]*\]\]//; s/^BOOST_DEFINE_ENUM_CLASS\((\w+).*/\1 =/' |
-        grep -oP '^(?:(?:enum )?class|struct|using|concept) +\K\w+(?![\w:])|^(?!class|struct|enum|using|concept).*?\K\w+(?=\(| =)' | sort -u
+        grep -oP '^(?:(?:enum )?class|struct|using|concept) +\K\w+(?![\w:])|^(?!class|struct|enum|using|concept).*?\K\w+(?=\(| =)' |
+        grep -v ^basic_ | sort -u
 }
 
 examples=$(cat examples/*.cpp examples/*.cu | squeeze)

@@ -1,6 +1,7 @@
 #pragma once
 // The inverse of numbers.hpp.
 #include <runsheet/format/numbers.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
 
 #include <algorithm>
@@ -56,6 +57,7 @@ struct decimal {
     std::string digits;
     int exponent = 0;
 
+    template <class = if_used>
     static std::optional<decimal> parse(std::string_view text) {
         decimal result;
         result.negative = text.starts_with('-');

@@ -4,6 +4,7 @@
 #include <runsheet/metrics/times.hpp>
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/posix/thread_ids.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <atomic>
@@ -24,7 +25,10 @@ struct cupti_attachment {
     std::atomic<bool> attached{false};
 };
 
-inline bool cupti_has_attached() { return process_wide<cupti_attachment>().attached; }
+template <class = if_used>
+inline bool cupti_has_attached() {
+    return process_wide<cupti_attachment>().attached;
+}
 
 inline std::chrono::duration<double> per_iteration_time(std::chrono::nanoseconds total,
                                                         sample_info const& info) {
@@ -48,6 +52,7 @@ public:
     void start() { start_ = std::chrono::steady_clock::now(); }
     void stop() { stop_ = std::chrono::steady_clock::now(); }
 
+    template <class = if_used>
     WallTime collect(sample_info& info) const {
         if (cupti_has_attached()) {
             info.after_cupti = true;
@@ -75,6 +80,7 @@ inline std::chrono::microseconds children_cpu_time() {
 /// than a sample. Reading that thread's own clock brings it up to date, so each is read first.
 class cpu_probe {
 public:
+    template <class = if_used>
     void prepare() {
         if (__libc_single_threaded != 0) return;
         others_ = thread_ids();

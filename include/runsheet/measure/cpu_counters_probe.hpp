@@ -2,6 +2,7 @@
 #include <runsheet/measure/perf_counter.hpp>
 #include <runsheet/measure/probe.hpp>
 #include <runsheet/metrics/cpu_counters.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <array>
 #include <cstddef>
@@ -14,6 +15,7 @@ class cpu_counters_probe {
 public:
     static constexpr runsheet::pass pass = runsheet::pass::counters;
 
+    template <class = detail::if_used>
     void prepare() {
         // In the order of CpuCounters' members.
         constexpr std::array<std::uint64_t, count> events{
@@ -28,6 +30,7 @@ public:
         for (auto const& counter : counters_) counter.enable();
     }
 
+    template <class = detail::if_used>
     void stop() {
         for (auto const& counter : counters_) counter.disable();
         counts_ = {counters_[0].take(), counters_[1].take(), counters_[2].take(),

@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/posix/file.hpp>
 #include <runsheet/posix/thread_ids.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <cerrno>
 #include <cstdint>
@@ -20,6 +21,7 @@ namespace runsheet::detail {
 
 /// The types of the PMUs of a CPU that has several kinds of core, or else just 0, which stands for
 /// the only one. Those of cores are the ones that list their CPUs.
+template <class = if_used>
 inline std::vector<std::uint64_t>
 core_pmus(std::string const& folder = "/sys/bus/event_source/devices") {
     std::vector<std::uint64_t> types;
@@ -31,7 +33,8 @@ core_pmus(std::string const& folder = "/sys/bus/event_source/devices") {
 }
 
 /// One perf event, counted in user space over every thread that exists or is started meanwhile.
-class perf_counter {
+template <class = if_used>
+class basic_perf_counter {
 public:
     /// An event counts on one kind of core, so each of `pmus` gets its own.
     void open(std::uint32_t type, std::uint64_t event,
@@ -116,5 +119,6 @@ private:
     std::vector<std::vector<unique_fd>> by_thread_;
     std::string why_missing_;
 };
+using perf_counter = basic_perf_counter<>;
 
 } // namespace runsheet::detail

@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/metrics/resource_usage.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <cstdint>
@@ -71,6 +72,7 @@ private:
     }
 
     // The kernel keeps one mark for all children, and it cannot be reset.
+    template <class = detail::if_used>
     [[nodiscard]] bytes peak() const {
         std::uint64_t const own = high_water_mark();
         if (after_.children_faults == before_.children_faults || after_.largest_child <= own)
@@ -81,6 +83,7 @@ private:
     }
 
     // Not ru_maxrss, which also remembers the peak of the program that exec replaced.
+    template <class = detail::if_used>
     static std::uint64_t high_water_mark() {
         std::string const status = detail::read_file("/proc/self/status");
         std::string const label = "\nVmHWM:";

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace runsheet::detail {
 
@@ -68,11 +69,12 @@ inline std::string one_line_reason(std::string_view message) {
     return without_addresses(reason.empty() ? first : reason);
 }
 
-/// The frames of runsheet itself, and all that called it, are left out of `stack`.
+/// The frames of runsheet itself, and all before the first of them, are left out of `stack`.
 inline GraphBreakEvent graph_break_of(std::string_view message, std::string_view stack) {
     constexpr std::string_view frame_start = "  File \"";
     GraphBreakEvent row{.reason = one_line_reason(message)};
     bool is_ours = false;
+    bool met_ours = false;
     while (!stack.empty()) {
         auto const line = take_until(stack, "\n");
         if (line.starts_with(frame_start)) {
@@ -82,10 +84,11 @@ inline GraphBreakEvent graph_break_of(std::string_view message, std::string_view
             row.line = parse_plain<std::uint64_t>(take_until(rest, ", in "));
             row.function = function_resumed_by(rest);
             is_ours = file.find("/runsheet/_") != std::string_view::npos;
+            if (is_ours && !std::exchange(met_ours, true)) row.stack.clear();
         } else if (!line.starts_with("    ")) {
             break;
         }
-        is_ours ? row.stack.erase() : row.stack.append(line).append("\n");
+        if (!is_ours) row.stack.append(line).append("\n");
     }
     return row;
 }

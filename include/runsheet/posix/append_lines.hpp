@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/posix/file.hpp>
 #include <runsheet/posix/file_lock.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <csignal>
 #include <cstdint>
@@ -32,6 +33,7 @@ enum class durability : std::uint8_t { cached, on_disk };
 
 /// Appends `lines`, which end in a newline, under a lock and on a fresh line: all of them, or on
 /// failure none. The file is opened each time, so one that was moved or deleted starts anew.
+template <class = if_used>
 inline void append_lines(std::string const& path, std::string_view lines, durability wanted) {
     unique_fd const file = create_file(path, O_RDWR | O_APPEND);
     {

@@ -1,5 +1,7 @@
 #pragma once
 // Files through POSIX calls, with errors that name the operation, the path and the cause.
+#include <runsheet/schema/if_used.hpp>
+
 #include <array>
 #include <cerrno>
 #include <cstddef>
@@ -133,6 +135,7 @@ inline std::string read_file(std::string const& path) {
 }
 
 /// The paths that match a shell pattern, sorted.
+template <class = if_used>
 inline std::vector<std::string> matching_paths(std::string const& pattern) {
     glob_t found{};
     std::unique_ptr<glob_t, void (*)(glob_t*)> const freeing{&found, globfree};

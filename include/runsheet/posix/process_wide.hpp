@@ -8,6 +8,7 @@
 // because patchelf moves notes.
 #include <runsheet/posix/fork_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -101,6 +102,7 @@ void for_each_slot(Visitor visit) {
     });
 }
 
+template <class = if_used>
 inline shared_directory& find_shared_directory() {
     shared_directory* common = nullptr;
     for_each_slot([&](std::atomic<shared_directory*>& slot) {

@@ -1,4 +1,6 @@
 #pragma once
+#include <runsheet/schema/if_used.hpp>
+
 #include <cstdlib>
 #include <dirent.h>
 #include <memory>
@@ -8,6 +10,7 @@
 namespace runsheet::detail {
 
 /// The process's threads; none if /proc cannot be read.
+template <class = if_used>
 inline std::vector<pid_t> thread_ids() {
     std::vector<pid_t> ids;
     std::unique_ptr<DIR, int (*)(DIR*)> const folder{opendir("/proc/self/task"), closedir};

@@ -3,6 +3,7 @@
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/posix/file.hpp>
 #include <runsheet/record/run_id.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <cstdio>
 #include <dirent.h>
@@ -16,6 +17,7 @@ namespace runsheet::detail {
 inline std::string partial_prefix(pid_t group) { return ".partial-" + std::to_string(group) + '-'; }
 
 /// Of the processes of a group that has been killed.
+template <class = if_used>
 inline void remove_partial_artifacts(std::string const& folder, pid_t group) {
     std::unique_ptr<DIR, int (*)(DIR*)> const listing{opendir((folder + "/artifacts").c_str()),
                                                       closedir};
@@ -26,6 +28,7 @@ inline void remove_partial_artifacts(std::string const& folder, pid_t group) {
 }
 
 /// Stores `text` unless it is there already, and returns its path within `folder`.
+template <class = if_used>
 inline std::string store_artifact(std::string const& folder, std::string_view text) {
     std::string link = "artifacts/" + short_digest(text) + ".txt";
     std::string const path = folder + '/' + link;

@@ -3,6 +3,7 @@
 #include <runsheet/record/compiled_out.hpp>
 #include <runsheet/record/event_sink.hpp>
 #include <runsheet/record/run_id.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -26,10 +27,11 @@ inline namespace RUNSHEET_RECORDING_NAMESPACE {
 
 /// Turns the log on for its lifetime. Unless it is buffered, each row reaches its file before
 /// `log_event` returns. Losses are reported on standard error.
-class [[nodiscard]] event_log {
+template <class IfUsed = detail::if_used>
+class [[nodiscard]] basic_event_log {
 public:
-    explicit event_log([[maybe_unused]] std::string const& directory = "output",
-                       [[maybe_unused]] event_log_options const& options = {}) {
+    explicit basic_event_log([[maybe_unused]] std::string const& directory = "output",
+                             [[maybe_unused]] event_log_options const& options = {}) {
         if constexpr (detail::recording_compiled_in) {
             detail::event_target target{.directory = detail::absolute_path(directory),
                                         .run = detail::new_run_id()};
@@ -44,9 +46,9 @@ public:
             open_.emplace(std::move(target));
         }
     }
-    event_log(event_log const&) = delete;
-    event_log& operator=(event_log const&) = delete;
-    ~event_log() {
+    basic_event_log(basic_event_log const&) = delete;
+    basic_event_log& operator=(basic_event_log const&) = delete;
+    ~basic_event_log() {
         flush();
         if (open_ && open_->lost() != 0) {
             std::fprintf(stderr, "runsheet: %s\n", open_->describe_losses().c_str());
@@ -62,30 +64,33 @@ public:
     [[nodiscard]] std::uint64_t lost() const { return open_ ? open_->lost() : 0; }
 
 private:
-    std::optional<detail::event_redirection> open_;
+    std::optional<detail::basic_event_redirection<IfUsed>> open_;
 };
+using event_log = basic_event_log<>;
 
 /// For its lifetime, `receive(table, json)` gets each event row of this process, and each result,
 /// whose table is `results`. Calls come one at a time, on whichever thread writes the row. With no
 /// log on, it turns on one that has no files. Only the innermost sink gets rows.
-class [[nodiscard]] row_sink {
+template <class IfUsed = detail::if_used>
+class [[nodiscard]] basic_row_sink {
 public:
-    explicit row_sink(detail::row_receiver receive) {
+    explicit basic_row_sink(detail::row_receiver receive) {
         earlier_ = detail::events().outlet.give_rows_to(std::move(receive));
         if (!detail::events().target())
             own_log_.emplace(detail::event_target{.directory = {}, .run = detail::new_run_id()});
     }
-    row_sink(row_sink const&) = delete;
-    row_sink& operator=(row_sink const&) = delete;
-    ~row_sink() {
+    basic_row_sink(basic_row_sink const&) = delete;
+    basic_row_sink& operator=(basic_row_sink const&) = delete;
+    ~basic_row_sink() {
         detail::events().flush();
         detail::events().outlet.give_rows_to(std::move(earlier_));
     }
 
 private:
     detail::row_receiver earlier_;
-    std::optional<detail::event_redirection> own_log_;
+    std::optional<detail::basic_event_redirection<IfUsed>> own_log_;
 };
+using row_sink = basic_row_sink<>;
 
 } // namespace RUNSHEET_RECORDING_NAMESPACE
 } // namespace runsheet

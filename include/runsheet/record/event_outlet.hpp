@@ -3,6 +3,7 @@
 #include <runsheet/posix/undisturbed.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/table_file.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -30,7 +31,8 @@ using row_receiver = std::function<void(std::string_view table, std::string_view
 using calling_receiver = inside<row_receiver>;
 
 /// Any thread may call it, and none of its failures escape.
-class event_outlet {
+template <class = if_used>
+class basic_event_outlet {
 public:
     /// Closes the files so far.
     void aim_at(event_target const& target) {
@@ -126,5 +128,6 @@ private:
     std::mutex losses_mutex_;
     event_losses losses_;
 };
+using event_outlet = basic_event_outlet<>;
 
 } // namespace runsheet::detail

@@ -6,6 +6,7 @@
 #include <runsheet/record/event_outlet.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/run_id.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -43,15 +44,16 @@ private:
 
 /// Locks are taken in this order: the sink's, a lane's, the outlet's, and then any that a user's
 /// `row_sink` takes.
-class event_sink {
+template <class = if_used>
+class basic_event_sink {
 public:
     static constexpr bool is_locked_first = true;
     static std::string shared_name() { return "event sink"; }
 
-    event_sink()
+    basic_event_sink()
         : has_keys_{pthread_key_create(&scope_key_, nullptr) == 0 &&
                     pthread_key_create(&lane_key_, [](void* ended) {
-                        process_wide<event_sink>().retire(static_cast<lane*>(ended));
+                        process_wide<basic_event_sink>().retire(static_cast<lane*>(ended));
                     }) == 0} {}
 
     void before_fork() {
@@ -106,7 +108,7 @@ public:
 
     /// Writes what any thread holds. From within a row, as by a `row_sink`, it does nothing.
     void flush() {
-        if (inside<event_sink>::now() || calling_receiver::now()) return;
+        if (inside<basic_event_sink>::now() || calling_receiver::now()) return;
         std::lock_guard const lock{mutex_};
         for (auto& held : lanes_) {
             std::lock_guard const own{held.mutex};
@@ -118,7 +120,7 @@ public:
     template <std::invocable<text_buffer&> PutRest>
     void add_row(std::string_view table, std::string_view start, PutRest put_rest) {
         if (calling_receiver::now()) throw std::logic_error{"a row_sink logged an event itself"};
-        inside<event_sink> const busy;
+        inside<basic_event_sink> const busy;
         lane& mine = this_thread();
         std::lock_guard const lock{mine.mutex};
         if (!target_ || target_->paused) return;
@@ -202,11 +204,16 @@ private:
     std::vector<std::atomic<bool>*> mirrors_;
     std::list<lane> lanes_;
 };
+using event_sink = basic_event_sink<>;
 
-inline event_sink& events() { return process_wide<event_sink>(); }
+template <class = if_used>
+inline event_sink& events() {
+    return process_wide<event_sink>();
+}
 
 /// As `events().on()`, in one load and no check of whether the sink has been found.
-class log_switch {
+template <class = if_used>
+class basic_log_switch {
 public:
     static bool is_on() {
         if (!may_be_on.load(std::memory_order_relaxed)) [[likely]]
@@ -231,18 +238,20 @@ private:
     static inline std::atomic<bool> may_be_on{true};
     static inline std::atomic<bool> connected{false};
 };
+using log_switch = basic_log_switch<>;
 
 /// Sends events to a target for as long as it lives, then back to the earlier one.
-class event_redirection {
+template <class = if_used>
+class basic_event_redirection {
 public:
-    explicit event_redirection(event_target target)
+    explicit basic_event_redirection(event_target target)
         : earlier_{events().redirect(std::move(target))},
           lost_before_{events().outlet.losses().count} {
         log_switch::connect(); // Or a timed first call would pay for it.
     }
-    event_redirection(event_redirection const&) = delete;
-    event_redirection& operator=(event_redirection const&) = delete;
-    ~event_redirection() { events().redirect(std::move(earlier_)); }
+    basic_event_redirection(basic_event_redirection const&) = delete;
+    basic_event_redirection& operator=(basic_event_redirection const&) = delete;
+    ~basic_event_redirection() { events().redirect(std::move(earlier_)); }
 
     [[nodiscard]] std::uint64_t lost() const {
         return events().outlet.losses().count - lost_before_;
@@ -257,5 +266,6 @@ private:
     std::optional<event_target> earlier_;
     std::uint64_t lost_before_;
 };
+using event_redirection = basic_event_redirection<>;
 
 } // namespace runsheet::detail

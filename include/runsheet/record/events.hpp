@@ -5,6 +5,7 @@
 #include <runsheet/record/compiled_out.hpp>
 #include <runsheet/record/event_log.hpp>
 #include <runsheet/record/event_sink.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,7 @@ concept makes_text = requires(Callable& make) { std::string_view{make()}; };
 inline namespace RUNSHEET_RECORDING_NAMESPACE {
 
 /// Whether events are being written, for skipping the work of building a row.
+template <class = detail::if_used>
 [[nodiscard]] inline bool events_on() {
     if constexpr (detail::recording_compiled_in) {
         return detail::log_switch::is_on();
@@ -111,18 +113,19 @@ template <detail::makes_text Make>
 }
 
 /// Gives its id to the rows that this thread logs during its lifetime. The innermost one counts.
-class [[nodiscard]] event_scope {
+template <class = detail::if_used>
+class [[nodiscard]] basic_event_scope {
 public:
-    explicit event_scope([[maybe_unused]] std::string_view id) {
+    explicit basic_event_scope([[maybe_unused]] std::string_view id) {
         if constexpr (detail::recording_compiled_in) {
             id_ = detail::json_of(id);
             outer_ = detail::events().scope();
             detail::events().set_scope(id_.c_str());
         }
     }
-    event_scope(event_scope const&) = delete;
-    event_scope& operator=(event_scope const&) = delete;
-    ~event_scope() {
+    basic_event_scope(basic_event_scope const&) = delete;
+    basic_event_scope& operator=(basic_event_scope const&) = delete;
+    ~basic_event_scope() {
         if constexpr (detail::recording_compiled_in) detail::events().set_scope(outer_);
     }
 
@@ -130,6 +133,7 @@ private:
     std::string id_;
     char const* outer_ = nullptr;
 };
+using event_scope = basic_event_scope<>;
 
 } // namespace RUNSHEET_RECORDING_NAMESPACE
 } // namespace runsheet

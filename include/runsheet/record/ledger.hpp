@@ -271,7 +271,7 @@ private:
             into->written[mp::mp_find<stored_fields, Field>::value] = true;
             try {
                 if (auto* const total = Field::path_type::find(into->totals)) {
-                    combine<Field>(*total, value);
+                    combine<Field::kind>(*total, value, Field::key);
                 } else {
                     Field::path_type::make(into->totals) = value;
                 }

@@ -64,7 +64,7 @@ void record_value(content_t<typename Field::stored_type> const& value) {
                 largest.observe(value);
                 pending = largest.largest;
             } else if (pending) {
-                combine<Field>(*pending, value);
+                combine<Field::kind>(*pending, value, Field::key);
             } else {
                 pending = value;
             }

@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/format/sha256.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <array>
 #include <chrono>
@@ -22,6 +23,7 @@ inline std::string random_name() {
 }
 
 /// Such as `20261225T081640Z-3fa9c1d2`, which sorts by the time that the run began.
+template <class = if_used>
 inline std::string new_run_id() {
     std::time_t const now = std::time(nullptr);
     std::tm utc{};

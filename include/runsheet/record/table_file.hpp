@@ -2,6 +2,7 @@
 // The file of one event table, kept open while this process alone writes it.
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
 #include <array>
@@ -19,14 +20,15 @@
 namespace runsheet::detail {
 
 /// Not safe from several threads at once.
-class table_file {
+template <class = if_used>
+class basic_table_file {
 public:
     /// `stem` is the path without `.jsonl`.
-    table_file(std::string stem, std::optional<std::uint64_t> most_bytes)
+    basic_table_file(std::string stem, std::optional<std::uint64_t> most_bytes)
         : stem_{std::move(stem)}, most_bytes_{most_bytes} {}
-    table_file(table_file const&) = delete;
-    table_file& operator=(table_file const&) = delete;
-    ~table_file() { let_go(); }
+    basic_table_file(basic_table_file const&) = delete;
+    basic_table_file& operator=(basic_table_file const&) = delete;
+    ~basic_table_file() { let_go(); }
 
     /// As `append_lines`. Where they would take the file past its limit, that first becomes
     /// `<stem>.old.jsonl`, in place of the one before.
@@ -126,5 +128,6 @@ private:
     clock::time_point written_;
     clock::duration quickest_look_ = std::chrono::microseconds{2};
 };
+using table_file = basic_table_file<>;
 
 } // namespace runsheet::detail

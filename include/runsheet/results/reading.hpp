@@ -33,20 +33,25 @@ template <class T>
     if (!info.missing.contains(key)) added.value = to_stored(value);
 }
 
+template <class Field>
+using is_percentile = std::bool_constant<Field::shows == figure::percentile>;
+
 /// Appends one reading for each key.
 template <schema Schema>
 void append_readings(std::vector<reading>& out, Schema const& row, sample_info const& info) {
-    visit_fields<Schema>([&]<class Field>(Field) {
-        Field::read(row, [&](auto const& value) { append_reading(out, Field::key, value, info); });
-        if constexpr (Field::shows == figure::percentile) {
-            auto const* const spread = Field::path_type::find(row);
-            if (spread == nullptr) return;
-            distribution_access::for_each_bucket(
-                *spread, [&](std::size_t index, auto const& value, std::uint64_t count) {
-                    out.back().buckets.push_back(
-                        {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
-                });
-        }
+    [[maybe_unused]] std::size_t const first = out.size();
+    for_each_key(row, [&](std::string_view key, auto const& value) {
+        append_reading(out, key, value, info);
+    });
+    mp::mp_for_each<mp::mp_copy_if<field_list<Schema>, is_percentile>>([&]<class Field>(Field) {
+        auto const* const spread = Field::path_type::find(row);
+        if (spread == nullptr) return;
+        auto& buckets = out[first + mp::mp_find<field_list<Schema>, Field>::value].buckets;
+        distribution_access::for_each_bucket(
+            *spread, [&](std::size_t index, auto const& value, std::uint64_t count) {
+                buckets.push_back(
+                    {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
+            });
     });
 }
 

@@ -100,8 +100,7 @@ struct sample_set {
             if (!has(mark.describes.traits, trait::marks_incomplete) ||
                 mark.taken_in != clock().taken_in)
                 return false;
-            return stored_text(mark.values.at(sample)) == "true" ||
-                   number_of(mark.values[sample]) > 0;
+            return is_true(mark.values.at(sample)) || number_of(mark.values[sample]) > 0;
         };
         if (clock().from != origin::harness && std::ranges::any_of(keys, spoils))
             return std::nullopt;

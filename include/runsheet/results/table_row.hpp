@@ -52,11 +52,8 @@ inline shown_value show(series const& of, double iterations) {
                 !detail || !always_zero};
     }
     // A probe's flag, such as cuda_incomplete, matters if any sample raised it.
-    auto const is_true = [](stored_value const& value) {
-        return value.index() == 1 && std::get<bool>(value);
-    };
     stored_value const& shown =
-        detail && std::ranges::any_of(of.values, is_true) ? true : of.values.back();
+        detail && std::ranges::any_of(of.values, is_true) ? to_stored(true) : of.values.back();
     if (is_null(shown)) return {heading_of(of.describes), "-", false};
     std::string const last = of.describes.type == value_class::time
                                  ? date_text(number_of(shown).value_or(0))

@@ -27,28 +27,28 @@ constexpr bool is_null(Schema const& row) {
 }
 
 /// Folds `more` into `total` as the field's kind says.
-template <class Field, class Stored>
-constexpr void combine(Stored& total, Stored const& more) {
+template <kind Kind, class Stored>
+constexpr void combine(Stored& total, Stored const& more, std::string_view key) {
     if constexpr (atomic_value<Stored>) {
         auto value = total.load();
-        combine<Field>(value, more.load());
+        combine<Kind>(value, more.load(), key);
         total = value;
-    } else if constexpr (Field::kind == kind::gauge) {
+    } else if constexpr (Kind == kind::gauge) {
         total = more;
     } else if constexpr (labelled_values<Stored>) {
         try {
             total += more;
         } catch (std::range_error const&) {
-            throw_out_of_range("add", Field::key);
+            throw_out_of_range("add", key);
         }
     } else if constexpr (!quantity<Stored>) {
         total += more;
-    } else if constexpr (Field::kind == kind::peak) {
+    } else if constexpr (Kind == kind::peak) {
         if (detail::to_number(total) < detail::to_number(more)) total = more;
     } else if constexpr (std::is_integral_v<number_t<Stored>>) {
         number_t<Stored> sum{};
         if (__builtin_add_overflow(detail::to_number(total), detail::to_number(more), &sum)) {
-            throw_out_of_range("add", Field::key);
+            throw_out_of_range("add", key);
         }
         total = from_number<Stored>(sum);
     } else {
@@ -125,12 +125,12 @@ constexpr void add_members(Schema& sum, Schema const& earlier, Schema const& lat
     visit_fields<Schema>([&]<class Field>(Field) {
         using path = typename Field::path_type;
         if constexpr (Field::owns_storage) {
-            if (detail::is_null<Field>(later)) return;
-            if (detail::is_null<Field>(earlier)) {
-                path::make(sum) = detail::loaded(*path::find(later));
-            } else {
-                detail::combine<Field>(path::make(sum), *path::find(later));
+            if constexpr (path::nullable || knows_missing<Schema>) {
+                if (detail::is_null<Field>(later)) return;
+                if (detail::is_null<Field>(earlier))
+                    return void(path::make(sum) = detail::loaded(*path::find(later)));
             }
+            detail::combine<Field::kind>(path::make(sum), *path::find(later), Field::key);
         }
     });
 }

@@ -55,6 +55,10 @@ inline constexpr std::string_view beside_unset_gauge =
 /// What a field shows: a member, a function's result, a figure of a distribution, or a rate.
 enum class figure : std::uint8_t { whole, derived, count, percentile, max, sum, mean, per_second };
 
+template <class Stored, figure Figure>
+inline constexpr std::string_view shown_unit =
+    Figure == figure::count ? std::string_view{} : unit_name<content_t<Stored>>();
+
 /// The value in its key's unit; empty where it is null or not a quantity.
 template <class Field, class Schema>
 constexpr std::optional<double> number_in(Schema const& row) {
@@ -85,8 +89,7 @@ struct field {
     // The manual promises these, and `number`.
     using value_type = Value;
     static constexpr std::string_view key = fixed_key.view();
-    static constexpr std::string_view unit =
-        Figure == figure::count ? std::string_view{} : unit_name<content_t<Stored>>();
+    static constexpr std::string_view unit = shown_unit<Stored, Figure>;
     static constexpr runsheet::kind kind = Kind;
     static constexpr trait traits = traits_along(members_on<Path>{});
     static constexpr std::optional<direction> better =

@@ -107,6 +107,25 @@ constexpr void visit_fields(Visitor&& visit) {
     }(field_list<Schema>{});
 }
 
+/// Gives `visit` a key before each value.
+template <class Visitor>
+struct with_key {
+    Visitor& visit; // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members)
+    std::string_view key;
+
+    constexpr void operator()(auto const& value) const { visit(key, value); }
+};
+
+/// As `for_each_field`, but `visit(key, value)` is compiled once for each type and not for each
+/// field.
+template <class Schema, class Visitor>
+constexpr void for_each_key(Schema const& row, Visitor visit) {
+    [&]<class... Fields>(mp::mp_list<Fields...>) {
+        [[maybe_unused]] bool const in_order[] = {
+            true, (Fields::read(row, with_key<Visitor>{visit, Fields::key}), true)...};
+    }(field_list<Schema>{});
+}
+
 template <class Schema>
 constexpr void copy_stored_values(Schema& to, Schema const& from) {
     visit_fields<Schema>([&]<class Field>(Field) {

@@ -16,12 +16,12 @@ struct key_limits {
     [[nodiscard]] constexpr bool any() const { return least || most; }
 };
 
-template <class Field, class... Tags>
+template <class Value, class Stored, figure Figure, class... Tags>
 constexpr key_limits tightest_limits(mp::mp_list<Tags...> /*tags*/) {
     key_limits all;
     [[maybe_unused]] auto const take = [&]<class Tag>(Tag) {
         if constexpr (requires { Tag::bound; }) {
-            constexpr auto unit = Tag::bound_unit != 0 ? unit_code(Field::unit) : 0;
+            constexpr auto unit = Tag::bound_unit != 0 ? unit_code(shown_unit<Stored, Figure>) : 0;
             static_assert(Tag::bound_unit == unit,
                           "runsheet: this limit's bound has another unit than its member; give a "
                           "value of the member's unit, or a plain number");
@@ -30,10 +30,8 @@ constexpr key_limits tightest_limits(mp::mp_list<Tags...> /*tags*/) {
         }
     };
     (take(Tags{}), ...);
-    if constexpr (quantity<typename Field::value_type>) {
-        using number = number_t<typename Field::value_type>;
-        all.rounding = static_cast<double>(std::numeric_limits<number>::epsilon());
-    }
+    if constexpr (quantity<Value>)
+        all.rounding = static_cast<double>(std::numeric_limits<number_t<Value>>::epsilon());
     return all;
 }
 
@@ -41,7 +39,8 @@ template <class Field>
 inline constexpr key_limits limits_of =
     Field::shows == figure::per_second
         ? key_limits{}
-        : tightest_limits<Field>(tags_on<typename Field::path_type>{});
+        : tightest_limits<typename Field::value_type, typename Field::stored_type, Field::shows>(
+              tags_on<typename Field::path_type>{});
 
 template <class... Fields>
 constexpr bool has_limits(mp::mp_list<Fields...> /*fields*/) {

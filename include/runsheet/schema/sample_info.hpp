@@ -34,17 +34,15 @@ struct sample_info {
     /// Gives `reason` to each null key of `row` that has none yet.
     template <schema Schema>
     void explain_nulls(Schema const& row, std::string_view reason) {
-        detail::visit_fields<Schema>([&]<class Field>(Field) {
-            Field::read(row, [&]<class T>([[maybe_unused]] T const& value) {
-                if constexpr (std::same_as<T, std::nullopt_t>) {
-                    missing.emplace(Field::key, reason);
-                } else if constexpr (detail::quantity<T>) {
-                    if (!detail::is_finite(detail::to_number(value))) {
-                        missing.emplace(Field::key, "the value was NaN or infinite");
-                    }
-                }
-            });
-        });
+        detail::for_each_key(row,
+                             [&]<class T>(std::string_view key, [[maybe_unused]] T const& value) {
+                                 if constexpr (std::same_as<T, std::nullopt_t>) {
+                                     missing.emplace(key, reason);
+                                 } else if constexpr (detail::quantity<T>) {
+                                     if (!detail::is_finite(detail::to_number(value)))
+                                         missing.emplace(key, "the value was NaN or infinite");
+                                 }
+                             });
     }
 
     /// Adds a warning, unless it is there already.

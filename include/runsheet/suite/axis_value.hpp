@@ -56,7 +56,7 @@ template <axis_type T>
 [[gnu::cold]] axis_value to_axis_value(T const& value) {
     if constexpr (std::convertible_to<T, std::string_view>) {
         std::string const text{std::string_view{value}};
-        return {text, text};
+        return {text, to_stored(text)};
     } else if constexpr (duration<T>) {
         auto const time = std::chrono::round<std::chrono::nanoseconds>(value);
         return {duration_text(time), to_stored(time)};

@@ -1,6 +1,7 @@
 #pragma once
 // One benchmark of a suite: its axes, its probes and its settings.
 #include <runsheet/results/build_info.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/suite/axis.hpp>
 #include <runsheet/suite/ranges.hpp>
 #include <runsheet/suite/sources.hpp>
@@ -53,6 +54,7 @@ struct benchmark_definition {
 };
 
 /// Adds axes whose values go together row by row.
+template <class = if_used>
 inline void add_combinations(benchmark_definition& to,
                              std::initializer_list<std::string_view> names,
                              std::vector<std::vector<listed_value>> const& rows) {

@@ -1,5 +1,6 @@
 #pragma once
 // Evenly spaced values for an axis.
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
 
 #include <cmath>
@@ -23,12 +24,14 @@ inline long double tidied(long double value, int digits = 12) {
     return std::round(value * scale) / scale;
 }
 
+template <class = if_used>
 inline void append_to_range(std::vector<long double>& values, long double value) {
     if (values.size() == most_experiments)
         throw std::invalid_argument{"a range has over 1,000,000 values; give it a larger step"};
     values.push_back(value);
 }
 
+template <class = if_used>
 inline std::vector<long double> geometric_values(long double first, long double last,
                                                  long double factor) {
     bool const goes_up = first >= 0 && first <= last && factor > 1;
@@ -45,6 +48,7 @@ inline std::vector<long double> geometric_values(long double first, long double 
     return values;
 }
 
+template <class = if_used>
 inline std::vector<long double> dense_values(long double first, long double last,
                                              long double step) {
     bool const goes_up = first <= last && step > 0;

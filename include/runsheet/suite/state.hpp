@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/suite/axis.hpp>
 #include <runsheet/suite/sources.hpp>
 
@@ -131,7 +132,10 @@ public:
     }
 
     /// Adds to the result's warnings.
-    void warn(std::string text) { asked_->warnings.push_back(std::move(text)); }
+    template <class = detail::if_used>
+    void warn(std::string text) {
+        asked_->warnings.push_back(std::move(text));
+    }
 
     /// Adds the key `items_per_s`.
     template <detail::plain_number Count>
@@ -146,6 +150,7 @@ public:
     }
 
     /// Says what the rate `key` could be at most. `flops_per_s` then gives `flops_of_peak_percent`.
+    template <class = detail::if_used>
     void peak_rate(std::string key, double most) {
         asked_->peak_rates.emplace_back(std::move(key), most);
     }
@@ -164,6 +169,7 @@ public:
     }
 
     /// Adds a label to this result, and a column to its row, unless the run has one of that name.
+    template <class = detail::if_used>
     void label(std::string name, std::string value) {
         std::erase_if(asked_->labels, [&](auto const& earlier) { return earlier.first == name; });
         asked_->labels.emplace_back(std::move(name), std::move(value));

@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/posix/process_wide.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/type_name.hpp>
 #include <runsheet/suite/benchmark.hpp>
 #include <runsheet/suite/types.hpp>
@@ -95,6 +96,7 @@ public:
 
     /// Adds a command-line flag, such as `--profile-mine`. If it is given, `given` runs before any
     /// benchmark, and may add probes, benchmarks and inputs.
+    template <class = detail::if_used>
     suite& flag(std::string name, std::string help, std::function<void()> given) {
         definition_.options.push_back(
             {std::move(name), std::move(help), false,
@@ -103,6 +105,7 @@ public:
     }
 
     /// As `flag`, for an option that takes a value. `given` runs once for each use.
+    template <class = detail::if_used>
     suite& option(std::string name, std::string help,
                   std::function<void(std::string const&)> given) {
         definition_.options.push_back({std::move(name), std::move(help), true, std::move(given)});
@@ -110,24 +113,28 @@ public:
     }
 
     /// Runs `then` once all flags are read, for benchmarks that depend on several or on defaults.
+    template <class = detail::if_used>
     suite& after_flags(std::function<void()> then) {
         definition_.after_flags.push_back(std::move(then));
         return *this;
     }
 
     /// Adds a label to every result, unless `--label` gives that name.
+    template <class = detail::if_used>
     suite& label(std::string name, std::string value) {
         definition_.labels.emplace_back(std::move(name), std::move(value));
         return *this;
     }
 
     /// Declares a file or folder that results depend on. A run is not resumed once it has changed.
+    template <class = detail::if_used>
     suite& input(std::string path) {
         definition_.input_paths.push_back(std::move(path));
         return *this;
     }
 
     /// Declares anything else that results depend on, such as a server's version.
+    template <class = detail::if_used>
     suite& input(std::string const& name, std::string const& value) {
         definition_.input_values.push_back(detail::json_of(name) + detail::json_of(value));
         return *this;
@@ -142,6 +149,7 @@ private:
 /// A variable of this type, at namespace scope in any file of a program, adds to the suite that is
 /// first given to `runsheet::main`.
 struct registration {
+    template <class = detail::if_used>
     explicit registration(std::function<void(suite&)> add) {
         detail::process_wide<detail::registrations>().pending.push_back(std::move(add));
     }

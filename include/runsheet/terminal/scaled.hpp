@@ -1,5 +1,7 @@
 #pragma once
 // Numbers for people: three digits, in a unit that suits their size.
+#include <runsheet/schema/if_used.hpp>
+
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -31,6 +33,7 @@ inline std::string three_digits(double value) {
 }
 
 /// Such as `24.1 µs`, `64.0 KiB` or `1.20M`. Whole numbers under a million stay exact.
+template <class = if_used>
 inline std::string scaled(double value, std::string_view unit) {
     auto const in_steps = [](double number, double step, std::span<char const* const> names) {
         for (; names.size() > 1 && std::abs(number) >= step - 0.5; names = names.subspan(1)) {

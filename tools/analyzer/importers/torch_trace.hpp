@@ -15,14 +15,13 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 
 namespace runsheet::detail::analyzer {
 
 /// What reading it from a row of an event table would give.
 inline cell cell_of(stored_value const& value) {
-    if (auto const* const flag = std::get_if<bool>(&value)) return *flag;
-    if (auto const* const text = std::get_if<std::string>(&value)) return *text;
+    if (value.form == stored_form::flag) return is_true(value);
+    if (value.form == stored_form::text) return value.text;
     return whole_cell(parse_plain<double>(stored_text(value)));
 }
 

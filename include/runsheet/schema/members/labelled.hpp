@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
 
 #include <concepts>
@@ -96,14 +97,17 @@ class tally : public labelled<std::uint64_t> {
 public:
     using labelled_type = tally;
 
+    template <class = detail::if_used>
     void add(std::string_view label, std::uint64_t count = 1) {
         if (count != 0) labelled::add(label, count);
     }
 
+    template <class = detail::if_used>
     [[nodiscard]] std::uint64_t operator[](std::string_view label) const {
         return labelled::operator[](label);
     }
 
+    template <class = detail::if_used>
     tally& operator+=(tally const& other) {
         labelled::operator+=(other);
         return *this;

@@ -28,8 +28,7 @@ constexpr kind natural_kind() {
 template <class Place, class Stored, class Value, figure Figure, kind Kind, fixed_string Word,
           std::uint32_t Millionths = 0>
 constexpr auto make_field() {
-    constexpr std::string_view unit =
-        Figure == figure::count ? std::string_view{} : unit_name<content_t<Stored>>();
+    constexpr std::string_view unit = shown_unit<Stored, Figure>;
     constexpr auto key = join_key(join_key(Place::key, Word), to_fixed<unit.size()>(unit));
     if constexpr (key.view().empty() || !is_plain_name(unit)) {
         return unusable_name<culprit<Place>>{};

@@ -156,24 +156,38 @@ struct path<Step, Rest...> {
     }
 };
 
-/// The described members on a path, outermost first.
+/// The steps of a path by their sort, outermost first.
 template <class Path>
-using members_on =
-    boost::mp11::mp_copy_if<boost::mp11::mp_rename<Path, boost::mp11::mp_list>, is_member_step>;
+struct sorted_steps {
+    using all = boost::mp11::mp_rename<Path, boost::mp11::mp_list>;
+    template <template <class...> class Part>
+    using having = boost::mp11::mp_copy_if_q<
+        all, boost::mp11::mp_bind_front<boost::mp11::mp_valid_q, boost::mp11::mp_quote<Part>>>;
 
-/// The steps of a path for which `Part<Step>` is a type.
-template <class Path, template <class...> class Part>
-using steps_with = boost::mp11::mp_copy_if_q<
-    boost::mp11::mp_rename<Path, boost::mp11::mp_list>,
-    boost::mp11::mp_bind_front<boost::mp11::mp_valid_q, boost::mp11::mp_quote<Part>>>;
+    using members = boost::mp11::mp_copy_if<all, is_member_step>;
+    using tags = boost::mp11::mp_transform<tag_of, having<tag_of>>;
+    using elements = having<index_of>;
+};
 
-/// The tags of the wrappers on a path, outermost first.
+// Most paths are of this form, and it saves them three searches.
+template <auto... Members>
+struct sorted_steps<path<into_member<Members>...>> {
+    using members = boost::mp11::mp_list<into_member<Members>...>;
+    using tags = boost::mp11::mp_list<>;
+    using elements = boost::mp11::mp_list<>;
+};
+
+/// The described members on a path.
 template <class Path>
-using tags_on = boost::mp11::mp_transform<tag_of, steps_with<Path, tag_of>>;
+using members_on = typename sorted_steps<Path>::members;
 
-/// The steps into arrays, outermost first.
+/// The tags of the wrappers on a path.
 template <class Path>
-using elements_on = steps_with<Path, index_of>;
+using tags_on = typename sorted_steps<Path>::tags;
+
+/// The steps into arrays.
+template <class Path>
+using elements_on = typename sorted_steps<Path>::elements;
 
 /// Whether the innermost member is itself optional, and not just a part of an optional schema.
 template <class Path>

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace runsheet::detail {
+
+/// `template <class = if_used>` makes a plain function or class a template. The compiler then
+/// instantiates what it calls only in the files that use it, and not in all that include it.
+struct if_used;
+
+} // namespace runsheet::detail
