@@ -52,6 +52,8 @@ def measure_here(
     if not callable(function):
         raise TypeError(f"bench takes a function, such as `lambda: f(x)`, not {function!r:.80}")
     suite.add(name, benchmark, **axes)
+    # Processes differ by more than a longer look at this one would gain.
+    flags = {"time_budget": 0.25, **flags}
     words = suite._with_pytorch(words_for(flags) + ["--profile-cuda"] * gpu)
     result = Result(suite._core.measure_here(words, flags.get("output_dirname") is not None))
     if raised:

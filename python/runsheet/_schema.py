@@ -216,7 +216,13 @@ class Body:
     def run(self, iterations: int) -> None:
         function, row = self.function, self.row
         if row is None:
-            for _ in repeat(None, iterations):
+            # Four calls share the cost of each step of the loop.
+            for _ in repeat(None, iterations // 4):
+                function()
+                function()
+                function()
+                function()
+            for _ in repeat(None, iterations % 4):
                 function()
         else:
             for _ in repeat(None, iterations):

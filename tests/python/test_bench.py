@@ -9,8 +9,8 @@ import runsheet
 
 def test_it_calls_the_body_as_often_as_it_says_and_writes_nothing(user):
     calls = []
-    result = runsheet.bench(lambda: calls.append(time.sleep(0.002)), repeat=3, iterations_per_run=2)
-    assert len(calls) == 1 + 3 * 2
+    result = runsheet.bench(lambda: calls.append(time.sleep(0.002)), repeat=3, iterations_per_run=6)
+    assert len(calls) == 1 + 3 * 6
     assert result.line["id"] == "bench/lambda"
     assert result.time == sorted(result.times)[1] >= 0.002
     assert result.gpu_time is None
