@@ -52,6 +52,9 @@ def test_a_script_its_log_and_a_warm_cache_get_the_same_diagnosis(user, monkeypa
         assert phases["the C++ compiler"]["time_s"] > 0 < phases["building guards"]["time_s"]
         whole = sum(row["time_s"] for row in frames if row["time_s"])
         assert sum(row["time_s"] for row in phases.values()) == pytest.approx(whole, rel=0.02)
+    (log,) = Path("trace").iterdir()
+    user.write("padded/log.log", log.read_text().replace("\n", " \n"))
+    assert facts("graph_break", "padded") == facts("graph_break", "trace")
     for row in facts("phase", "trace", "output").values():
         assert row["new_time_s"] == pytest.approx(row["old_time_s"], abs=1e-4)
     assert facts("graphs", "output")["kernels that Inductor wrote"]["count"] == 1

@@ -65,6 +65,7 @@ public:
 
     /// One line, without its tab.
     void add_payload(std::string_view line) {
+        line = line.substr(0, line.find_last_not_of(' ') + 1);
         if (open_ && open_->text.size() < longest_payload) open_->text.append(line).append("\n");
     }
 
