@@ -9,7 +9,7 @@ cuda = ctypes.CDLL("libcuda.so.1")
 context, module, kernel = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
 log, length = ctypes.c_uint64(), ctypes.c_uint64(500_000)
 arguments = (ctypes.c_void_p * 2)(ctypes.addressof(length), ctypes.addressof(log))
-ptx = pathlib.Path(__file__).with_name("spin.ptx").read_bytes()
+ptx = pathlib.Path(__file__).resolve().with_name("spin.ptx").read_bytes()
 
 
 def call(name, *given):

@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(torch_user,
 }
 
 TEST_CASE_FIXTURE(torch_user, "from Python, bench gives GPU time and then the operators") {
-    std::filesystem::copy_file(spins, folder / "spins.py");
+    std::filesystem::create_symlink(spins, folder / "spins.py");
     write(folder / "timed.py",
           "import runsheet, spins, torch\nstep, (x,) = spins.model()\n"
           "print(runsheet.bench(lambda: step(x.sin()), profile_cuda_cpu=True, repeat=5,\n"
