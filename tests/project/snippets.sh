@@ -37,7 +37,7 @@ regressions.md)
     stored output old-output new-output
     script bench-main "WORK='serial serial serial' exec subject recordings \"\$@\""
     script bench-branch "WORK=serial exec subject recordings \"\$@\""
-    run "$(blocks sh)" | grep '^recordings/work .* pairs\?$'
+    run "$(blocks sh)" | grep '^recordings/work .* [0-9]* pair'
     ;;
 cpu-details.md)
     script bench-main 'exec counted planted -k copies --repeat 1 "$@"'

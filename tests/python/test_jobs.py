@@ -94,13 +94,13 @@ def test_a_module_runs_as_with_python_and_its_arguments_are_stored(user):
 def test_a_signal_keeps_the_counters(user, ending):
     # After SIGTERM it must end even though it waits in C, where no handler in Python would run.
     wait = (
-        "ctypes.CDLL(None).sleep(200)" if ending == signal.SIGINT else "[lock(mutex) for _ in 'ab']"
+        "while True: time.sleep(0.1)" if ending == signal.SIGINT else "[lock(mutex) for _ in 'ab']"
     )
     user.write(
         "waits.py",
         RECOMPILING
         + f"""
-    import ctypes
+    import ctypes, time
     compile_for("a", "bb")
     if (child := os.fork()) == 0:
         os.kill(os.getpid(), 15)
@@ -190,7 +190,7 @@ def test_ab_takes_two_wrappers_of_scripts(user):
     "before",
     [
         "pass",
-        "signal.signal(15, signal.signal(15, print)); time.sleep(1.5)",
+        "signal.signal(15, signal.signal(15, print)); time.sleep(2.5)",
         "os.closerange(3, 100)",
     ],
 )
