@@ -26,8 +26,8 @@ public:
     }
     void end(std::string_view event, nanoseconds at) {
         phase* const which = phase_of(event);
-        if (which != nullptr && which->running != 0 && --which->running == 0)
-            add(which->total, at - which->began);
+        if (which == nullptr || which->running == 0) return;
+        if (--which->running == 0) add(which->total, at - which->began);
     }
 
     /// `figure(name)` gives a number of the event's metadata, if it has that.

@@ -56,8 +56,9 @@ inline constexpr std::string_view beside_unset_gauge =
 enum class figure : std::uint8_t { whole, derived, count, percentile, max, sum, mean, per_second };
 
 template <class Stored, figure Figure>
-inline constexpr std::string_view shown_unit =
-    Figure == figure::count ? std::string_view{} : unit_name<content_t<Stored>>();
+inline constexpr std::string_view shown_unit = unit_name<content_t<Stored>>();
+template <class Stored>
+inline constexpr std::string_view shown_unit<Stored, figure::count>{};
 
 /// The value in its key's unit; empty where it is null or not a quantity.
 template <class Field, class Schema>
