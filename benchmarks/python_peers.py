@@ -83,7 +83,6 @@ TOOLS: dict[str, Tool] = {
         pytest_benchmark_times,
     ),
     "a Suite": (SUITE, "it.py", our_times),
-    "a Suite, 2 s a body": (SUITE, "it.py --time-budget 2", our_times),
     "pyperf --fast": (PYPERF, "it.py --fast -o out.json", pyperf_times),
 }
 

@@ -25,6 +25,12 @@ if has_torch
 else
   skips += {'release/flags/runsheet-torch': 'PyTorch'}
 endif
+if has_pybind11 and has_analyzer
+  test('release/package', in_scratch, args: meson.current_source_dir() / 'next/package.sh', depends: tool_targets, suite: ['project', 'release'],
+    timeout: 300, env: {'PROGRAMS': ':'.join([python.full_path()] + tool_paths), 'PYTHONPATH': meson.project_build_root() / 'python'})
+else
+  skips += {'release/package': 'pybind11 and the runsheet program'}
+endif
 foreach name, command : checks
   test('release/' + name, in_scratch, args: command, depends: [bench, traits, schemas, benchmarks, tool_targets], suite: ['project', 'release'] + (name.endswith('torch') ? ['slow'] : []), timeout: 300,
     env: {'RELEASE': release, 'PROGRAMS': ':'.join([bench.full_path(), traits.full_path(), schemas.full_path(), benchmarks.full_path()] + tool_paths)})
