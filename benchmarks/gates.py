@@ -122,6 +122,7 @@ def measure_ab(bench: Bench, works: tuple[int, ...] = (100, 105)) -> Iterator[st
             kept = bench.folder / f"ab-{trial}-{work}"
             programs = bench.program(Build()), bench.program(build)
             caught += build.is_caught(bench.verdicts("ab", *programs, "--output-dirname", kept))
+            print(f"so far, {tally(work, caught, trial + 1)}", file=sys.stderr)  # It takes long.
         seconds = (time.monotonic() - began) / len(builds)
         yield f"{tally(work, caught, len(builds))}, in {seconds:.0f} s each"
 
