@@ -93,6 +93,7 @@ guide-slow-compile.md)
     TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh) || ((\$? == 1))" >said
     grep '^self.steps .* train.py:15 in forward  *3 ' said
     grep '^self.steps .* train.py:15 in forward  *3  *0 ' said
+    grep '^patterns that Inductor matched  *8$' said
     grep 'dynamo_unique_graphs  *4  *1 .* improvement' said
     ;;
 guide-ci-gate.md)
