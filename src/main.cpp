@@ -20,6 +20,6 @@ std::unique_ptr<open_region> begin_region(suite& one, std::vector<std::string> c
     return std::make_unique<probed_region>(one, flags, writes);
 }
 
-bool is_round() { return !environment(task_variable).empty(); }
+bool is_round() { return own_task().has_value(); }
 
 } // namespace runsheet::detail

@@ -174,6 +174,7 @@ PYBIND11_MODULE(_core, module) {
     detail::bind_suite(module);
     module.def("describe", &detail::describe);
     module.def("is_round", &detail::is_round);
+    module.def("new_run_id", [] { return detail::new_run_id(); });
     pybind11::class_<detail::sigterm_watch>{module, "SigtermWatch"}
         .def(pybind11::init<pybind11::object>())
         .def_static("has_come", &detail::sigterm_watch::has_come)

@@ -1,12 +1,12 @@
 """The fixture `bench`, which pytest finds through the package's entry point."""
 
 import os
-import time
 from collections.abc import Callable
 from typing import Any
 
 import pytest
 
+from . import _core
 from ._axes import name_of
 from ._bench import measure_here
 from ._result import Result
@@ -36,8 +36,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     """The workers of pytest-xdist share a run."""
-    own = time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(3).hex()
-    config.stash[RUN] = os.environ.get("PYTEST_XDIST_TESTRUNUID", own)
+    config.stash[RUN] = os.environ.get("PYTEST_XDIST_TESTRUNUID", _core.new_run_id())
     config.stash[RESULTS] = []
     config.stash[TAKEN] = {}
 

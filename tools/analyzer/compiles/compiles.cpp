@@ -123,8 +123,9 @@ std::string totals_of(compile_story const& story) {
 /// Such as two tables of one run, or the logs of two ranks.
 bool are_parts_of_one(compile_rows const& one, compile_rows const& other) {
     auto const without_rank = [](std::string const& id) { return id.substr(0, id.find("/rank=")); };
+    auto const others = other.latest();
     for (auto const& [id, story] : one.latest()) {
-        for (auto const& [other_id, other_story] : other.latest()) {
+        for (auto const& [other_id, other_story] : others) {
             bool const is_other_rank = id != other_id && id != without_rank(id) &&
                                        other_id != without_rank(other_id) &&
                                        without_rank(id) == without_rank(other_id);
