@@ -4,7 +4,7 @@
 #include "in_process.hpp"
 
 #include <runsheet/harness/run_main.hpp>
-#include <runsheet/results/single_run.hpp>
+#include <runsheet/results/single_sample.hpp>
 
 #include <memory>
 #include <optional>
@@ -73,7 +73,7 @@ public:
         told.times = set.times();
         for (auto const& key : set.keys) {
             bool const is_counter = key.describes.combines_as == kind::counter;
-            if (auto const figure = figure_for(key))
+            if (auto const figure = key.figure())
                 told.figures.emplace_back(key.describes.key,
                                           *figure / (is_counter ? set.iterations_of(key) : 1));
         }
@@ -82,14 +82,6 @@ public:
     }
 
 private:
-    static std::optional<double> figure_for(series const& key) {
-        auto const numbers = key.numbers();
-        if (key.describes.percentile != 0) return key.pooled();
-        if (key.describes.combines_as == kind::peak && !numbers.empty())
-            return std::ranges::max(numbers);
-        return median(numbers);
-    }
-
     suite_definition const* suite_;
     options flags_;
     experiment which_{};

@@ -16,11 +16,7 @@
 #include <runsheet/metrics/dynamo_counters.hpp>
 #include <runsheet/metrics/fusion_event.hpp>
 #include <runsheet/record/events.hpp>
-#include <runsheet/record/recorder.hpp>
-#include <runsheet/record/scoped_timer.hpp>
-#include <runsheet/schema/arithmetic.hpp>
-#include <runsheet/schema/fields.hpp>
+#include <runsheet/recorder.hpp>
 #include <runsheet/schema/per_iteration.hpp>
-#include <runsheet/schema/traits.hpp>
 #include <runsheet/suite/suite.hpp>
 #include <runsheet/terminal/text.hpp>

@@ -18,6 +18,8 @@ def words_for(flags: Mapping[str, Flag]) -> list[str]:
         flag = "--" + name.replace("_", "-")
         if isinstance(value, Mapping):
             words += [f"{flag}={key}={item}" for key, item in value.items()]
+        elif isinstance(value, os.PathLike):
+            words.append(f"{flag}={os.fspath(value)}")
         elif value is not None and value is not False:
             words.append(flag if value is True else f"{flag}={value}")
     return words

@@ -45,10 +45,13 @@ class Result:
         if key not in self.line["keys"]:
             raise KeyError(f"{key}; the keys are {', '.join(self.line['keys'])}")
         samples = self.line["metrics"].get(key) or [None]
-        if self.line["keys"][key]["type"] == "tally":
+        about = self.line["keys"][key]
+        if about["type"] == "boolean" and "marks_incomplete" in about["traits"] and any(samples):
+            return True
+        if about["type"] == "tally":
             return self._by_label(key, [sample for sample in samples if sample is not None])
         figure = self._figures.get(key, samples[-1])
-        is_whole = self.line["keys"][key]["type"] == "integer" and figure is not None
+        is_whole = about["type"] == "integer" and figure is not None
         return int(figure) if is_whole and figure == int(figure) else figure
 
     def _by_label(self, key: str, samples: list[dict[str, float]]) -> dict[str, float] | None:

@@ -155,3 +155,17 @@ TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its 
     CHECK(ask({"compare", "kept"}).err == containing("Old is run one, and new is run two"));
     CHECK(refusal({"compare", "kept", "--new", "ab_side=new"}) == containing("no earlier run"));
 }
+
+TEST_CASE_FIXTURE(referee, "a count that varies gets its pairs when no timing is asked for") {
+    auto const retrying = [](int usual) {
+        strings lines;
+        for (int const more : {0, 3, 1, 4, 2}) {
+            lines.push_back(line{"a", {1, 1}}.with("retries", std::to_string(usual + more) + ',' +
+                                                                  std::to_string(usual + 9)));
+        }
+        return lines;
+    };
+    auto const said = ask({"ab", pretender("old", retrying(1000)), pretender("new", retrying(1080)),
+                           "--key", "retries"});
+    CHECK(said["s/a"]["verdict"].text == "regression");
+}

@@ -157,3 +157,17 @@ TEST_CASE_FIXTURE(analyst, "two tables of one run are one input") {
     CHECK(rows_of(said, "graph_break", {"count"}) == strings{"1"});
     CHECK(rows_of(said, "frame", {"count"}) == strings{"1"});
 }
+
+TEST_CASE_FIXTURE(analyst, "two parts of one run are one input, and each is read once") {
+    save("results", {line{.name = "a", .times = {1}, .run = "r1", .began = 1}
+                         .with("torch_compiles", "0", "1")
+                         .with("torch_graph_breaks", "0", "1")});
+    save("compiles", {forward("0/0", "f", R"("compile_time_s":2)")});
+    save("breaks", {graph_break(4)});
+    auto const piped = shell(R"("$0" compiles results - <compiles)");
+    CHECK(piped.out + piped.err == containing("1 compile in 2"));
+    CHECK(rows_of(ask({"compiles", "results", "compiles", "--where", "host=box"}), "frame",
+                  {"count"}) == strings{"1"});
+    CHECK(rows_of(ask({"compiles", "results", "breaks"}), "graph_break", {"count"}) ==
+          strings{"1"});
+}

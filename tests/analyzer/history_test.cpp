@@ -148,3 +148,26 @@ TEST_CASE_FIXTURE(nights,
     }
     CHECK(ask({"history", "google"}).column("commit") == strings{"c6"});
 }
+
+TEST_CASE_FIXTURE(nights, "--key takes a count by its row's name, and labelled values") {
+    for (int n = 0; n < 12; ++n) {
+        std::string const ops = n < 6 ? R"({"add":10})" : R"({"add":20})";
+        lines.push_back(night(n, 1)
+                            .with("calls", n < 6 ? "100,100,100" : "102,102,102")
+                            .with("ops", ops + ',' + ops + ',' + ops, "null", "tally", "tally"));
+    }
+    for (char const* const key : {"calls", "per_iter_calls", "ops", "ops[add]"})
+        CHECK_MESSAGE(history({"--key", key}).column("run") == strings{"r6"}, key);
+}
+
+TEST_CASE_FIXTURE(nights, "waiting for a CPU explains no step in CPU time") {
+    for (int n = 0; n < 12; ++n) {
+        std::string const result =
+            night(n, 1).with("total_cpu_time_s", n < 6 ? "1,1,1" : "1.3,1.3,1.3", "null", "real");
+        lines.push_back(replaced(replaced(result, R"("unit":null)", R"("unit":"s")"),
+                                 R"("reference_time_s")",
+                                 (n < 6 ? R"("cpu_wait":0)" : R"("cpu_wait":0.2)") +
+                                     std::string{R"(,"reference_time_s")"}));
+    }
+    CHECK(history({"--key", "per_iter_cpu_time_s"}).column("verdict") == strings{"regression"});
+}

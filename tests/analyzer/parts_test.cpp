@@ -5,6 +5,7 @@
 #include "model/grouped.hpp"
 #include "model/inference.hpp"
 #include "model/statistics.hpp"
+#include "output/aligned_columns.hpp"
 #include "support/support.hpp"
 
 #include <runsheet/results/line_text.hpp>
@@ -122,4 +123,13 @@ TEST_CASE("the reader and resume get back what the writer was given") {
         auto const identity = identify(damaged);
         CHECK_FALSE((identity && identity->is_intact()));
     }
+}
+
+TEST_CASE("a table aligns by characters and wraps at its width") {
+    CHECK(render_table({{"id", "a"}, {"t", "1 µs"}, {"n", "2"}}, 80) ==
+          "id     t  n\na   1 µs  2\n\n");
+    CHECK(render_table({{"id", "a"}, {"t", "1 µs"}, {"n", "2"}}, 9) ==
+          "id     t\na   1 µs\n\nid  n\na   2\n\n");
+    CHECK(render_table({{"id", "longer"}, {"t", "1"}, {"m", "2"}, {"n", "3"}}, 11) ==
+          "# id      t\n1 longer  1\n\n#  m  n\n1  2  3\n\n");
 }

@@ -109,3 +109,12 @@ TEST_CASE_FIXTURE(analyst, "a key that no result has is refused, with those that
     CHECK(refusal({"speedup", xla, "--baseline", "inductor", "--key", "tim"}) ==
           containing("no result has that number; there are per_iter_time_s"));
 }
+
+TEST_CASE_FIXTURE(analyst, "a variant for which CUDA could not start has no speedup") {
+    save("in", {by("a", "None", {1, 1}),
+                replaced(by("a", "inductor", {1e-3, 1e-3}), R"("missing":{})",
+                         R"("missing":{},"warnings":["CUDA cannot start: no device"])")});
+    auto const said = ask({"speedup", "in", "--baseline", "None"});
+    CHECK(said.rows.at(0)["speedup"].is_null());
+    CHECK(said.rows.at(0)["note"].text == containing("CUDA could not start"));
+}

@@ -314,3 +314,69 @@ TEST_CASE_FIXTURE(gate, "a counting pass that gave nothing never passes in silen
     CHECK(compare({lost}, {lost}, {"--ignore-key", "per_iter_time_s"}).status == 2);
     CHECK(compare({counted("0,0")}, {line{"a", around(1)}}).status == 1);
 }
+
+namespace {
+
+/// A run for each of `counts`, which every sample of `key` has.
+strings runs_counting(std::string const& key, strings const& counts, std::string const& trait) {
+    strings runs;
+    for (auto const& count : counts) {
+        int const n = static_cast<int>(runs.size());
+        runs.push_back(line{"a", around(1, 0.001, 2), 'r' + std::to_string(n), 1000 + n}
+                           .with(key, count + ',' + count, count)
+                           .declaring(trait));
+    }
+    return runs;
+}
+
+} // namespace
+
+TEST_CASE_FIXTURE(gate, "with --all-runs, every run's close count is judged") {
+    auto const verdict = [&](strings const& before, strings const& after) {
+        return compare(runs_counting("steps", before, "repeats_closely"),
+                       runs_counting("steps", after, "repeats_closely"), {"--all-runs"})
+            .with("key", "per_iter_steps")["verdict"]
+            .text;
+    };
+    CHECK(verdict({"1000"}, {"1500", "1500", "1500"}) == "regression");
+    CHECK(verdict({"1000"}, {"1000", "1500", "1500"}) == "unsure");
+    CHECK(verdict({"1100", "1000", "1000"}, {"1100"}) == "unsure");
+}
+
+TEST_CASE_FIXTURE(gate, "one incomplete run among several costs only its own count") {
+    auto const side = [](std::string const& count, int incomplete) {
+        strings runs;
+        for (int n = 0; n < 3; ++n) {
+            runs.push_back(line{"a", around(1, 0.001, 2), 'r' + std::to_string(n), 1000 + n}
+                               .with("launches", count + ',' + count)
+                               .with("lossy", n == incomplete ? "true,false" : "false,false",
+                                     "null", "boolean", "gauge")
+                               .declaring("marks_incomplete"));
+        }
+        return runs;
+    };
+    CHECK(compare(side("100", 1), side("150", -1), {"--all-runs"})
+              .with("key", "per_iter_launches")["verdict"]
+              .text == "regression");
+    CHECK(compare(side("100", -1), side("100", 1), {"--all-runs", "--key", "launches"}).status ==
+          0);
+}
+
+TEST_CASE_FIXTURE(gate, "a first call's count is exact when it is all that is asked for") {
+    auto const before = runs_counting("calls", {"100"}, "");
+    auto const after = runs_counting("calls", {"105"}, "");
+    for (strings const& flags :
+         {strings{"--key", "first_calls"}, {"--ignore-key", "per_iter_calls"}})
+        CHECK(compare(before, after, flags).with("key", "first_calls")["verdict"].text ==
+              "regression");
+}
+
+TEST_CASE_FIXTURE(gate, "a counter that is null keeps its reason") {
+    auto const with = [](std::string const& samples) -> std::string {
+        return line{"a", {1, 1}}.with("charge", samples, "null", "real");
+    };
+    auto const lacking =
+        replaced(with("null,null"), R"("missing":{})", R"("missing":{"charge":"no sensor"})");
+    CHECK(compare({with("1.5,1.5")}, {lacking}, {"--key", "charge"})["s/a"]["note"].text ==
+          containing("no sensor"));
+}

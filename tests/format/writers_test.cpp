@@ -6,7 +6,6 @@
 #include "support/support.hpp"
 
 #include <runsheet/format/json.hpp>
-#include <runsheet/terminal/table.hpp>
 
 #include <cinttypes>
 #include <limits>
@@ -164,14 +163,7 @@ TEST_CASE("values for a terminal are scaled to three digits") {
     CHECK(scaled(0.000012, "joules") == "1.2e-05 joules");
 }
 
-TEST_CASE("a table aligns by characters and wraps at its width") {
-    using runsheet::detail::render_table;
-    CHECK(render_table({{"id", "a"}, {"t", "1 µs"}, {"n", "2"}}, 80) ==
-          "id     t  n\na   1 µs  2\n\n");
-    CHECK(render_table({{"id", "a"}, {"t", "1 µs"}, {"n", "2"}}, 9) ==
-          "id     t\na   1 µs\n\nid  n\na   2\n\n");
-    CHECK(render_table({{"id", "longer"}, {"t", "1"}, {"m", "2"}, {"n", "3"}}, 11) ==
-          "# id      t\n1 longer  1\n\n#  m  n\n1  2  3\n\n");
+TEST_CASE("control characters are not printed") {
     CHECK(runsheet::detail::printable("a\x1b[2J\n\xC2\x9Bµ") == "a?[2J ?µ");
 }
 

@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(workplace, "a check runs after the first call and each sample"
 }
 
 TEST_CASE_FIXTURE(workplace, "a wrong answer keeps no time, from any round, and has no speedup") {
-    CHECK(quick("checks", {"-x", "right", "--processes", "2"}).status == 1);
+    CHECK(quick("checks", {"-x", "right|caught", "--processes", "2"}).status == 1);
     CHECK(column("error") ==
           strings{"the check passed after the first call, and failed after a later one",
                   "check 2 failed after the first call: 3 is not 4"});
@@ -150,4 +150,43 @@ TEST_CASE_FIXTURE(workplace, "there is no fit while a size has failed") {
 TEST_CASE_FIXTURE(workplace, "a limit on a gauge holds on every thread") {
     quick("threads", {"-k", "gauge"});
     CHECK(row("gauge/threads=2")["error"].text == "on thread 1, miss is 99, and must be at most 1");
+}
+
+TEST_CASE_FIXTURE(workplace, "a wrong answer is an error even if the benchmark catches it") {
+    CHECK(quick("checks", {"-k", "caught"}).status == 1);
+    CHECK(row("caught")["status"].text == "error");
+    CHECK(row("caught")["metrics"].text == "{}");
+    CHECK(row("caught")["context"]["labels"]["file"].text == "a.txt");
+}
+
+TEST_CASE_FIXTURE(workplace, "threads that never end cost no earlier sample") {
+    quick("threads", {"-k", "late"});
+    CHECK(row("late/threads=2")["error"].text == containing("did not finish"));
+    CHECK(row("late/threads=2")["metrics"]["total_time_s"].items.size() == 1);
+}
+
+TEST_CASE_FIXTURE(workplace, "a result that crashed keeps its labels") {
+    quick("edges", {"-k", "crash"});
+    CHECK(row("crash")["status"].text == "crashed");
+    CHECK(row("crash")["context"]["labels"]["file"].text == "a.txt");
+}
+
+TEST_CASE_FIXTURE(workplace, "a rate has no better direction if its counter has none") {
+    quick("edges", {"-k", "evict"});
+    CHECK(row("evict")["keys"]["evictions_per_s"]["traits"].text == R"(["no_better_direction"])");
+}
+
+TEST_CASE_FIXTURE(workplace, "a limit on a float holds in the longest samples") {
+    run(command("edges", {"-k", "spill", "--repeat", "1", "--iterations-per-run", "10000000"}),
+        folder.path());
+    CHECK(row("spill")["error"].text == containing("must be exactly 0"));
+}
+
+TEST_CASE_FIXTURE(workplace, "a pooled percentile is within 1%, whichever sample came first") {
+    quick("edges", {"-k", "close"});
+    CHECK(std::abs(row("close")["pooled"]["size_p50"].number() / 1039 - 1) < 0.01);
+}
+
+TEST_CASE_FIXTURE(workplace, "after_flags may be called from within itself") {
+    CHECK(quick("edges", {"-k", "nested", "--list"}).out == "edges/nested\n");
 }

@@ -47,6 +47,28 @@ struct Page {
 };
 BOOST_DESCRIBE_STRUCT(Page, (), (text))
 
+struct Evictions {
+    runsheet::rate<std::uint64_t> evictions;
+};
+BOOST_DESCRIBE_STRUCT(Evictions, (), (evictions))
+
+struct Spills {
+    runsheet::exactly<0, runsheet::counter<float>> spilled;
+};
+BOOST_DESCRIBE_STRUCT(Spills, (), (spilled))
+
+struct Sizes {
+    runsheet::distribution<int> size;
+};
+BOOST_DESCRIBE_STRUCT(Sizes, (), (size))
+
+} // namespace
+
+template <>
+inline constexpr auto runsheet::schema_traits<Evictions> = runsheet::trait::no_better_direction;
+
+namespace {
+
 void trivial(state& s) {
     s.measure([] {});
 }
@@ -100,6 +122,17 @@ void add_threads(suite& all) {
         .threads({2});
     all.add("throw", [](state& s) { throw_on_one(s, false); }).threads({3});
     all.add("stuck", [](state& s) { throw_on_one(s, true); }).threads({3});
+    all.add("late",
+            [](state& s) {
+                s.measure_per_thread([](std::size_t thread) {
+                    return [thread, calls = 0]() mutable {
+                        if (++calls < 4) return;
+                        if (thread == 1) throw std::runtime_error{"one failed"};
+                        pause();
+                    };
+                });
+            })
+        .threads({2});
 }
 
 void add_clocks(suite& all) {
@@ -157,6 +190,15 @@ void add_checks(suite& all) {
         s.check([&] { return answer == 2 * input; });
         s.measure([&] { answer = answer.value_or(2 * input); });
     });
+    all.add("caught", [](state& s) {
+        s.label("file", "a.txt");
+        s.check([calls = 0]() mutable { return ++calls < 3; });
+        try {
+            trivial(s);
+        } catch (std::exception const& error) {
+            s.skip(error.what());
+        }
+    });
     all.add("second_round", [](state& s) {
         bool const again = std::filesystem::exists("once");
         std::ofstream{"once"} << "";
@@ -209,6 +251,21 @@ void add_mistake(suite& all) {
     if (which == "iterations") added.iterations(0);
 }
 
+void add_edges(suite& all) {
+    all.add("crash", [](state& s) {
+        s.label("file", "a.txt");
+        s.measure([calls = 0]() mutable {
+            if (++calls == 2) std::abort();
+        });
+    });
+    all.add("evict", [](state& s) { s.measure([](Evictions& m) { ++m.evictions; }); });
+    all.add("spill", [](state& s) { s.measure([](Spills& m) { m.spilled += 1; }); });
+    all.add("close", [](state& s) {
+        s.measure([calls = 0](Sizes& m) mutable { m.size.observe(++calls < 4 ? 1024 : 1039); });
+    });
+    all.after_flags([&] { all.after_flags([&] { all.add("nested", trivial); }); });
+}
+
 void add_accidents(suite& all) {
     all.add("before", trivial);
     all.add("huge", [](state& s) { s.measure([](Page& m) { m.text.assign(17 << 20, 'x'); }); });
@@ -239,6 +296,7 @@ void add_shapes(suite& all, std::string const& name) {
     if (name == "checks") add_checks(all);
     if (name == "settings") add_settings(all);
     if (name == "mistake") add_mistake(all);
+    if (name == "edges") add_edges(all);
     if (name == "accidents") add_accidents(all);
     if (name == "mpi") {
         void* const mpi = dlopen("libmpich.so.12", RTLD_NOW | RTLD_GLOBAL);

@@ -118,3 +118,24 @@ TEST_CASE("nothing is derived from a gauge that was never set") {
     CHECK(runsheet::to_json(runsheet::add(unset, pool::since_last().value())) ==
           R"({"used":25,"calls":3,"free_share":0.75})");
 }
+
+namespace {
+
+struct Site {
+    std::optional<Server> server;
+};
+BOOST_DESCRIBE_STRUCT(Site, (), (server))
+
+} // namespace
+
+TEST_CASE("a gauge that nothing set is null within an optional schema too") {
+    using site = runsheet::recorder<Site, &Site::server>;
+    site::record<&Server::requests>(1);
+    auto const unset = site::since_last().value();
+    CHECK(json::parse(runsheet::to_json(unset))["server_requests"].text == "1");
+    CHECK(json::parse(runsheet::to_json(unset))["server_connections"].is_null());
+
+    site::record<&Server::connections>(7);
+    auto const both = runsheet::add(site::since_last().value(), unset);
+    CHECK(json::parse(runsheet::to_json(both))["server_connections"].text == "7");
+}

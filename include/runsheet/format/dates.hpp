@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 #include <ctime>
-#include <optional>
 #include <string>
 
 namespace runsheet::detail {
@@ -16,17 +15,6 @@ inline std::string date_text(double since_epoch, char const* pattern = "%Y-%m-%d
     gmtime_r(&whole, &parts);
     std::array<char, 64> text{};
     return {text.data(), std::strftime(text.data(), text.size(), pattern, &parts)};
-}
-
-/// Reads `2018-06-25 12:43:51`, which it takes for UTC, and `2026-12-25T07:39:00+01:00`.
-inline std::optional<double> parse_date(std::string text) {
-    if (text.size() > 10 && text[10] == 'T') text[10] = ' ';
-    std::tm parts{};
-    char const* const rest = strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &parts);
-    if (rest == nullptr) return std::nullopt;
-    std::tm zone{};
-    long const offset = strptime(rest, "%z", &zone) != nullptr ? zone.tm_gmtoff : 0;
-    return static_cast<double>(timegm(&parts) - offset);
 }
 
 } // namespace runsheet::detail

@@ -49,7 +49,11 @@ public:
         all_.output = round.output;
         if (round.how == status::ok) return;
         all_.end_as(round.how, round.error.value_or(""));
-        if (round.answer_is_wrong) all_.set = {.warnings = all_.set.warnings};
+        if (round.answer_is_wrong) {
+            all_.set = {.warnings = all_.set.warnings,
+                        .threads = all_.set.threads,
+                        .labels = all_.set.labels};
+        }
         if (taken_ == 1 || round.answer_is_wrong) return;
         all_.set.warn("this ended in round " + std::to_string(taken_) +
                       ", after earlier ones had gone well; if the benchmark can run only once, "

@@ -27,8 +27,8 @@ struct round_plan {
     std::uint64_t rounds = 0; ///< In all. With 0, this is the first, and it decides.
     std::map<pass, pass_description> earlier{};
     std::int64_t launched = 0; ///< In `steady_nanoseconds`.
-    /// The budget buys more rounds, and not longer ones, so this one is of the usual length.
-    bool is_one_of_many = false;
+    /// A variant's larger budget buys more rounds of the usual length, and not longer ones.
+    bool budget_buys_rounds = false;
     pass counts = pass::untraced; ///< Any other is a counting pass, to be taken in place of times.
     std::int64_t iteration_nanoseconds = 0; ///< As the round before that pass timed it.
     std::string file_prefix{};              ///< Of the files that Callgrind writes for it.
@@ -40,7 +40,7 @@ struct round_plan {
     }
 };
 BOOST_DESCRIBE_STRUCT(round_plan, (),
-                      (index, rounds, earlier, launched, is_one_of_many, counts,
+                      (index, rounds, earlier, launched, budget_buys_rounds, counts,
                        iteration_nanoseconds, file_prefix))
 
 /// What came of one round.

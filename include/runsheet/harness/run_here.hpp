@@ -11,7 +11,9 @@
 
 #include <exception>
 #include <functional>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace runsheet::detail {
@@ -45,7 +47,7 @@ public:
           result_{.finished = false, .rounds = round.rounds} {
         probes_.insert(probes_.end(), which.benchmark->probes.begin(),
                        which.benchmark->probes.end());
-        if (round.is_one_of_many) rules_.budget = std::min(rules_.budget, usual_budget);
+        if (round.budget_buys_rounds) rules_.budget = std::min(rules_.budget, usual_budget);
     }
 
     /// Whatever the benchmark throws becomes the round's result.
@@ -55,18 +57,17 @@ public:
             round_->counts == pass::instructions ? in_same_memory([&] { drive_benchmark(); })
                                                  : drive_benchmark();
             result_.gpus = describe_gpus();
-        } catch (wrong_answer const& error) {
-            result_.end_as(status::error, error.what());
-            result_.answer_is_wrong = true;
         } catch (...) {
             result_.end_as(status::error, cause_of(std::current_exception()));
         }
         if (asked_.skipped) result_.end_as(status::skipped, *asked_.skipped);
+        // The benchmark may have caught this, and skipped or thrown something else.
+        if (wrong_answer_) result_.end_as(status::error, *wrong_answer_);
+        result_.answer_is_wrong = wrong_answer_.has_value();
 
-        for (auto const& warning : asked_.warnings) result_.set.warn(warning);
+        note_requests();
         if (environment("LD_PRELOAD").find("vgpreload") != std::string::npos)
             result_.set.warn("this ran under Valgrind, which slows it");
-        result_.set.labels = asked_.labels;
         result_.lost_events = logging.lost();
         if (logging.lost() != 0) result_.set.warn(logging.describe_losses());
         result_.finished = true;
@@ -74,11 +75,19 @@ public:
     }
 
 private:
+    void note_requests() {
+        for (auto const& warning : asked_.warnings) result_.set.warn(warning);
+        result_.set.labels = asked_.labels;
+    }
+
     void drive_benchmark() {
         std::exception_ptr failure;
         state current{which_->at, asked_, [&](body_maker const& make) {
                           try {
                               measure(make);
+                          } catch (wrong_answer const& error) {
+                              wrong_answer_ = error.what();
+                              throw;
                           } catch (...) {
                               failure = std::current_exception();
                               throw;
@@ -87,6 +96,7 @@ private:
         which_->benchmark->function(current);
         // The benchmark may have caught it, but half a measurement must not pass for a whole one.
         if (failure) std::rethrow_exception(failure);
+        if (wrong_answer_) return;
         if (!asked_.measuring_began)
             throw std::logic_error{"the benchmark called neither state.measure nor state.skip"};
         if (round_->is_counting()) return;
@@ -111,6 +121,7 @@ private:
         sampler samples{team, probes_, asked_, rules_, log_, *round_, result_};
         samples.time_by(benchmark.clock_key);
         samples.run([&] {
+            note_requests();
             if (send_) send_(result_);
         });
         event_target afterwards = log_;
@@ -130,7 +141,8 @@ private:
     void give_up(std::exception_ptr const& failure) const {
         std::string const cause = cause_of(failure) + "; the other threads then did not finish";
         if (!send_) return remark(which_->id + ": " + cause);
-        round_result ended;
+        round_result ended = result_;
+        ended.finished = true;
         ended.end_as(status::error, cause);
         send_(ended);
         _exit(0);
@@ -145,6 +157,7 @@ private:
     event_target log_;
     requests asked_;
     round_result result_;
+    std::optional<std::string> wrong_answer_;
 };
 
 } // namespace runsheet::detail

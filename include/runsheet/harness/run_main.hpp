@@ -23,7 +23,9 @@ inline bool read_flags(suite& all, options& flags, int argc, char const* const* 
     offer_devices(all, flags);
     auto& definition = definition_of(all);
     if (!flag_parser{definition, flags}.parse(argc, argv)) return false;
-    for (auto const& then : std::exchange(definition.after_flags, {})) then();
+    while (!definition.after_flags.empty()) { // One may add another.
+        for (auto const& then : std::exchange(definition.after_flags, {})) then();
+    }
     flags.labels.insert(definition.labels.begin(), definition.labels.end());
     for (auto const& benchmark : definition.benchmarks) check_settings(benchmark);
     attach_gpu_clocks(definition);

@@ -143,8 +143,8 @@ private:
                     progress_bar& bar) {
         gathered_rounds const& rounds = plan_.rounds_of(which);
         round_plan next = rounds.next_round();
-        next.is_one_of_many = set.size() > 1 && !flags_.processes;
-        if (next.is_one_of_many) next.rounds = usual_rounds;
+        next.budget_buys_rounds = set.size() > 1 && !flags_.processes;
+        if (next.budget_buys_rounds) next.rounds = usual_rounds;
         bar.begin(which.id + (next.index == 0 ? "" : ", round " + std::to_string(next.index + 1)));
         auto round = measure_round(which, rounds.attempt(), next, bar);
         bar.clear();
@@ -202,7 +202,7 @@ private:
         std::uint64_t const count =
             std::clamp(affordable_rounds(plan.age() - seconds{first.set.timed()}, budget),
                        fewest_rounds, first.rounds);
-        if (!plan.is_one_of_many) return count;
+        if (!plan.budget_buys_rounds) return count;
         double const bought = std::min(budget / plan.age(), static_cast<double>(most_turns));
         return std::max(count, static_cast<std::uint64_t>(bought));
     }

@@ -1,6 +1,7 @@
 #pragma once
 // A row of the table `graph_breaks`, from the texts that a live PyTorch and its log both give.
 #include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/format/take_until.hpp>
 
 #include <boost/describe/class.hpp>
 
@@ -23,13 +24,6 @@ struct GraphBreakEvent {
     std::string stack{}; ///< As Python prints one, with the break last.
 };
 BOOST_DESCRIBE_STRUCT(GraphBreakEvent, (), (compile_id, file, line, function, reason, stack))
-
-/// Removes the text up to the first `end`, and that, and returns the former.
-inline std::string_view take_until(std::string_view& text, std::string_view end) {
-    auto const taken = text.substr(0, text.find(end));
-    text.remove_prefix(std::min(taken.size() + end.size(), text.size()));
-    return taken;
-}
 
 /// What follows a break is compiled as `torch_dynamo_resume_in_NAME_at_LINE`.
 inline std::string_view function_resumed_by(std::string_view name) {

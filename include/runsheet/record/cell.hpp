@@ -1,8 +1,9 @@
 #pragma once
-// One thread's share of one field of a recorder.
+// Where what is recorded for one field waits until it is read.
 #include <runsheet/schema/field.hpp>
 
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
@@ -14,10 +15,23 @@ template <class Field>
 concept integer_counter = Field::kind == kind::counter && Field::shows == figure::whole &&
                           std::is_integral_v<number_t<typename Field::stored_type>>;
 
-/// For a field that is neither an integer counter nor a gauge.
+/// A gauge that one store sets, as a number is and text is not.
+template <class Field, class T = typename Field::stored_type>
+concept word_gauge =
+    Field::kind == kind::gauge && std::semiregular<T> && std::is_trivially_copyable_v<T> &&
+    sizeof(T) <= sizeof(std::uint64_t) && std::atomic<T>::is_always_lock_free;
+
+/// One thread's share of a field that needs a lock.
 template <class Field>
 struct cell {
     std::optional<typename Field::stored_type> pending;
+};
+
+/// All threads share one, so that the last write of any stands.
+template <word_gauge Field>
+struct cell<Field> {
+    std::atomic<typename Field::stored_type> value{};
+    std::atomic<bool> is_fresh{false};
 };
 
 /// Adds to a sum that only this thread writes. False, with nothing added, if it has no room.
@@ -43,6 +57,7 @@ template <class Wide>
 #endif
 }
 
+/// One thread's share, which only grows by that thread's adds; readers note how far they have come.
 template <integer_counter Field>
 struct cell<Field> {
     using wide = std::conditional_t<std::is_signed_v<number_t<typename Field::stored_type>>,

@@ -3,6 +3,7 @@
 #include <runsheet/format/json.hpp>
 #include <runsheet/format/version.hpp>
 #include <runsheet/posix/process_wide.hpp>
+#include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/record/event_outlet.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/run_id.hpp>
@@ -25,22 +26,8 @@
 #include <vector>
 
 #include <pthread.h>
-#include <sched.h>
 
 namespace runsheet::detail {
-
-/// Its own thread takes it for each row, and others seldom. Not a `std::mutex`, since all threads'
-/// are held at once, and ThreadSanitizer gives up at 64 of those.
-class lane_lock {
-public:
-    void lock() {
-        while (held_.exchange(true, std::memory_order_acquire)) sched_yield();
-    }
-    void unlock() { held_.store(false, std::memory_order_release); }
-
-private:
-    std::atomic<bool> held_{false};
-};
 
 /// Locks are taken in this order: the sink's, a lane's, the outlet's, and then any that a user's
 /// `row_sink` takes.
@@ -88,7 +75,7 @@ public:
     /// Writes what is held, then sends rows to `next`. Returns the earlier target.
     std::optional<event_target> redirect(std::optional<event_target> next) {
         std::lock_guard const lock{mutex_};
-        std::vector<std::unique_lock<lane_lock>> stopped;
+        std::vector<std::unique_lock<spin_lock>> stopped;
         for (auto& held : lanes_) {
             stopped.emplace_back(held.mutex);
             write_rows(held);
@@ -162,7 +149,7 @@ public:
 private:
     /// One thread's rows, by table. Holding its lock also keeps the target as it is.
     struct alignas(128) lane {
-        lane_lock mutex;
+        spin_lock mutex;
         std::map<std::string, std::string, std::less<>> rows;
 
         std::string& rows_of(std::string_view table) {

@@ -1,6 +1,7 @@
 #pragma once
 // The storage behind `recorder`: a block for each thread, drained into every open window.
 #include <runsheet/posix/process_wide.hpp>
+#include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
 #include <runsheet/record/cell.hpp>
 #include <runsheet/schema/arithmetic.hpp>
@@ -25,13 +26,14 @@
 namespace runsheet::detail {
 
 /// A lock under which a recording call of the same thread is dropped, and does not wait.
+template <class Mutex>
 class ledger_lock {
 public:
-    explicit ledger_lock(std::mutex& mutex) : lock_{mutex} {}
+    explicit ledger_lock(Mutex& mutex) : lock_{mutex} {}
 
 private:
     changing_shared_state busy_;
-    std::lock_guard<std::mutex> lock_;
+    std::lock_guard<Mutex> lock_;
 };
 
 template <schema Schema>
@@ -54,7 +56,7 @@ public:
                 if (Field::kind != kind::gauge || written[mp::mp_find<stored_fields, Field>::value])
                     return;
                 info.missing.emplace(Field::key, never_recorded);
-                reads_as_zero = reads_as_zero || !Field::path_type::nullable;
+                reads_as_zero = reads_as_zero || !optional_itself<typename Field::path_type>;
             });
             visit_fields<Schema>([&]<class Field>(Field) {
                 if (Field::shows == figure::derived && reads_as_zero)
@@ -72,7 +74,7 @@ public:
     /// Two cache lines, which is what adjacent-line prefetch moves between cores.
     struct alignas(128) block {
         mp::mp_rename<mp::mp_transform<cell, stored_fields>, std::tuple> cells;
-        std::mutex mutex;            // Guards the `pending` values.
+        spin_lock mutex;             // Guards the `pending` values.
         std::vector<block**> caches; // This thread's `cached` in each module.
         bool left_behind = false;    // By a fork, perhaps in the middle of a change.
     };
@@ -128,13 +130,19 @@ public:
         share.pending.emplace().add(label, amount);
     }
 
-    /// Gauges go straight to the windows, so that the last write of any thread stands.
+    /// No thread has a share of a gauge, so that the last write of any thread stands.
     template <class Field>
     static void set(typename Field::stored_type const& value) {
         if (changing_shared_state::now()) return;
         auto& self = process_wide<ledger>();
-        ledger_lock const lock{self.mutex_};
-        self.template credit<Field>(value);
+        if constexpr (word_gauge<Field>) {
+            auto& latest = std::get<cell<Field>>(self.gauges_.cells);
+            latest.value.store(value, std::memory_order_relaxed);
+            latest.is_fresh.store(true, std::memory_order_release);
+        } else {
+            ledger_lock const lock{self.mutex_};
+            self.template credit<Field>(value);
+        }
     }
 
     /// So that the next few windows open with no allocation.
@@ -231,6 +239,7 @@ private:
     }
 
     void drain_all() {
+        drain(gauges_);
         for (auto const& held : blocks_) {
             if (!held->left_behind) drain(*held);
         }
@@ -259,6 +268,9 @@ private:
             } else {
                 for (window* into : windows_) into->overflowed = Field::key;
             }
+        } else if constexpr (word_gauge<Field>) {
+            if (from.is_fresh.exchange(false, std::memory_order_acquire))
+                credit<Field>(from.value.load(std::memory_order_relaxed));
         } else if (from.pending) {
             credit<Field>(*from.pending);
             from.pending.reset();
@@ -281,6 +293,7 @@ private:
         }
     }
 
+    block gauges_;
     std::mutex mutex_;
     pthread_key_t thread_key_{};
     std::vector<std::unique_ptr<block>> blocks_;

@@ -4,6 +4,7 @@
 #include <runsheet/schema/columns.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -17,9 +18,10 @@ inline std::optional<std::string> breach_of(column const& key, double sample,
     bool const counts = key.combines_as == kind::counter;
     double const value = counts ? sample / static_cast<double>(iterations) : sample;
     auto const least = key.limits.least, most = key.limits.most;
-    // A sum of floats, divided again, is not quite what was added.
+    // A sum of floats, divided again, is not quite what was added. The allowance for that stops at
+    // 1.2% for a `float`, or a long sample could breach no limit.
     double const slack =
-        1e-15 + key.limits.rounding * (counts ? static_cast<double>(iterations) : 1);
+        1e-15 + key.limits.rounding * (counts ? std::min(static_cast<double>(iterations), 1e5) : 1);
     auto const is_past = [&](double above, double below) {
         return above - below > slack * std::abs(above);
     };

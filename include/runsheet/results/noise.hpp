@@ -45,7 +45,7 @@ inline std::optional<double> median_noise(std::vector<double> const& values) {
 }
 
 /// How far the median of the farthest round lies from that of all samples, as a share of the
-/// latter. The fastest and the slowest tenth of them are left out. It needs two rounds.
+/// latter. The fastest and the slowest tenth of the rounds are left out. It needs two rounds.
 inline std::optional<double> noise_between(std::vector<std::vector<double>> const& rounds) {
     std::vector<double> all;
     std::vector<double> medians;

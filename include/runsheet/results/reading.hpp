@@ -4,6 +4,7 @@
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,8 +16,16 @@ namespace runsheet::detail {
 /// Those values of a distribution that lie close together.
 struct bucket {
     std::size_t index = 0;
-    std::optional<double> value{};
+    std::optional<double> value{}; ///< The middle, unless all that was observed lies to one side.
     std::uint64_t count = 0;
+    double middle = 0;
+
+    void add(bucket const& more) {
+        count += more.count;
+        if (value && more.value)
+            value =
+                std::clamp(middle, std::min(*value, *more.value), std::max(*value, *more.value));
+    }
 };
 
 /// One key's value in one sample.
@@ -48,9 +57,9 @@ void append_readings(std::vector<reading>& out, Schema const& row, sample_info c
         if (spread == nullptr) return;
         auto& buckets = out[first + mp::mp_find<field_list<Schema>, Field>::value].buckets;
         distribution_access::for_each_bucket(
-            *spread, [&](std::size_t index, auto const& value, std::uint64_t count) {
-                buckets.push_back(
-                    {index, value ? std::optional{to_double(*value)} : std::nullopt, count});
+            *spread, [&](std::size_t index, auto const& value, std::uint64_t count, auto middle) {
+                buckets.push_back({index, value ? std::optional{to_double(*value)} : std::nullopt,
+                                   count, to_double(middle)});
             });
     });
 }

@@ -99,13 +99,9 @@ BOOST_DESCRIBE_STRUCT(result_line, (),
                        threads, pooled, noise, warnings, output, lost_events, attempt,
                        replaces_damaged, checksum, fingerprint, runsheet_end))
 
-template <class Struct, class Value>
-Struct owner_of(Value Struct::* member);
-
 /// The key of a member of one of these structs.
 template <auto Member>
 inline constexpr std::string_view key_of =
-    boost::describe::descriptor_by_pointer<public_members<decltype(owner_of(Member))>,
-                                           Member>::name;
+    boost::describe::descriptor_by_pointer<public_members<owner_of<Member>>, Member>::name;
 
 } // namespace runsheet::detail

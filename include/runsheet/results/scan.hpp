@@ -4,8 +4,6 @@
 #include <runsheet/posix/file.hpp>
 #include <runsheet/results/line_text.hpp>
 
-#include <boost/describe/enum_from_string.hpp>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

@@ -1,9 +1,11 @@
 #pragma once
 // What one experiment has measured of one key.
+#include <runsheet/results/noise.hpp>
 #include <runsheet/results/pass.hpp>
 #include <runsheet/results/reading.hpp>
 #include <runsheet/schema/columns.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -32,9 +34,14 @@ struct series {
         values.push_back(std::move(taken.value));
     }
 
+    void take_reason(sample_info const& info) {
+        auto const reason = info.missing.find(describes.key);
+        if (reason != info.missing.end()) why_missing = reason->second;
+    }
+
     void add_to_pool(bucket const& part) {
         auto const [held, added] = pool.emplace(part.index, part);
-        if (!added) held->second.count += part.count;
+        if (!added) held->second.add(part);
     }
 
     [[nodiscard]] std::optional<double> first_number() const {
@@ -52,6 +59,14 @@ struct series {
             if (seen >= nearest_rank(count, describes.percentile)) return each.value;
         }
         return std::nullopt;
+    }
+
+    /// The median of the samples; for a peak the greatest, and for a percentile `pooled`.
+    [[nodiscard]] std::optional<double> figure() const {
+        if (describes.percentile != 0) return pooled();
+        auto const all = numbers();
+        if (describes.combines_as == kind::peak && !all.empty()) return std::ranges::max(all);
+        return median(all);
     }
 
     [[nodiscard]] std::vector<double> numbers() const {

@@ -25,15 +25,15 @@ inline std::string heading_of(column const& key) {
     return std::string{heading};
 }
 
-/// The median, per iteration for a counter. Where that would hide the rare and large, it is instead
-/// the greatest peak, a percentile of all samples together, or a mean.
-inline std::string figure_of(series const& of, std::vector<double> const& numbers,
-                             double iterations) {
+/// Per iteration for a counter, and by its mean if its median would hide a rare count.
+inline std::string figure_text(series const& of, std::vector<double> const& numbers,
+                               double iterations) {
     column const& key = of.describes;
-    if (key.percentile != 0) return of.pooled() ? scaled(of.pooled().value_or(0), key.unit) : "-";
-    if (key.combines_as == kind::peak) return scaled(std::ranges::max(numbers), key.unit);
+    auto const figure = of.figure();
+    if (!figure) return "-";
+    double const middle = *figure;
+    if (key.percentile != 0 || key.combines_as == kind::peak) return scaled(middle, key.unit);
 
-    double const middle = median(numbers).value_or(0);
     double const sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
     std::string const share =
         numbers.size() == of.values.size() ? "" : " in " + std::to_string(numbers.size());
@@ -48,7 +48,7 @@ inline shown_value show(series const& of, double iterations) {
     if (auto const numbers = of.numbers(); !numbers.empty()) {
         bool const always_zero =
             std::ranges::all_of(numbers, [](double value) { return value == 0; });
-        return {heading_of(of.describes), figure_of(of, numbers, iterations),
+        return {heading_of(of.describes), figure_text(of, numbers, iterations),
                 !detail || !always_zero};
     }
     // A probe's flag, such as cuda_incomplete, matters if any sample raised it.

@@ -11,11 +11,13 @@ namespace detail {
 
 template <class Field, class Schema>
 constexpr bool is_null(Schema const& row) {
+    using path = typename Field::path_type;
+    if constexpr (knows_missing<Schema> && !optional_itself<path>) {
+        if (row.info.missing.contains(Field::key)) return true;
+    }
     // g++ cannot compare a temporary's address with null in a constant expression, so avoid asking.
-    if constexpr (Field::path_type::nullable) {
-        return Field::path_type::find(row) == nullptr;
-    } else if constexpr (knows_missing<Schema>) {
-        return row.info.missing.contains(Field::key);
+    if constexpr (path::nullable) {
+        return path::find(row) == nullptr;
     } else {
         return false;
     }

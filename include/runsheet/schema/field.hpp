@@ -110,7 +110,7 @@ struct field {
     /// Calls `visit(value)`, or `visit(std::nullopt)` where the value is null.
     template <class Schema, class Visitor>
     static constexpr void read(Schema const& row, Visitor&& visit) {
-        if constexpr (!Path::nullable && knows_missing<Schema>) {
+        if constexpr (!optional_itself<Path> && knows_missing<Schema>) {
             if (row.info.missing.contains(key)) return visit(std::nullopt);
         } else if constexpr (Figure == figure::derived && knows_missing<Schema>) {
             auto const null = row.info.missing.find(key);

@@ -46,15 +46,18 @@ namespace detail {
 
 constexpr bool has(trait all, trait wanted) { return (all | wanted) == all; }
 
-template <class Schema, class Value>
-constexpr trait traits_of_owner(Value Schema::* /*member*/) {
-    return schema_traits<Schema>;
-}
+template <class Struct, class Value>
+Struct struct_with(Value Struct::* member);
+
+/// The struct that declares a member.
+template <auto Member>
+using owner_of = decltype(detail::struct_with(Member));
 
 /// A key has the traits of every member on the way to it.
 template <class... Members>
 constexpr trait traits_along(boost::mp11::mp_list<Members...> /*members*/) {
-    return (trait{} | ... | (member_traits<Members::pointer> | traits_of_owner(Members::pointer)));
+    return (trait{} | ... |
+            (member_traits<Members::pointer> | schema_traits<owner_of<Members::pointer>>));
 }
 
 } // namespace detail

@@ -72,9 +72,6 @@ inline void add_combinations(benchmark_definition& to,
     }
 }
 
-template <class Schema, class Value>
-Schema schema_with(Value Schema::* member);
-
 template <class Fields>
 concept one_summed_duration =
     mp::mp_size<Fields>::value == 1 && duration<typename mp::mp_front<Fields>::value_type> &&
@@ -160,7 +157,7 @@ public:
     /// tracing.
     template <auto Member, auto... Inner>
     benchmark_handle timed_by() const {
-        using owner = decltype(detail::schema_with(Member));
+        using owner = detail::owner_of<Member>;
         using found = detail::fields_at<owner, Member, Inner...>;
         static_assert(detail::one_summed_duration<found>,
                       "runsheet: timed_by takes a described duration that is added to, and not a "

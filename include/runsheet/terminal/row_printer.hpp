@@ -1,6 +1,6 @@
 #pragma once
 // A table whose rows are printed before the later ones are known.
-#include <runsheet/terminal/table.hpp>
+#include <runsheet/terminal/text_width.hpp>
 
 #include <boost/describe/class.hpp>
 

@@ -41,12 +41,14 @@ public:
             if (open) added.clear();
             timings_.push_back(std::move(added));
         }
+        has_varying_count_ = std::ranges::any_of(
+            counts(), [](finding const& row) { return row.measured && !row.is_counted_apart; });
     }
 
     [[nodiscard]] std::string const& id() const { return id_; }
     [[nodiscard]] result const& first_old() const { return before_.front(); }
 
-    /// `--key` has named a figure of one that is no count, such as a peak, and so needs pairs.
+    /// `--key` has named a figure of a counting pass that is no count, such as a peak.
     [[nodiscard]] bool needs_counting_pass() const {
         return std::ranges::any_of(timings_, [&](timing const& at) {
             metric const* const key = first_old().find(at.shown.key);
@@ -54,11 +56,12 @@ public:
         });
     }
 
-    /// How many timings are not yet sure.
+    /// How many timings are not yet sure. Counts that vary stand for one more, up to the first
+    /// look.
     [[nodiscard]] std::size_t open() const {
-        return stopped_
-                   ? 0
-                   : static_cast<std::size_t>(std::ranges::count(timings_, true, &timing::open));
+        if (stopped_) return 0;
+        return static_cast<std::size_t>(std::ranges::count(timings_, true, &timing::open)) +
+               (has_varying_count_ && before_.size() <= first_look ? 1U : 0U);
     }
 
     /// `risk` is each timing's, over all the looks at it.
@@ -139,13 +142,14 @@ public:
 private:
     /// Pairs that gave no ratio may outnumber those that did by fewer than this.
     static constexpr std::size_t most_misses = 3;
+    static constexpr std::size_t first_look = 7;
 
     struct timing {
         finding shown;
         bool open;
         result_list before{}; ///< Of the pairs that measured it, as is `after`.
         result_list after{};
-        std::size_t next_look = 7;
+        std::size_t next_look = first_look;
         std::size_t looked_at = 0;
         std::size_t misses = 0;
         std::optional<finding> last_miss{};
@@ -195,6 +199,7 @@ private:
     std::optional<finding> stopped_;
     std::size_t misses_ = 0;
     bool old_has_failed_ = false;
+    bool has_varying_count_ = false;
     std::deque<result> before_;
     std::deque<result> after_;
     std::vector<timing> timings_;

@@ -95,6 +95,13 @@ finding compare_closely(std::vector<double> before, std::vector<double> after, f
     return row;
 }
 
+/// Samples pair by position, so the side with fewer runs gives them again, and no run is left out.
+std::vector<double> samples_to_pair(result_list side, result_list const& other,
+                                    std::string const& name) {
+    for (std::size_t again = 0; side.size() < other.size(); ++again) side.push_back(side[again]);
+    return observed_count{side, name}.per_iteration;
+}
+
 /// Empty if both sides have a figure of this counting pass. A gate must not pass for lack of
 /// Valgrind, or of a flag.
 std::optional<finding> lack_of_count(result const& before, result const& after, metric const& key,
@@ -140,7 +147,8 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
         return {row};
     }
     if (has(key.traits, trait::repeats_closely) && !older.per_iteration.empty())
-        return {compare_closely(older.per_iteration, newer.per_iteration, row,
+        return {compare_closely(samples_to_pair(before, after, key.key),
+                                samples_to_pair(after, before, key.key), row,
                                 options.min_count_change)};
     // A counting pass makes the same calls each time, so even a count that varies repeats.
     if (key.is_counted_apart() && older.iterations == newer.iterations && !is_steady(older) &&
@@ -168,9 +176,10 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
         return found;
     row.key = "first_" + key.key;
     auto const first = compare_exactly(older.first, newer.first, row);
-    if (first &&
-        !(exact && exact->old_value == first->old_value && exact->new_value == first->new_value))
-        found.push_back(*first);
+    bool const is_said = first && exact && exact->old_value == first->old_value &&
+                         exact->new_value == first->new_value && !is_ignored(exact->key, options) &&
+                         std::ranges::count(options.keys, row.key) == 0;
+    if (first && !is_said) found.push_back(*first);
     if (!first && is_constant(older.first) && !newer.first.empty()) {
         row.outcome = verdict::unsure;
         row.old_value = older.first.front();
@@ -180,11 +189,14 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
     return found;
 }
 
-/// Of the runs of `ab`, only the first has the counting passes.
+/// The runs that counted it in full, if any did. Under `ab`, only the first has the counting
+/// passes.
 result_list having(result_list const& side, metric const& key) {
     result_list some = side;
-    if (key.is_counted_apart())
-        std::erase_if(some, [&](result const* run) { return run->find(key.key) == nullptr; });
+    std::erase_if(some, [&](result const* run) {
+        metric const* const own = run->find(key.key);
+        return own == nullptr ? key.is_counted_apart() : incomplete_mark(*run, *own) != nullptr;
+    });
     return some.empty() ? side : some;
 }
 

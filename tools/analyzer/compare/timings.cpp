@@ -14,7 +14,9 @@ namespace {
 /// Why a result has no whole figure for a key; empty if it has one.
 std::string why_lacking(result const& of, level const& found, std::string const& side) {
     if (found.middles.empty()) {
-        std::string const reason = found.key != nullptr ? found.key->why_missing : "";
+        std::string reason = found.key != nullptr ? found.key->why_missing : "";
+        if (found.key != nullptr && reason.empty())
+            reason = total_behind(of, *found.key).why_missing;
         return "not measured in the " + side + " result" + (reason.empty() ? "" : ": " + reason);
     }
     metric const* const mark = incomplete_mark(of, *found.key);

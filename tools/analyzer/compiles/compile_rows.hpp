@@ -83,6 +83,23 @@ public:
         (is_compile ? its.story.compiles : its.story.breaks).push_back(row.values);
     }
 
+    [[nodiscard]] bool shares_an_attempt_with(compile_rows const& other) const {
+        return std::ranges::any_of(attempts_, [&](auto const& own) {
+            auto const theirs = other.attempts_.find(own.first);
+            return theirs != other.attempts_.end() &&
+                   std::ranges::any_of(own.second, [&](auto const& tried) {
+                       return theirs->second.contains(tried.first);
+                   });
+        });
+    }
+
+    /// Adds another part of the same input. A table that both have counts once.
+    void merge(compile_rows other) {
+        for (auto& [id, tries] : other.attempts_) {
+            for (auto& [name, more] : tries) attempts_[id][name].merge(std::move(more));
+        }
+    }
+
     /// By id.
     [[nodiscard]] std::map<std::string, compile_story const*> latest() const {
         std::map<std::string, compile_story const*> found;
@@ -113,6 +130,16 @@ private:
         bool is_chosen = false;
         double order = 0;
         compile_story story{};
+
+        void merge(attempt more) {
+            is_chosen = is_chosen || more.is_chosen;
+            order = std::max(order, more.order);
+            story.run = more.story.run;
+            if (story.compiles.empty()) story.compiles = std::move(more.story.compiles);
+            if (story.breaks.empty()) story.breaks = std::move(more.story.breaks);
+            story.counted_compiles = std::max(story.counted_compiles, more.story.counted_compiles);
+            story.counted_breaks = std::max(story.counted_breaks, more.story.counted_breaks);
+        }
     };
 
     selection chosen_;

@@ -130,7 +130,7 @@ bool are_parts_of_one(compile_rows const& one, compile_rows const& other) {
                                        other_id != without_rank(other_id) &&
                                        without_rank(id) == without_rank(other_id);
             bool const is_same_run = story->run == other_story->run &&
-                                     story->compiles.empty() != other_story->compiles.empty();
+                                     (story->compiles.empty() || other_story->compiles.empty());
             if (!is_other_rank && !is_same_run) return false;
         }
     }
@@ -141,6 +141,10 @@ compile_rows read_compiles(input const& from) {
     compile_rows rows{from.chosen};
     load_results(from, {[&](result const& measured) { rows.add(measured); }, [](std::size_t) {},
                         [&](event const& row, source const&) { rows.add(row); }});
+    return rows;
+}
+
+void require_compiles(compile_rows const& rows, input const& from) {
     if (rows.latest().empty()) {
         throw std::invalid_argument{
             "there are no compiles in " + joined(from.paths) +
@@ -148,7 +152,6 @@ compile_rows read_compiles(input const& from) {
                  ? "; give the folder that runsheet-torch wrote, or a TORCH_TRACE log"
                  : " for" + from.chosen.described())};
     }
-    return rows;
 }
 
 } // namespace
@@ -203,12 +206,19 @@ answer show_compiles(compile_rows const* older, compile_rows const& newer, bool 
 }
 
 answer make_compiles(input const& from, bool for_people) {
-    if (from.paths.size() == 2) {
-        compile_rows const older = read_compiles({{from.paths.front()}, from.chosen});
-        compile_rows const newer = read_compiles({{from.paths.back()}, from.chosen});
-        if (!are_parts_of_one(older, newer)) return show_compiles(&older, newer, for_people);
+    bool const has_two = from.paths.size() == 2;
+    input const last = has_two ? input{{from.paths.back()}, from.chosen} : from;
+    compile_rows rows = read_compiles(last);
+    if (has_two) {
+        input const first{{from.paths.front()}, from.chosen};
+        compile_rows older = read_compiles(first);
+        if (!rows.shares_an_attempt_with(older))
+            require_compiles(older, first), require_compiles(rows, last);
+        if (!are_parts_of_one(older, rows)) return show_compiles(&older, rows, for_people);
+        rows.merge(std::move(older));
     }
-    return show_compiles(nullptr, read_compiles(from), for_people);
+    require_compiles(rows, from);
+    return show_compiles(nullptr, rows, for_people);
 }
 
 } // namespace runsheet::detail::analyzer

@@ -10,7 +10,8 @@ namespace runsheet::detail::analyzer {
 /// table with all.
 answer show_compiles(compile_rows const* older, compile_rows const& newer, bool for_people);
 
-/// Two paths are the old and the new side. Throws if nothing of PyTorch's is in one.
+/// Two paths are the old and the new side, unless they are parts of one run. Throws if nothing of
+/// PyTorch's is in one.
 answer make_compiles(input const& from, bool for_people);
 
 } // namespace runsheet::detail::analyzer

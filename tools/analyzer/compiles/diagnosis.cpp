@@ -1,5 +1,6 @@
 #include "compiles/diagnosis.hpp"
 
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/metrics/graph_breaks.hpp>
 
 #include <algorithm>
@@ -13,6 +14,19 @@ namespace runsheet::detail::analyzer {
 namespace {
 
 std::string first_line_of(std::string_view text) { return std::string{take_until(text, "\n")}; }
+
+/// PyTorch's reason for a recompile, without what differs from one to the next.
+std::string guard_in(std::string const& reason) {
+    std::string_view rest = reason;
+    if (rest.find_first_not_of("0123456789/!") == rest.find(": ")) take_until(rest, ": ");
+    for (std::string_view const values : {"  #", " == ", ". expected", ", type="})
+        rest = rest.substr(0, rest.find(values));
+    // Such as `___check_obj_id(fn, 140230)`, which holds an address.
+    auto const last = rest.find_last_not_of("0123456789)");
+    bool const has_address = last != std::string_view::npos && rest.size() - last > 8 &&
+                             rest.substr(0, last + 1).ends_with(", ");
+    return has_address ? std::string{rest.substr(0, last - 1)} + ')' : std::string{rest};
+}
 
 /// Adds up the rows of one story.
 class fact_sums {
@@ -175,18 +189,6 @@ private:
 };
 
 } // namespace
-
-std::string guard_in(std::string const& reason) {
-    std::string_view rest = reason;
-    if (rest.find_first_not_of("0123456789/!") == rest.find(": ")) take_until(rest, ": ");
-    for (std::string_view const values : {"  #", " == ", ". expected", ", type="})
-        rest = rest.substr(0, rest.find(values));
-    // Such as `___check_obj_id(fn, 140230)`, which holds an address.
-    auto const last = rest.find_last_not_of("0123456789)");
-    bool const has_address = last != std::string_view::npos && rest.size() - last > 8 &&
-                             rest.substr(0, last + 1).ends_with(", ");
-    return has_address ? std::string{rest.substr(0, last - 1)} + ')' : std::string{rest};
-}
 
 std::vector<compile_fact> diagnose(compile_story const& story) {
     fact_sums sums;

@@ -32,7 +32,4 @@ struct compile_fact {
 /// By topic, and then by place in the source.
 std::vector<compile_fact> diagnose(compile_story const& story);
 
-/// PyTorch's reason for a recompile, without what differs from one to the next.
-std::string guard_in(std::string const& reason);
-
 } // namespace runsheet::detail::analyzer

@@ -137,7 +137,7 @@ answer export_clickhouse(std::vector<std::string> const& paths, std::string cons
         throw std::invalid_argument{
             "-o must name a new folder, an empty one or an earlier export, which " + folder +
             " is not"};
-    relations const loaded{paths, true};
+    relations const loaded{paths, true, true};
     for (auto const& draft : drafts) fs::remove(draft);
     answer reply;
     table& written = reply.tables.emplace_back();

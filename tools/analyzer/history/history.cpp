@@ -4,6 +4,7 @@
 #include "compare/keys.hpp"
 #include "history/change_points.hpp"
 #include "history/machine_speed.hpp"
+#include "input/labelled_keys.hpp"
 #include "model/grouped.hpp"
 #include "output/rows.hpp"
 #include "verdict/judge.hpp"
@@ -49,9 +50,8 @@ struct relative_series {
     }
 };
 
-/// Without `--key`, its times and counts, as `compare` takes them.
-std::vector<std::string> keys_to_follow(result const& of, gate_options const& options) {
-    if (!options.keys.empty()) return options.keys;
+/// Its times and counts, as `compare` takes them without `--key`.
+std::vector<std::string> usual_keys(result const& of, gate_options const& options) {
     std::vector<std::string> names{of.time_key};
     if (of.time_key != gpu_key) names.emplace_back(gpu_key);
     for (auto const& key : of.metrics) {
@@ -71,39 +71,55 @@ std::size_t run_history::add(result const& measured) {
     auto& began = runs_[known->second].place_in_time;
     if (measured.place_in_time() && (!began || measured.place_in_time() < began))
         began = measured.place_in_time();
-    origins_.push_back({known->second, machines_.add(measured), commit_of(measured), std::nullopt});
-    if (auto const slowness = level_of(measured, wall_key).slowness; !slowness.empty())
-        origins_.back().slowness = mean_estimate(slowness, taking::middle).centre;
+    origins_.push_back({known->second, machines_.add(measured), commit_of(measured)});
     // The two programs of `ab` take turns, which is no history of either.
-    if (measured.how == status::ok && is_null(value_in(measured.labels, ab_side_label))) {
-        for (auto const& name : keys_to_follow(measured, options_)) add_point(measured, name);
-    }
+    if (measured.how == status::ok && !measured.ambiguous &&
+        is_null(value_in(measured.labels, ab_side_label)))
+        add_points(measured);
     return origins_.back().machine;
 }
 
-void run_history::add_point(result const& measured, std::string const& name) {
+void run_history::add_points(result const& measured) {
+    if (options_.keys.empty()) {
+        for (auto const& name : usual_keys(measured, options_)) add_point(measured, name);
+        return;
+    }
+    result labelled = measured;
+    for (auto const& given : options_.keys) {
+        auto const names = expand_labels({given}, {&measured}).all;
+        add_label_keys(labelled, names);
+        for (auto const& name : names) {
+            if (add_point(labelled, name)) keys_found_.insert(given);
+        }
+    }
+}
+
+bool run_history::add_point(result const& measured, std::string const& name) {
     level const found = level_of(measured, name);
-    if (found.middles.empty() || incomplete_mark(measured, *found.key) != nullptr) return;
-    keys_found_.insert(name);
+    if (found.middles.empty() || incomplete_mark(measured, *found.key) != nullptr) return false;
     metric const* const given = measured.find(name);
     std::string const& shown = given != nullptr ? found.key->key : name;
-    if (is_ignored(name, options_) || is_ignored(shown, options_)) return;
+    if (is_ignored(name, options_) || is_ignored(shown, options_)) return true;
     // Another version of a tool may mean something else by the key.
     auto& keys = series_[experiment_of(measured)];
     std::string const identity = shown + '\n' + found.key->unit + '\n' + found.key->convention;
     auto held = keys.find(identity);
     if (held == keys.end()) {
         finding about = finding_for(measured.id, shown, found.key, found.key, options_.directions);
-        about.is_count = (given != nullptr ? given : found.key)->is_count();
+        about.is_count =
+            given != nullptr ? total_behind(measured, *given).is_count() : found.key->is_count();
         about.repeats_closely = has(found.key->traits, trait::repeats_closely);
         about.follows_cpu_speed = about.follows_cpu_speed && !about.is_count;
         held = keys.emplace(identity, key_series{std::move(about)}).first;
     }
     // The middle of a rare count is 0.
     bool const by_mean = held->second.about.is_count && !found.means.empty();
-    held->second.points.push_back({origins_.size() - 1, by_mean
-                                                            ? found.key->summary().mean.value_or(0)
-                                                            : found.value().value_or(0)});
+    point added{origins_.size() - 1,
+                (by_mean ? found.key->summary().mean : found.value()).value_or(0), std::nullopt};
+    if (!found.slowness.empty())
+        added.slowness = mean_estimate(found.slowness, taking::middle).centre;
+    held->second.points.push_back(added);
+    return true;
 }
 
 void run_history::add_changes(finding const& about, std::vector<point> const& points,
@@ -112,7 +128,7 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
     std::ranges::transform(points, figures.begin(), &point::value);
     relative_series const series{std::move(figures)};
     paced_series paced{series.values, {}, about.unit == "s"};
-    for (auto const& at : points) paced.slowness.push_back(origins_[at.origin].slowness);
+    for (auto const& at : points) paced.slowness.push_back(at.slowness);
     double const least = std::log1p(about.repeats_closely ? options_.min_count_change
                                     : about.is_count      ? 0
                                                           : options_.min_change);

@@ -38,12 +38,12 @@ private:
         std::size_t run;
         std::size_t machine;
         std::string commit;
-        std::optional<double> slowness; ///< The logarithm of its reference time.
     };
 
     struct point {
         std::size_t origin;
         double value;
+        std::optional<double> slowness; ///< The logarithm of its reference time.
     };
 
     /// One key of one experiment, on all machines.
@@ -52,7 +52,9 @@ private:
         std::vector<point> points{};
     };
 
-    void add_point(result const& measured, std::string const& name);
+    void add_points(result const& measured);
+    /// False if the result lacks that number.
+    bool add_point(result const& measured, std::string const& name);
     void add_changes(finding const& about, std::vector<point> const& points,
                      std::string const& machine, std::vector<entries>& rows) const;
 

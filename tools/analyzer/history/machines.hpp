@@ -17,7 +17,7 @@ namespace runsheet::detail::analyzer {
 /// each job, so hosts that seldom come back count as one.
 class machines {
 public:
-    /// Returns a number for `name`.
+    /// Returns its machine's position in `names()`.
     std::size_t add(result const& measured) {
         std::vector<std::string> parts;
         for (char const* const part : {"host", "cpu", "cpus", "gpu", "build_type"})

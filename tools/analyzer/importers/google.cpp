@@ -6,6 +6,7 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <ctime>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,6 +18,17 @@
 
 namespace runsheet::detail::analyzer {
 namespace {
+
+/// Reads `2018-06-25 12:43:51`, which it takes for UTC, and `2026-12-25T07:39:00+01:00`.
+std::optional<double> parse_date(std::string text) {
+    if (text.size() > 10 && text[10] == 'T') text[10] = ' ';
+    std::tm parts{};
+    char const* const rest = strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &parts);
+    if (rest == nullptr) return std::nullopt;
+    std::tm zone{};
+    long const offset = strptime(rest, "%z", &zone) != nullptr ? zone.tm_gmtoff : 0;
+    return static_cast<double>(timegm(&parts) - offset);
+}
 
 /// Gathers one document's rows into a result for each benchmark.
 class google_importer {

@@ -4,6 +4,7 @@
 #include "input/json_parser.hpp"
 #include "model/result.hpp"
 
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/metrics/compile_phases.hpp>
 #include <runsheet/metrics/graph_breaks.hpp>
 
@@ -140,18 +141,14 @@ private:
         if (!compile_phases::is_wanted(name)) return;
         auto const timed = parser_.parse(report.text);
         if (!timed) throw bad_record{"its payload is cut short, or not valid JSON"};
-        auto const figure = [](json_node const& node) {
-            auto const number = node.number();
-            if (number && (*number < 0 || *number >= 9e15))
-                throw bad_record{"a time is out of range"};
-            return number;
-        };
-        std::chrono::microseconds const at{std::llround(figure((*timed)["ts"]).value_or(0))};
+        std::chrono::microseconds const at{
+            std::llround(in_range("ts", (*timed)["ts"].number()).value_or(0))};
         compile_phases& phases = report.from->phases;
         std::string const kind = (*timed)["ph"].text();
         if (kind == "B") phases.begin(name, at);
         if (kind == "E") phases.end(name, at);
-        phases.add_instant(name, [&](char const* key) { return figure((*timed)["args"][key]); });
+        phases.add_instant(
+            name, [&](char const* key) { return in_range(key, (*timed)["args"][key].number()); });
     }
 
     std::map<std::string, writer> writers_; ///< By process id.

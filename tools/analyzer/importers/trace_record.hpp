@@ -18,6 +18,13 @@
 
 namespace runsheet::detail::analyzer {
 
+/// A time or a count of the log, which must fit an integer.
+inline std::optional<double> in_range(char const* name, std::optional<double> number) {
+    if (number && (*number < 0 || *number >= exact_integers))
+        throw bad_record{std::string{name} + " is out of range"};
+    return number;
+}
+
 /// `V1225 07:42:21.610000 9654 torch/_dynamo/utils.py:2009] {...}`
 struct trace_line {
     std::string_view when;
@@ -55,7 +62,7 @@ public:
 
     template <std::integral T>
     std::optional<T> value(char const* name) {
-        auto const number = checked(name, field(name).number());
+        auto const number = in_range(name, field(name).number());
         return number ? std::optional{static_cast<T>(*number)} : std::nullopt;
     }
 
@@ -71,7 +78,7 @@ public:
         bool const old = !fields_[name].exists() && older.contains(name);
         auto number = field(old ? older.at(name) : name).number();
         if (number && old) *number *= 1e6;
-        if (!checked(name, number)) return std::nullopt;
+        if (!in_range(name, number)) return std::nullopt;
         return std::chrono::microseconds{std::llround(number.value_or(0))};
     }
 
@@ -86,12 +93,6 @@ public:
     }
 
 private:
-    static std::optional<double> checked(char const* name, std::optional<double> number) {
-        if (number && (*number < 0 || *number >= exact_integers))
-            throw bad_record{std::string{name} + " is out of range"};
-        return number;
-    }
-
     json_node field(char const* name) {
         if (!fields_[name].exists()) (absent_ += absent_.empty() ? "" : ", ") += name;
         return fields_[name];

@@ -9,7 +9,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
+#include <vector>
 
 namespace runsheet::detail::analyzer {
 
@@ -20,13 +23,7 @@ public:
 
     /// Gives `row` its identity.
     bool is_fresh(event& row) {
-        entries sorted = row.values;
-        std::ranges::sort(sorted, {}, &entry::name);
-        for (auto& one : sorted) {
-            if (std::holds_alternative<double>(one.value))
-                one.value = whole_cell(number_of(one.value));
-        }
-        row.identity = short_digest(json_of(row.table) + json_of(entries_json(sorted)));
+        row.identity = digest_of(row);
         if (!store_) store_ = std::make_unique<store>();
         store& seen = *store_;
         seen.add.bind(0, row.identity), seen.add.bind(1, file_);
@@ -43,7 +40,31 @@ public:
     }
 
 private:
-    /// In a temporary database, so that memory does not grow with the events. `here` counts a row
+    /// The same whatever the order of the keys and the spelling of the numbers.
+    std::string digest_of(event const& row) {
+        sorted_.clear();
+        for (auto const& one : row.values) sorted_.push_back(&one);
+        std::ranges::sort(sorted_, {},
+                          [](entry const* one) { return std::string_view{one->name}; });
+        text_.clear();
+        text_buffer out{text_};
+        put_json(out, row.table);
+        out.put("{");
+        std::string_view separator;
+        for (auto const* const one : sorted_) {
+            out.put(std::exchange(separator, ","));
+            put_json(out, one->name);
+            out.put(":");
+            std::holds_alternative<double>(one->value)
+                ? put_json(out, whole_cell(number_of(one->value)))
+                : put_json(out, one->value);
+        }
+        out.put("}");
+        out.flush();
+        return short_digest(text_);
+    }
+
+    /// In a temporary database, so that memory is bounded. `here` counts a row
     /// in the latest file that had it, and `most` in whichever earlier file had the most.
     struct store {
         connection database = opened();
@@ -55,6 +76,7 @@ private:
         static connection opened() {
             connection fresh{"", true};
             fresh.run("pragma journal_mode = off");
+            fresh.run("pragma cache_size = -65536"); // In KiB. Digests come in no order.
             fresh.run("create table seen (digest primary key, file, here, most) without rowid");
             fresh.run("begin");
             return fresh;
@@ -62,6 +84,8 @@ private:
     };
 
     std::unique_ptr<store> store_;
+    std::vector<entry const*> sorted_;
+    std::string text_;
     std::int64_t file_ = 0;
 };
 

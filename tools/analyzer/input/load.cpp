@@ -33,6 +33,8 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
     };
     std::map<std::string, double> seen;
     event_copies events;
+    // A copy is in another file than the original.
+    bool const needs_identity = into.names_events || (into.drops_copies && sources.size() > 1);
     std::set<std::string> folders_read;
     std::vector<std::string> left_out;
     for (auto const& source : sources) {
@@ -47,7 +49,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
                                }
                            },
                            [&](event row) {
-                               if (!into.names_events || events.is_fresh(row))
+                               if (!needs_identity || events.is_fresh(row))
                                    into.on_event(std::move(row), source);
                            },
                            warn};

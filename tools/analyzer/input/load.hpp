@@ -13,7 +13,8 @@ namespace runsheet::detail::analyzer {
 struct consumer {
     std::function<void(result)> on_result;
     std::function<void(event, source const&)> on_event;
-    bool names_events = true; ///< False passes copies on too, which is much less work.
+    bool drops_copies = true;  ///< False passes copies of events on too, which is much less work.
+    bool names_events = false; ///< Gives each event its `identity`.
 };
 
 /// What comes twice is passed on once. Throws unless each path gives something. Returns the

@@ -1,16 +1,16 @@
 #include "machine/profile.hpp"
 
+#include "machine/foreground.hpp"
 #include "machine/installed_file.hpp"
 #include "machine/process_traces.hpp"
+#include "machine/single_run.hpp"
 #include "model/costs.hpp"
 #include "output/print_answer.hpp"
 #include "output/rows.hpp"
 
 #include <runsheet/posix/environment.hpp>
-#include <runsheet/posix/foreground.hpp>
 #include <runsheet/posix/work_folder.hpp>
 #include <runsheet/record/events.hpp>
-#include <runsheet/results/single_run.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
 #include <algorithm>
@@ -79,7 +79,7 @@ void write_profile(single_run const& run, command_end const& end, process_traces
     if (end.status != 0)
         result.end_as(WIFSIGNALED(end.status) ? status::crashed : status::error,
                       describe_ending(end.status));
-    run.finish(single_sample(measured), result, {}, true);
+    run.finish(measured, result);
     result.shown.clear(); // The kernels take the table's place.
     print(stderr,
           kernels_text(found.kernels) + totals_text(end, found.totals) + run.summary_of(result));

@@ -9,6 +9,13 @@ std::string per_iteration_name(std::string_view key) {
     return "per_iter_" + std::string{key.substr(key.starts_with(total) ? total.size() : 0)};
 }
 
+metric const& total_behind(result const& of, metric const& key) {
+    auto const total = std::ranges::find_if(of.metrics, [&](metric const& other) {
+        return other.combines_as == kind::counter && per_iteration_name(other.key) == key.key;
+    });
+    return total != of.metrics.end() ? *total : key;
+}
+
 std::string context_column(std::string_view name) {
     constexpr std::array<std::string_view, 9> plain{
         "host", "os", "cpu", "cpus", "gpu", "gpu_driver", "compiler", "build_type", "isolated"};

@@ -249,6 +249,9 @@ std::string commit_of(result const& of);
 /// Gives each counter its per-iteration twin, unless the file had one, and lists the raised marks.
 void derive_keys(result& of);
 
+/// The counter of which `key` is the value per iteration, or else `key` itself.
+metric const& total_behind(result const& of, metric const& key);
+
 /// One row of an event table.
 struct event {
     std::string table;

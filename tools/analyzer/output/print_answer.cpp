@@ -1,5 +1,7 @@
 #include "output/print_answer.hpp"
 
+#include "output/aligned_columns.hpp"
+
 #include "output/output.hpp"
 
 #include <runsheet/format/csv.hpp>
@@ -7,7 +9,6 @@
 #include <runsheet/terminal/console.hpp>
 #include <runsheet/terminal/printable.hpp>
 #include <runsheet/terminal/scaled.hpp>
-#include <runsheet/terminal/table.hpp>
 
 #include <array>
 #include <bit>

@@ -1,7 +1,9 @@
 #include "speedup/speedup.hpp"
 
 #include "compare/differences.hpp"
+#include "compare/gate.hpp"
 #include "compare/keys.hpp"
+#include "compare/pairing.hpp"
 #include "compare/timings.hpp"
 #include "input/result_store.hpp"
 #include "model/inference.hpp"
@@ -116,7 +118,7 @@ public:
             ". The error is one standard error between processes, and needs several a side.");
         if (!any_speedup_) {
             made_.notes.emplace_back("No speedup could be computed.");
-            made_.exit_status = 2;
+            made_.exit_status = exit_unusable;
         }
         return std::move(made_);
     }
@@ -187,6 +189,8 @@ private:
             return {std::nullopt, "several benchmarks have this name"};
         result const before = results_.whole(baseline);
         result const after = results_.whole(&measured);
+        if (lacked_cuda(before) != lacked_cuda(after))
+            return {std::nullopt, "CUDA could not start for one of the two"};
         std::string const key = options_->key.empty() ? after.time_key : options_->key;
         keys_used_.insert(key);
         finding const found = compare_levels({&before, &after}, key, options_->directions);

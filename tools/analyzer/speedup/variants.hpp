@@ -21,7 +21,7 @@ struct speedup_options {
     std::string baseline{};
     std::string baseline_run{}; ///< `same`, `oldest` or `latest`; empty for the usual one.
     std::string key{};          ///< Empty for the time by each experiment's clock.
-    std::string report{};       ///< Empty for both the latest run and the result_store.
+    std::string report{};       ///< Empty for both the latest run and the history.
     given_directions directions{};
     bool for_people = false;
     std::vector<std::string> backends{};

@@ -78,7 +78,7 @@ public:
             database.run("alter table " + sqlite_name(name_) + " add column " + definition);
     }
 
-    void insert(status_line& progress) const {
+    void insert(status_line& progress, bool only_new) const {
         auto note = database_->prepare("insert or ignore into runsheet_loaded values (?)");
         auto add = database_->prepare("insert into " + sqlite_name(name_) + " (" + joined(names_) +
                                       ") values (" +
@@ -88,9 +88,11 @@ public:
             if (++done % 1024 == 0 && progress.due())
                 progress.show("runsheet: stored " + std::to_string(done) + " of " +
                               std::to_string(rows_->size()) + " rows of " + printable(name_));
-            note.bind(0, row.front().value);
-            note.step();
-            if (sqlite3_changes(database_->get()) == 0) return;
+            if (only_new) {
+                note.bind(0, row.front().value);
+                note.step();
+                if (sqlite3_changes(database_->get()) == 0) return;
+            }
             for (std::size_t i = 0; i < slots_.size(); ++i) add.bind(i, row[slots_[i]].value);
             add.step();
         });
@@ -154,7 +156,8 @@ void check_database(connection const& database) {
     }
 }
 
-void store(connection const& database, relations const& loaded) {
+void store(connection const& database, relations const& loaded, bool is_kept) {
+    if (is_kept) database.run("pragma cache_size = -65536"); // In KiB. Ids come in no order.
     database.run("begin immediate");
     database.run("pragma application_id = " + json_of(database_mark));
     database.run("pragma user_version = " + json_of(database_version));
@@ -162,7 +165,7 @@ void store(connection const& database, relations const& loaded) {
         "create table if not exists runsheet_loaded (row_id TEXT primary key) without rowid");
     status_line progress;
     for (auto const& [name, rows] : loaded.tables)
-        table_writer{database, name, rows}.insert(progress);
+        table_writer{database, name, rows}.insert(progress, is_kept);
     database.run("commit");
 }
 

@@ -8,7 +8,7 @@ namespace runsheet::detail::analyzer {
 /// Throws unless the database is empty or one that this version can add to.
 void check_database(connection const& database);
 
-/// All or nothing.
-void store(connection const& database, relations const& loaded);
+/// All or nothing. A database that `is_kept` remembers the rows, and takes none twice.
+void store(connection const& database, relations const& loaded, bool is_kept);
 
 } // namespace runsheet::detail::analyzer

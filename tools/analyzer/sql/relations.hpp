@@ -29,8 +29,8 @@ class relations {
 public:
     std::map<std::string, table> tables;
 
-    /// There may be no paths.
-    relations(std::vector<std::string> const& paths, bool with_samples)
+    /// There may be no paths. Events get their ids only if the rows `are_kept`.
+    relations(std::vector<std::string> const& paths, bool with_samples, bool are_kept)
         : with_samples_{with_samples} {
         auto const empty_table = [&](char const* name, entries row) {
             row.insert(row.begin(), {row_id_column, {}});
@@ -41,8 +41,9 @@ public:
         empty_table("results", sheet_row({}));
         empty_table("samples", sample_row({}, "", 0));
         if (paths.empty()) return;
-        load(paths, {[this](result const& measured) { add(measured); },
-                     [this](event logged, source const&) { add(std::move(logged)); }});
+        load(paths, {.on_result = [this](result const& measured) { add(measured); },
+                     .on_event = [this](event logged, source const&) { add(std::move(logged)); },
+                     .names_events = are_kept});
     }
 
 private:

@@ -57,13 +57,13 @@ answer run_sql(std::string const& query, std::vector<std::string> const& paths,
                                              [&](char const* word) {
                                                  return words.find(word) != std::string::npos;
                                              });
-    relations const loaded{paths, with_samples};
+    relations const loaded{paths, with_samples, !file.empty()};
     std::optional<connection> database;
     try {
         // SQLite gives some relative names, such as :memory:, a meaning of their own.
         database.emplace(file.empty() ? "" : absolute_path(file), !paths.empty());
         check_database(*database);
-        if (!paths.empty()) store(*database, loaded);
+        if (!paths.empty()) store(*database, loaded, !file.empty());
     } catch (std::exception const& error) {
         throw std::runtime_error{"cannot use " +
                                  (file.empty() ? "a temporary database" : "the database " + file) +

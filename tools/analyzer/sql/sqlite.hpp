@@ -102,15 +102,16 @@ private:
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_{nullptr, sqlite3_finalize};
 };
 
-/// An open database.
+/// An open database, for one thread.
 class connection {
 public:
     /// An empty path gives a temporary database. Closing rolls back what was not committed.
     connection(std::string const& path, bool may_create) {
         sqlite3* opened = nullptr;
-        int const code =
-            sqlite3_open_v2(path.c_str(), &opened,
-                            SQLITE_OPEN_READWRITE | (may_create ? SQLITE_OPEN_CREATE : 0), nullptr);
+        int const code = sqlite3_open_v2(path.c_str(), &opened,
+                                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                                             (may_create ? SQLITE_OPEN_CREATE : 0),
+                                         nullptr);
         handle_.reset(opened);
         if (code != SQLITE_OK) throw sqlite_error{opened};
         sqlite3_busy_timeout(opened, 60'000);

@@ -1,7 +1,5 @@
 #include "verdict/level.hpp"
 
-#include "sheet/sheet_row.hpp"
-
 #include <runsheet/metrics/times.hpp>
 
 #include <range/v3/range/conversion.hpp>
@@ -12,6 +10,7 @@
 #include <functional>
 #include <iterator>
 #include <span>
+#include <string_view>
 
 namespace runsheet::detail::analyzer {
 namespace {
@@ -80,7 +79,7 @@ level level_of(result const& of, std::string const& name) {
     if (key == nullptr && name == "compile_time_s")
         return {of.find(wall_key), lone_draw(of.compile_time())};
     if (key == nullptr && name.starts_with("first_")) {
-        key = of.find(key_in(name));
+        key = of.find(name.substr(std::string_view{"first_"}.size()));
         return {key, lone_draw(key != nullptr ? number_of(key->first) : std::nullopt)};
     }
     if (key != nullptr && key->combines_as == kind::counter)

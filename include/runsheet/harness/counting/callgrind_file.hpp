@@ -2,6 +2,7 @@
 // Reads what Callgrind writes with --separate-callers and --compress-mangled, where each "function"
 // is a chain of calls.
 #include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/format/take_until.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -25,25 +26,18 @@ struct call_chain {
     double estimated_cycles = 0;
 };
 
-/// Takes what comes before the next `mark` from the front of `text`, and drops the mark.
-inline std::string_view take_until(std::string_view& text, char mark) {
-    auto const part = text.substr(0, text.find(mark));
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
-    return part;
-}
-
 class callgrind_file {
 public:
     explicit callgrind_file(std::string_view text) {
         while (!text.empty()) {
-            auto line = take_until(text, '\n');
+            auto line = take_until(text, "\n");
             if (line.starts_with("events: ")) {
                 read_events(line.substr(line.find(' ') + 1));
             } else if (line.starts_with("calls=")) {
-                take_until(text, '\n'); // What the callee did, which has lines of its own.
+                take_until(text, "\n"); // What the callee did, which has lines of its own.
             } else if (line.find_first_of("0123456789") == 0) {
                 add_costs(line);
-            } else if (auto const label = take_until(line, '='); line.starts_with('(')) {
+            } else if (auto const label = take_until(line, "="); line.starts_with('(')) {
                 read_name(label, line);
             }
         }
@@ -64,12 +58,12 @@ private:
     }
 
     void read_events(std::string_view names) {
-        while (!names.empty()) cycles_.push_back(cycles_for(take_until(names, ' ')));
+        while (!names.empty()) cycles_.push_back(cycles_for(take_until(names, " ")));
     }
 
     /// A number stands for a name from its first use on: `(4) main`, or `(9) (7)'(4)` for a chain.
     void read_name(std::string_view label, std::string_view text) {
-        std::string const number{take_until(text, ' ')};
+        std::string const number{take_until(text, " ")};
         if (label == "ob" || label == "cob") {
             if (!text.empty()) files_[number] = text;
             if (label == "ob") file_ = files_[number];
@@ -83,11 +77,11 @@ private:
         auto& calls = chains_[number].calls;
         if (text.find(")'") == std::string_view::npos) {
             // A second level of recursion is `name'2`.
-            calls = {&(functions_[number] = {std::string{take_until(text, '\'')}, {}})};
+            calls = {&(functions_[number] = {std::string{take_until(text, "'")}, {}})};
             return;
         }
         while (!text.empty()) {
-            std::string const part{take_until(text, '\'')};
+            std::string const part{take_until(text, "'")};
             if (part.starts_with('(')) calls.insert(calls.begin(), &functions_[part]);
         }
     }
@@ -95,9 +89,9 @@ private:
     void add_costs(std::string_view line) {
         if (current_ == nullptr || current_->calls.empty()) return;
         current_->calls.back()->file = file_;
-        take_until(line, ' '); // The line of source.
+        take_until(line, " "); // The line of source.
         for (std::size_t event = 0; event < cycles_.size() && !line.empty(); ++event) {
-            double const count = parse_plain<double>(take_until(line, ' ')).value_or(0);
+            double const count = parse_plain<double>(take_until(line, " ")).value_or(0);
             if (event == 0) current_->instructions += count;
             current_->estimated_cycles += count * cycles_[event];
         }

@@ -1,5 +1,6 @@
 #pragma once
 // Starts the process of each counting pass. Whatever goes wrong there costs only that pass's keys.
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/harness/counting/counting_pass.hpp>
 #include <runsheet/harness/isolation.hpp>
 #include <runsheet/posix/work_folder.hpp>
@@ -25,7 +26,7 @@ using round_runner = std::function<std::optional<round_result>(
 inline std::string find_program(std::string const& name) {
     std::string const all = environment("PATH");
     for (std::string_view folders = all; !folders.empty();) {
-        std::string const path = std::filesystem::path{take_until(folders, ':')} / name;
+        std::string const path = std::filesystem::path{take_until(folders, ":")} / name;
         if (access(path.c_str(), X_OK) == 0) return absolute_path(path);
     }
     return {};

@@ -29,8 +29,7 @@ inline void add_reported(sample_set& set, requests const& asked) {
     for (std::size_t i = 0; i < asked.reported.size(); ++i) {
         series& key = set.add_key(asked.reported_keys[i], pass::reported, origin::body);
         key.add(asked.reported[i]);
-        auto const reason = asked.reported_info.missing.find(key.describes.key);
-        if (reason != asked.reported_info.missing.end()) key.why_missing = reason->second;
+        key.take_reason(asked.reported_info);
         set.passes[pass::reported] = {1, 1, false};
     }
 }
@@ -57,7 +56,8 @@ inline void add_rates(sample_set& set, requests const& asked, bool clock_is_gpu)
 inline void require_limits(sample_set& set) {
     std::string breaches;
     for (auto const& key : set.keys) {
-        if (!key.describes.limits.any()) continue;
+        // Some passes are taken in the first round only.
+        if (!key.describes.limits.any() || key.values.empty()) continue;
         auto const samples = key.numbers();
         if (samples.empty())
             set.warn(std::string{key.describes.key} +

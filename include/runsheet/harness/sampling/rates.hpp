@@ -69,6 +69,9 @@ inline void add_member_rates(sample_set& set) {
                            std::accumulate(totals.begin(), totals.end(), 0.0) /
                                static_cast<double>(totals.size()) / set.iterations_of(counted));
         }
+        if (column& rate = set.keys.back().describes;
+            rate.key == key.per_second_key && has(key.traits, trait::no_better_direction))
+            rate.traits = trait::no_better_direction;
     }
 }
 

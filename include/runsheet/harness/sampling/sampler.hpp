@@ -179,9 +179,7 @@ private:
     void keep(pass which, sample taken, bool explains_nulls, Store store) {
         for (std::size_t i = 0; i < taken.readings.size(); ++i) {
             series& key = into_->keys[plans_[which].positions[i]];
-            auto const reason = taken.info.missing.find(key.describes.key);
-            if (reason != taken.info.missing.end() && explains_nulls)
-                key.why_missing = reason->second;
+            if (explains_nulls) key.take_reason(taken.info);
             store(key, std::move(taken.readings[i]));
         }
         for (auto const& warning : taken.info.warnings) into_->warn(warning);

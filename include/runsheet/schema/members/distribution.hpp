@@ -112,12 +112,12 @@ private:
         }
     }();
 
-    /// Calls `visit(bucket, value, count)` for each bucket in use, from the lowest. The value is
-    /// empty where a percentile would be.
+    /// Calls `visit(bucket, value, count, middle)` for each bucket in use, from the lowest. The
+    /// value is empty where a percentile would be.
     template <class Visitor>
     constexpr void for_each_bucket(Visitor&& visit) const {
         for (std::size_t i = 0; i < buckets_.size(); ++i) {
-            if (buckets_[i] != 0) visit(i, value_of(i), buckets_[i]);
+            if (buckets_[i] != 0) visit(i, value_of(i), buckets_[i], real_type{middle_of(i)});
         }
     }
 

@@ -1,17 +1,13 @@
 #pragma once
 // Aligned columns for a terminal.
+#include <runsheet/terminal/text_width.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
 
-namespace runsheet::detail {
-
-/// In characters, and not bytes.
-inline std::size_t text_width(std::string const& text) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
-}
+namespace runsheet::detail::analyzer {
 
 /// A heading, then one cell for each row.
 using table_column = std::vector<std::string>;
@@ -55,4 +51,4 @@ inline std::string render_table(std::vector<table_column> const& table, std::siz
     return text;
 }
 
-} // namespace runsheet::detail
+} // namespace runsheet::detail::analyzer

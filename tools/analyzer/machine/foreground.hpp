@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <vector>
 
-namespace runsheet::detail {
+namespace runsheet::detail::analyzer {
 
 /// How a command ended, and what it used.
 struct command_end {
@@ -75,4 +75,4 @@ inline void die_of(int signal) {
     std::raise(signal);
 }
 
-} // namespace runsheet::detail
+} // namespace runsheet::detail::analyzer
