@@ -58,7 +58,7 @@ if has_analyzer and has_chartjs and 'hash_maps' in examples
 else
   skips += {'snippets': 'the runsheet program with Chart.js, and Boost.Unordered'}
 endif
-programs = [subject, plain_program, benchmarks] + (has_counting ? [counted] : [])
+programs = [subject, plain_program, release_programs['benchmarks']] + (has_counting ? [counted] : [])
 program_paths = tool_paths
 foreach program : programs
   program_paths += program.full_path()

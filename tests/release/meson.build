@@ -1,4 +1,5 @@
 release = meson.current_source_dir() / '0.1.0'
+second = meson.current_source_dir() / '0.2.0'
 test('release/names', executable('release_names', release / 'names.cpp', release / 'names_compiled_out.cpp',
   google_benchmark.found() ? release / 'names_google.cpp' : [],
   embedded_python.found() ? release / 'names_torch.cpp' : [],
@@ -9,14 +10,15 @@ test('release/names', executable('release_names', release / 'names.cpp', release
 ), suite: ['project', 'release'])
 
 bench = executable('bench', release / 'bench.cpp', dependencies: runsheet_main_dep)
-traits = executable('traits', 'next/traits.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')
-schemas = executable('schemas', 'next/schemas.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')
-benchmarks = executable('benchmarks', 'next/benchmarks.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')
+release_programs = {'bench': bench}
 checks = {'flags/bench': [release / 'flags.sh', 'bench']}
+foreach name : ['traits', 'schemas', 'benchmarks', 'own_names']
+  release_programs += {name: executable(name, second / name + '.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')}
+  checks += has_analyzer ? {name: [second / name + '.sh']} : {}
+endforeach
 if has_analyzer
-  checks += {'flags/runsheet': [release / 'flags.sh', 'runsheet'], 'stored': [meson.current_source_dir() / 'stored.sh'],
-    'traits': [meson.current_source_dir() / 'next/traits.sh'], 'schemas': [meson.current_source_dir() / 'next/schemas.sh'],
-    'benchmarks': [meson.current_source_dir() / 'next/benchmarks.sh']}
+  stored = meson.current_source_dir() / 'stored.sh'
+  checks += {'flags/runsheet': [release / 'flags.sh', 'runsheet'], 'stored/0.1.0': [stored, release], 'stored/0.2.0': [stored, second]}
 else
   skips += {'release/stored': ', '.join(lacking)}
 endif
@@ -26,12 +28,18 @@ else
   skips += {'release/flags/runsheet-torch': 'PyTorch'}
 endif
 if has_pybind11 and has_analyzer
-  test('release/package', in_scratch, args: meson.current_source_dir() / 'next/package.sh', depends: tool_targets, suite: ['project', 'release'],
+  test('release/package', in_scratch, args: second / 'package.sh', depends: tool_targets, suite: ['project', 'release'],
     timeout: 300, env: {'PROGRAMS': ':'.join([python.full_path()] + tool_paths), 'PYTHONPATH': meson.project_build_root() / 'python'})
 else
   skips += {'release/package': 'pybind11 and the runsheet program'}
 endif
+program_paths = tool_paths
+release_targets = []
+foreach name, program : release_programs
+  release_targets += program
+  program_paths += program.full_path()
+endforeach
 foreach name, command : checks
-  test('release/' + name, in_scratch, args: command, depends: [bench, traits, schemas, benchmarks, tool_targets], suite: ['project', 'release'] + (name.endswith('torch') ? ['slow'] : []), timeout: 300,
-    env: {'RELEASE': release, 'PROGRAMS': ':'.join([bench.full_path(), traits.full_path(), schemas.full_path(), benchmarks.full_path()] + tool_paths)})
+  test('release/' + name, in_scratch, args: command, depends: [release_targets, tool_targets], suite: ['project', 'release'] + (name.endswith('torch') ? ['slow'] : []), timeout: 300,
+    env: {'RELEASE': release, 'PROGRAMS': ':'.join(program_paths)})
 endforeach

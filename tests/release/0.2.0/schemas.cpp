@@ -2,6 +2,7 @@
 // environment.
 #include <runsheet/main.hpp>
 #include <runsheet/prometheus.hpp>
+#include <runsheet/recorder.hpp>
 #include <runsheet/runsheet.hpp>
 
 #include <cstdlib>
