@@ -31,6 +31,8 @@ if has_peers
   foreach name : ['grid', 'micro_runsheet', 'rebuild_runsheet']
     executable(name, name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
   endforeach
+  executable('least_cli11', 'least_cli11.cpp', dependencies: cli11, build_by_default: false)
+  static_library('libraries', 'library_runsheet.cpp', 'library_prometheus.cpp', dependencies: [runsheet_dep, peers], build_by_default: false)
   foreach name : ['micro_google', 'rebuild_google']
     executable(name, name + '.cpp', cpp_args: aligned, dependencies: google_benchmark, build_by_default: false)
   endforeach

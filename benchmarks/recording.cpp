@@ -7,6 +7,8 @@
 #include <atomic>
 #include <benchmark/benchmark.h>
 #include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
 #include <sched.h>
 #include <spdlog/sinks/null_sink.h>
 #include <spdlog/spdlog.h>
@@ -19,6 +21,13 @@ struct Fusion {
     double gain;
 };
 BOOST_DESCRIBE_STRUCT(Fusion, (), (nodes, gain))
+
+struct Queue {
+    double depth;
+    runsheet::distribution<std::uint64_t> size;
+};
+BOOST_DESCRIBE_STRUCT(Queue, (), (depth, size))
+using queue = runsheet::recorder<Queue>;
 
 template <std::invocable Operation>
 [[gnu::always_inline]] inline void sixteen_times(Operation const& operation) {
@@ -112,6 +121,47 @@ void add_counters(runsheet::suite& suite) {
         .axis("other", {"idle"});
 }
 
+void add_gauges(runsheet::suite& suite) {
+    suite
+        .add("gauge/runsheet",
+             [](runsheet::state& state) {
+                 state.measure([] { sixteen_times([] { queue::record<&Queue::depth>(3); }); });
+             })
+        .threads({1, 2});
+    suite
+        .add("gauge/prometheus",
+             [](runsheet::state& state) {
+                 prometheus::Gauge depth;
+                 state.measure([&] { sixteen_times([&] { depth.Set(3); }); });
+             })
+        .threads({1, 2});
+}
+
+/// Sizes from 1 to 2,048. A thread has run first, as in any service; until one has, glibc's locks
+/// skip their atomic instructions.
+template <std::invocable<std::uint64_t> Observe>
+void observe_sizes(runsheet::state& state, Observe observe) {
+    std::thread{[] {}}.join();
+    std::uint64_t step = 0;
+    state.measure([&] { sixteen_times([&] { observe((step += 617) % 2048 + 1); }); });
+}
+
+void add_distributions(runsheet::suite& suite) {
+    suite.add("observe/runsheet", [](runsheet::state& state) {
+        observe_sizes(state, [](std::uint64_t size) { queue::record<&Queue::size>(size); });
+    });
+    suite.add("observe/member", [](runsheet::state& state) {
+        auto const own = std::make_unique<Queue>();
+        runsheet::do_not_optimize(own.get());
+        observe_sizes(state, [&](std::uint64_t size) { own->size.observe(size); });
+    });
+    suite.add("observe/prometheus", [](runsheet::state& state) {
+        prometheus::Histogram sizes{
+            prometheus::Histogram::BucketBoundaries{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}};
+        observe_sizes(state, [&](std::uint64_t size) { sizes.Observe(static_cast<double>(size)); });
+    });
+}
+
 void add_timers(runsheet::suite& suite) {
     suite.add("timer/runsheet", [](runsheet::state& state) {
         state.measure(
@@ -155,6 +205,8 @@ void add_events(runsheet::suite& suite, std::string const& name) {
 
 runsheet::registration const recording{[](runsheet::suite& suite) {
     add_counters(suite);
+    add_gauges(suite);
+    add_distributions(suite);
     add_timers(suite);
     add_events<false>(suite, "event_off");
     add_events<true>(suite, "event_guarded");

@@ -2,13 +2,18 @@
 -- median, so that the machine's drift falls on both.
 create temp view good as select rowid as read_as, * from results where status = 'ok';
 
-create temp view figure as
+create temp view trial as
 select name, row_number() over (partition by name order by timestamp, read_as) as round, time, megabytes, kept,
     case when time < 1e-6 then printf('%.3g ns', time * 1e9) when time < 1e-3 then printf('%.3g µs', time * 1e6)
         when time < 1 then printf('%.3g ms', time * 1e3) else printf('%.3g s', time) end as text
 from (select iif(suite = 'cost', substr(id, 6), suite || '/' || benchmark) as name, timestamp, read_as,
     median_per_iter_time_s as time, max_resident_bytes / 1e6 as megabytes, max_bytes_kept_per_record as kept
     from good where id not like '%size%');
+
+create temp view figure as
+select * from trial union all
+select 'slowest/' || name, 1, max(time), megabytes, kept, text from trial where name like 'counter/%' group by name union all
+select 'fastest/' || name, 1, min(time), megabytes, kept, text from trial where name like 'counter/%' group by name;
 
 create temp view middle as
 select * from (
@@ -37,17 +42,23 @@ select max(max(ours / theirs, theirs / ours)) as factor from (
 
 -- `most` is the greatest share of the peer's time that meets the target.
 with pair(work, beside, ours, peer, target, most) as (values
-    ('24 fields to JSON', 'RapidJSON', 'json/runsheet', 'json/rapidjson', '6× faster', 1 / 6.0),
+    ('24 fields to JSON', 'RapidJSON', 'json/runsheet', 'json/rapidjson', '7× faster', 1 / 7.0),
     ('', 'Boost.JSON', 'json/runsheet', 'json/boost_json', '', null),
     ('', 'nlohmann', 'json/runsheet', 'json/nlohmann', '', null),
     ('', 'fmt by hand', 'json/runsheet', 'json/fmt', '', null),
     ('16 adds to a counter', 'prometheus-cpp', 'counter/runsheet/other=idle', 'counter/prometheus/other=idle', '10× faster', 0.1),
+    ('in the slowest of 25 processes', 'prometheus-cpp in its fastest', 'slowest/counter/runsheet/other=idle', 'fastest/counter/prometheus/other=idle', '10× faster', 0.1),
     ('', 'a relaxed atomic', 'counter/runsheet/other=idle', 'counter/atomic/other=idle', '', null),
     ('', 'Google Benchmark', 'counter/runsheet/other=idle', 'counter/google/other=idle', '', null),
     ('with two threads', 'itself alone', 'counter/runsheet/other=sharing', 'counter/runsheet/other=idle', 'within 5%', 1.05),
     ('', 'itself beside an unrelated thread', 'counter/runsheet/other=sharing', 'counter/runsheet/other=busy', '', null),
     ('', 'prometheus-cpp', 'counter/runsheet/other=sharing', 'counter/prometheus/other=sharing', '', null),
     ('', 'a relaxed atomic', 'counter/runsheet/other=sharing', 'counter/atomic/other=sharing', '', null),
+    ('16 values to a distribution', 'prometheus-cpp', 'observe/runsheet', 'observe/prometheus', '8× faster', 1 / 8.0),
+    ('to a plain member, with no recorder', 'prometheus-cpp', 'observe/member', 'observe/prometheus', '', null),
+    ('16 sets of a gauge', 'prometheus-cpp', 'gauge/runsheet/threads=1', 'gauge/prometheus/threads=1', '', null),
+    ('on each of two threads', 'itself alone', 'gauge/runsheet/threads=2', 'gauge/runsheet/threads=1', 'at most 1.5×', 1.5),
+    ('', 'prometheus-cpp', 'gauge/runsheet/threads=2', 'gauge/prometheus/threads=2', '', null),
     ('16 scoped timers', 'two clock reads each', 'timer/runsheet', 'timer/clock', 'at most 1.1×', 1.1),
     ('16 events, log off', 'spdlog', 'event_off/runsheet', 'event_off/spdlog', '5× faster', 0.2),
     ('each behind a check', 'spdlog', 'event_guarded/runsheet', 'event_guarded/spdlog', '5× faster', 0.2),
@@ -68,7 +79,11 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('one launch to its result', 'a bare CUPTI client', 'tracing/runsheet/launches=1', 'tracing/floor/launches=1', 'at most 1.5×', 1.5),
     ('', 'torch.profiler', 'tracing/runsheet/launches=1', 'torch_profiler/launch', '', null),
     ('a sheet of 1 GB', 'DuckDB', 'sheet/runsheet', 'sheet/duckdb', '1.5× faster', 1 / 1.5),
-    ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 2×', 2),
+    ('a million events for `sql`', 'the `sqlite3` program', 'load/runsheet', 'load/sqlite', 'no slower', 1),
+    ('with a second file, so that copies are sought', 'the `sqlite3` program', 'load/two_files', 'load/sqlite', 'no slower', 1),
+    ('compile a file that only records', 'prometheus-cpp', 'library/runsheet', 'library/prometheus', 'no slower', 1),
+    ('build the README''s program from headers', 'a least CLI11 program', 'headers/runsheet', 'headers/cli11', 'at most 3×', 3),
+    ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 1.7×', 1.7),
     ('with precompiled headers', 'Google Benchmark', 'precompiled/runsheet', 'precompiled/google', '', null))
 select work as Work, beside as Beside, our_time as Ours, their_time as Theirs,
     case when share is null then 'not measured'
@@ -105,6 +120,6 @@ with growth(what, small, large) as (values
     ('history', 'history/1', 'history/10'),
     ('compare 499 and 4,990 keys', 'keys/1', 'keys/10'),
     ('sql on 100,000 and 1,000,000 events', 'events/1', 'events/10'))
-select what as "At ten times the size", their_time as Time, our_time as "Then", round(share, 1) as Factor,
-    cast(round(their_megabytes) as integer) as MB, cast(round(our_megabytes) as integer) as "MB then"
+select what as Work, their_time as "Time, small", our_time as "Time, large", round(share, 1) as Factor,
+    cast(round(their_megabytes) as integer) as "MB, small", cast(round(our_megabytes) as integer) as "MB, large"
 from (select *, row_number() over () as line from growth) left join middle on ours = large and peer = small order by line;
