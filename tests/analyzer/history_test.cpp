@@ -171,3 +171,14 @@ TEST_CASE_FIXTURE(nights, "waiting for a CPU explains no step in CPU time") {
     }
     CHECK(history({"--key", "per_iter_cpu_time_s"}).column("verdict") == strings{"regression"});
 }
+
+TEST_CASE_FIXTURE(nights, "a creep that the machine took too is unsure") {
+    for (int n = 0; n < 60; ++n) {
+        line result = night(n, std::pow(1.005, n));
+        result.reference *= std::pow(1.004, n);
+        lines.push_back(result);
+    }
+    auto const found = history();
+    CHECK(found.column("shape") == strings{"creep"});
+    CHECK(found.column("verdict") == strings{"unsure"});
+}

@@ -211,3 +211,10 @@ TEST_CASE_FIXTURE(analyst, "a result that is too long costs only itself") {
     CHECK(said.rows.size() == 2);
     CHECK(said.err == containing("in:2: skipped: the line is past the limit of 64 MiB"));
 }
+
+TEST_CASE_FIXTURE(analyst, "two good attempts in one run both stand, in either order") {
+    line const earlier{.name = "a", .times = {1}, .began = 1};
+    line const later{.name = "a", .times = {2}, .began = 2};
+    CHECK(ask({"sheet", save("in", {earlier, later})}).rows.size() == 2);
+    CHECK(ask({"sheet", save("in", {later, earlier})}).rows.size() == 2);
+}

@@ -61,6 +61,7 @@ TEST_CASE_FIXTURE(analyst, "the baseline is of the same run, or else the one ask
     CHECK(speedup("same")["speedup"].number() == near(4));
     CHECK(speedup("same")["note"].text == "against run r2");
     CHECK(speedup("oldest")["speedup"].number() == near(8));
+    CHECK(speedup("latest")["speedup"].number() == near(4));
 }
 
 TEST_CASE_FIXTURE(analyst,

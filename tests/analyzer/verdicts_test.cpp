@@ -380,3 +380,18 @@ TEST_CASE_FIXTURE(gate, "a counter that is null keeps its reason") {
     CHECK(compare({with("1.5,1.5")}, {lacking}, {"--key", "charge"})["s/a"]["note"].text ==
           containing("no sensor"));
 }
+
+TEST_CASE_FIXTURE(gate, "a rate that fell as the machine slowed is no regression") {
+    auto const side = [](std::string const& rate, double slower) -> strings {
+        line made{.name = "a", .times = {1, 1, 1}, .reference = 1e-4 * slower};
+        made.with("items_per_s", rate + ',' + rate + ',' + rate, "null", "real", "gauge", "higher");
+        return {replaced(made, R"("unit":null)", R"("unit":"items/s")")};
+    };
+    auto const verdict = [&](double slower) {
+        return compare(side("150", 1), side("100", slower),
+                       {"--key", "items_per_s"})["s/a"]["verdict"]
+            .text;
+    };
+    CHECK(verdict(1) == "regression");
+    CHECK(verdict(1.5) == "unsure");
+}

@@ -190,3 +190,13 @@ TEST_CASE_FIXTURE(workplace, "a pooled percentile is within 1%, whichever sample
 TEST_CASE_FIXTURE(workplace, "after_flags may be called from within itself") {
     CHECK(quick("edges", {"-k", "nested", "--list"}).out == "edges/nested\n");
 }
+
+TEST_CASE_FIXTURE(workplace, "a limit has no margin") {
+    quick("edges", {"-k", "barely"});
+    CHECK(row("barely")["error"].text == "miss is 1.000001, and must be at most 1");
+}
+
+TEST_CASE_FIXTURE(workplace, "a pooled percentile is of all rounds") {
+    quick("edges", {"-k", "shrinks", "--processes", "3"});
+    CHECK(row("shrinks")["pooled"]["size_p50"].text == "100");
+}

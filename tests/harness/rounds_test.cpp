@@ -151,3 +151,13 @@ TEST_CASE_FIXTURE(in_rounds, "the quota is the tightest of a cgroup and those ab
     CHECK(cpu_quota("5:memory:/a\n4:cpu,cpuacct:/docker/1\n", folder.path(), 8) == 0.5);
     CHECK_FALSE(cpu_quota("", folder.path(), 8));
 }
+
+TEST_CASE_FIXTURE(in_rounds, "a run takes over no round that another run saved") {
+    interrupt_at(6);
+    write(folder / "kill-parent-at-start-2", "");
+    REQUIRE(quick("steps", {"--processes", "3", "--no-resume"}).status == 128 + SIGKILL);
+    fs::remove(folder / "started");
+    CHECK(quick("steps", three_rounds).status == 0);
+    CHECK(read(folder / "started").size() == 14);
+    CHECK(runs() == 1);
+}

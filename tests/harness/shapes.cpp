@@ -263,6 +263,12 @@ void add_edges(suite& all) {
     all.add("close", [](state& s) {
         s.measure([calls = 0](Sizes& m) mutable { m.size.observe(++calls < 4 ? 1024 : 1039); });
     });
+    all.add("barely", [](state& s) { s.measure([](Tolerance& m) { m.miss = 1.000001; }); });
+    all.add("shrinks", [](state& s) {
+        std::ofstream{"rounds", std::ios::app} << '.';
+        int const size = std::filesystem::file_size("rounds") < 3 ? 100 : 1;
+        s.measure([=](Sizes& m) { m.size.observe(size); });
+    });
     all.after_flags([&] { all.after_flags([&] { all.add("nested", trivial); }); });
 }
 

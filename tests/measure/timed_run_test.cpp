@@ -208,3 +208,19 @@ TEST_CASE("calibration suits the clock and the body, and one preempted run does 
     CHECK(sample_length(30ns, 0ns) == 0);
     CHECK(sample_length(30ns, 1ns, 100us) == doctest::Approx(1e-6).scale(0));
 }
+
+TEST_CASE("CPU time that was the harness's is left out") {
+    using namespace std::chrono_literals;
+    using runsheet::detail::read_clock;
+    runsheet::detail::cpu_probe probe;
+    auto const before = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    probe.start();
+    for (auto const began = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+         read_clock(CLOCK_PROCESS_CPUTIME_ID) - began < 20ms;)
+        continue;
+    probe.leave_out(15ms);
+    probe.stop();
+    auto const all = read_clock(CLOCK_PROCESS_CPUTIME_ID) - before;
+    runsheet::sample_info info;
+    CHECK(probe.collect(info).total_cpu_time <= all - 15ms);
+}

@@ -153,6 +153,7 @@ TEST_CASE("a distribution gives the percentiles that it names, its sum and its m
         text ==
         R"({"wait_count":1000,"wait_p50_s":0.001,"wait_p99_9_s":0.05,"wait_max_s":0.952,"wait_sum_s":2,"wait_mean_s":2e-3})");
     CHECK(runsheet::to_json(runsheet::from_json<Tail>(text)) == text);
+    CHECK(runsheet::add(row, row).wait.sum() == 4s);
     CHECK(runsheet::to_csv(Tail{}) == "0,,,,0,");
 }
 
