@@ -123,3 +123,10 @@ TEST_CASE_FIXTURE(analyst, "median, percentile and stddev skip NULL, and work ov
     CHECK(refusal(query("median('a')")) == containing("take numbers, not text"));
     CHECK(refusal(query("percentile(x, 101)")) == containing("from 0 to 100"));
 }
+
+TEST_CASE_FIXTURE(analyst, "an event with no values costs no other row") {
+    save("in", {event("plans", R"("n":1)"), R"({"runsheet":1,"table":"bare"})"});
+    auto const said = ask({"sql", "select n from plans", "in"});
+    CHECK(said.column("n") == strings{"1"});
+    CHECK(said.err == containing("in:2: skipped: the event has no values"));
+}

@@ -232,6 +232,7 @@ event read_event(json_node const& record) {
     std::erase_if(row.values, [](entry const& cell) {
         return cell.name == "runsheet" || cell.name == "table";
     });
+    if (row.values.empty()) throw bad_record{"the event has no values"};
     return row;
 }
 
