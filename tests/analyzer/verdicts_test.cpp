@@ -341,6 +341,12 @@ TEST_CASE_FIXTURE(gate, "with --all-runs, every run's close count is judged") {
     CHECK(verdict({"1000"}, {"1500", "1500", "1500"}) == "regression");
     CHECK(verdict({"1000"}, {"1000", "1500", "1500"}) == "unsure");
     CHECK(verdict({"1100", "1000", "1000"}, {"1100"}) == "unsure");
+
+    line const one_sample = line{"a", {1}}.with("steps", "1000").declaring("repeats_closely");
+    CHECK(compare({one_sample}, runs_counting("steps", {"1000", "1500"}, "repeats_closely"),
+                  {"--all-runs"})
+              .with("key", "per_iter_steps")["verdict"]
+              .text == "unsure");
 }
 
 TEST_CASE_FIXTURE(gate, "one incomplete run among several costs only its own count") {

@@ -95,11 +95,19 @@ finding compare_closely(std::vector<double> before, std::vector<double> after, f
     return row;
 }
 
-/// Samples pair by position, so the side with fewer runs gives them again, and no run is left out.
-std::vector<double> samples_to_pair(result_list side, result_list const& other,
+/// Samples pair by position within two runs. The side with fewer runs gives them again, so that no
+/// run is left out.
+std::vector<double> samples_to_pair(result_list const& side, result_list const& other,
                                     std::string const& name) {
-    for (std::size_t again = 0; side.size() < other.size(); ++again) side.push_back(side[again]);
-    return observed_count{side, name}.per_iteration;
+    std::vector<double> all;
+    for (std::size_t i = 0; i < std::max(side.size(), other.size()); ++i) {
+        observed_count const own{{side[i % side.size()]}, name};
+        observed_count const theirs{{other[i % other.size()]}, name};
+        all.insert(all.end(), own.per_iteration.begin(),
+                   own.per_iteration.begin() +
+                       std::min(std::ssize(own.per_iteration), std::ssize(theirs.per_iteration)));
+    }
+    return all;
 }
 
 /// Empty if both sides have a figure of this counting pass. A gate must not pass for lack of
@@ -146,10 +154,11 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
             std::string{"not counted in full in the "} + (older.usable ? "new" : "old") + " result";
         return {row};
     }
-    if (has(key.traits, trait::repeats_closely) && !older.per_iteration.empty())
-        return {compare_closely(samples_to_pair(before, after, key.key),
-                                samples_to_pair(after, before, key.key), row,
-                                options.min_count_change)};
+    if (has(key.traits, trait::repeats_closely)) {
+        if (auto const paired = samples_to_pair(before, after, key.key); !paired.empty())
+            return {compare_closely(paired, samples_to_pair(after, before, key.key), row,
+                                    options.min_count_change)};
+    }
     // A counting pass makes the same calls each time, so even a count that varies repeats.
     if (key.is_counted_apart() && older.iterations == newer.iterations && !is_steady(older) &&
         !is_steady(newer) && before.size() + after.size() == 2)
