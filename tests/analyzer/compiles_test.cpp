@@ -158,6 +158,14 @@ TEST_CASE_FIXTURE(analyst, "two tables of one run are one input") {
     CHECK(rows_of(said, "frame", {"count"}) == strings{"1"});
 }
 
+TEST_CASE_FIXTURE(analyst, "a table that is split over two inputs keeps each row once") {
+    save("later", {forward("0/0", "f", R"("compile_time_s":2)"), graph_break(4), graph_break(5)});
+    save("earlier", {graph_break(5), graph_break(6)});
+    auto found = rows_of(ask({"compiles", "earlier", "later"}), "graph_break", {"line", "count"});
+    std::ranges::sort(found);
+    CHECK(found == strings{"4 1", "5 1", "6 1"});
+}
+
 TEST_CASE_FIXTURE(analyst, "two parts of one run are one input, and each is read once") {
     save("results", {line{.name = "a", .times = {1}, .run = "r1", .began = 1}
                          .with("torch_compiles", "0", "1")

@@ -93,7 +93,7 @@ public:
         });
     }
 
-    /// Adds another part of the same input. A table that both have counts once.
+    /// Adds another part of the same input. A row that both have counts once.
     void merge(compile_rows other) {
         for (auto& [id, tries] : other.attempts_) {
             for (auto& [name, more] : tries) attempts_[id][name].merge(std::move(more));
@@ -126,6 +126,14 @@ public:
     }
 
 private:
+    static void add_lacking(std::vector<entries>& to, std::vector<entries> more) {
+        std::multiset<std::string> held;
+        for (auto const& row : to) held.insert(json_of(entries_json(row)));
+        for (auto& row : more) {
+            if (!held.extract(json_of(entries_json(row)))) to.push_back(std::move(row));
+        }
+    }
+
     struct attempt {
         bool is_chosen = false;
         double order = 0;
@@ -135,8 +143,8 @@ private:
             is_chosen = is_chosen || more.is_chosen;
             order = std::max(order, more.order);
             story.run = more.story.run;
-            if (story.compiles.empty()) story.compiles = std::move(more.story.compiles);
-            if (story.breaks.empty()) story.breaks = std::move(more.story.breaks);
+            add_lacking(story.compiles, std::move(more.story.compiles));
+            add_lacking(story.breaks, std::move(more.story.breaks));
             story.counted_compiles = std::max(story.counted_compiles, more.story.counted_compiles);
             story.counted_breaks = std::max(story.counted_breaks, more.story.counted_breaks);
         }
