@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 namespace runsheet::detail::analyzer {
 namespace {
@@ -97,17 +98,18 @@ finding compare_closely(std::vector<double> before, std::vector<double> after, f
 
 /// Samples pair by position within two runs. The side with fewer runs gives them again, so that no
 /// run is left out.
-std::vector<double> samples_to_pair(result_list const& side, result_list const& other,
-                                    std::string const& name) {
-    std::vector<double> all;
-    for (std::size_t i = 0; i < std::max(side.size(), other.size()); ++i) {
-        observed_count const own{{side[i % side.size()]}, name};
-        observed_count const theirs{{other[i % other.size()]}, name};
-        all.insert(all.end(), own.per_iteration.begin(),
-                   own.per_iteration.begin() +
-                       std::min(std::ssize(own.per_iteration), std::ssize(theirs.per_iteration)));
+std::pair<std::vector<double>, std::vector<double>>
+paired_samples(result_list const& before, result_list const& after, std::string const& name) {
+    std::vector<double> older, newer;
+    for (std::size_t run = 0; run < std::max(before.size(), after.size()); ++run) {
+        auto const one = observed_count{{before[run % before.size()]}, name}.per_iteration;
+        auto const other = observed_count{{after[run % after.size()]}, name}.per_iteration;
+        for (std::size_t i = 0; i < std::min(one.size(), other.size()); ++i) {
+            older.push_back(one[i]);
+            newer.push_back(other[i]);
+        }
     }
-    return all;
+    return {older, newer};
 }
 
 /// Empty if both sides have a figure of this counting pass. A gate must not pass for lack of
@@ -155,9 +157,8 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
         return {row};
     }
     if (has(key.traits, trait::repeats_closely)) {
-        if (auto const paired = samples_to_pair(before, after, key.key); !paired.empty())
-            return {compare_closely(paired, samples_to_pair(after, before, key.key), row,
-                                    options.min_count_change)};
+        if (auto const [one, other] = paired_samples(before, after, key.key); !one.empty())
+            return {compare_closely(one, other, row, options.min_count_change)};
     }
     // A counting pass makes the same calls each time, so even a count that varies repeats.
     if (key.is_counted_apart() && older.iterations == newer.iterations && !is_steady(older) &&

@@ -41,27 +41,15 @@ public:
 
 private:
     /// The same whatever the order of the keys and the spelling of the numbers.
-    std::string digest_of(event const& row) {
-        sorted_.clear();
-        for (auto const& one : row.values) sorted_.push_back(&one);
-        std::ranges::sort(sorted_, {},
-                          [](entry const* one) { return std::string_view{one->name}; });
-        text_.clear();
-        text_buffer out{text_};
-        put_json(out, row.table);
-        out.put("{");
-        std::string_view separator;
-        for (auto const* const one : sorted_) {
-            out.put(std::exchange(separator, ","));
-            put_json(out, one->name);
-            out.put(":");
-            std::holds_alternative<double>(one->value)
-                ? put_json(out, whole_cell(number_of(one->value)))
-                : put_json(out, one->value);
+    static std::string digest_of(event const& row) {
+        std::vector<std::pair<std::string_view, cell>> sorted;
+        sorted.reserve(row.values.size());
+        for (auto const& one : row.values) {
+            bool const is_real = std::holds_alternative<double>(one.value);
+            sorted.emplace_back(one.name, is_real ? whole_cell(number_of(one.value)) : one.value);
         }
-        out.put("}");
-        out.flush();
-        return short_digest(text_);
+        std::ranges::sort(sorted, {}, [](auto const& member) { return member.first; });
+        return short_digest(json_of(row.table) + json_of(sorted));
     }
 
     /// In a temporary database, so that memory is bounded. `here` counts a row
@@ -84,8 +72,6 @@ private:
     };
 
     std::unique_ptr<store> store_;
-    std::vector<entry const*> sorted_;
-    std::string text_;
     std::int64_t file_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "output/print_answer.hpp"
 
 #include "output/aligned_columns.hpp"
-
 #include "output/output.hpp"
 
 #include <runsheet/format/csv.hpp>
