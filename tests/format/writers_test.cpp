@@ -42,10 +42,15 @@ TEST_CASE("large integers are exact") {
 
 TEST_CASE("integers of every length agree with to_string") {
     std::mt19937_64 random{1};
-    for (std::int64_t power = 1; power < 1'000'000'000'000; power *= 10) {
+    for (std::int64_t power = 1;; power *= 10) {
         for (auto const value : {power - 1, power, power + 1, -power,
                                  static_cast<std::int64_t>(random() >> 1U) % power})
             CHECK(json_text(value) == std::to_string(value));
+        if (power > INT64_MAX / 10) break;
+    }
+    for (int i = 0; i < 20000; ++i) {
+        std::uint64_t const value = random() >> random() % 64;
+        REQUIRE(json_text(value) == std::to_string(value));
     }
     CHECK(json_text(std::uint8_t{255}) == "255");
     CHECK(json_text(10s) == "10");

@@ -1,14 +1,13 @@
 #pragma once
 // Numbers and durations as decimal text, the same in every locale.
+#include <runsheet/format/digits.hpp>
 #include <runsheet/schema/members/units.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -32,53 +31,6 @@ inline constexpr std::optional<int> decimal_exponent = []() -> std::optional<int
     return up == 1 && down == 1 ? std::optional{exponent} : std::nullopt;
 }();
 
-/// The eight digits of `value` < 10^8, one to a byte, with the first in the lowest.
-constexpr std::uint64_t eight_digits(std::uint64_t value) {
-    std::uint64_t const high = value * 109'951'163 >> 40U;
-    std::uint64_t const fours = high | (value - high * 10000) << 32U;
-    std::uint64_t const hundreds = (fours * 10486 >> 20U) & 0x0000007F'0000007FU;
-    std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
-    std::uint64_t const tens = (twos * 103 >> 10U) & 0x000F000F'000F000FU;
-    return tens | (twos - tens * 10) << 8U;
-}
-
-/// Most numbers are short, and for those this has no branch on the length.
-template <std::integral Integer>
-[[gnu::always_inline]] inline char* write_integer(char* at, Integer value) {
-    if (std::cmp_less(value, 0) || std::cmp_greater_equal(value, 100'000'000) ||
-        std::endian::native != std::endian::little) [[unlikely]]
-        return std::to_chars(at, at + 20, value).ptr;
-    std::uint64_t const digits = eight_digits(static_cast<std::uint64_t>(+value));
-    int const zeros = std::countr_zero(digits | 1ULL << 56U) / 8;
-    std::uint64_t const text = (digits + 0x30303030'30303030U) >> (8 * zeros);
-    std::memcpy(at, &text, sizeof text);
-    return at + 8 - zeros;
-}
-
-/// For those that mostly have over eight digits, as a date has.
-inline char* write_long_integer(char* at, std::uint64_t value) {
-    if (value < 100'000'000) return write_integer(at, value);
-    at = write_integer(at, value / 100'000'000);
-    std::uint64_t const text = eight_digits(value % 100'000'000) + 0x30303030'30303030U;
-    std::memcpy(at, &text, sizeof text);
-    return at + sizeof text;
-}
-
-/// Writes less than ten seconds as one digit and up to nine decimals, with no trailing zero.
-[[gnu::always_inline]] inline char* write_nanoseconds(char* at, std::uint64_t nanoseconds) {
-    std::uint64_t const tenths = nanoseconds / 100'000'000;
-    std::uint64_t const digits = eight_digits(nanoseconds - tenths * 100'000'000);
-    std::uint64_t const whole = tenths * 103 >> 10U;
-    std::uint64_t const tenth = tenths - whole * 10;
-    auto const head = static_cast<std::uint32_t>(0x302E30U + (whole | tenth << 16U));
-    std::uint64_t const text = digits + 0x30303030'30303030U;
-    std::memcpy(at, &head, sizeof head);
-    std::memcpy(at + 3, &text, sizeof text);
-    if (digits == 0) [[unlikely]]
-        return at + (tenth == 0 ? 1 : 3);
-    return at + 11 - std::countl_zero(digits) / 8;
-}
-
 /// Long division. It is exact where the fraction ends, and stops at 40 digits where it recurs.
 inline char* write_quotient(char* at, uint128 numerator, std::uint64_t denominator) {
     char* const first = at;
@@ -99,21 +51,19 @@ inline char* write_quotient(char* at, uint128 numerator, std::uint64_t denominat
 
 template <class Period, std::integral Rep>
 char* write_seconds(char* at, Rep ticks) {
-    auto size = static_cast<std::uint64_t>(+ticks);
-    if constexpr (std::is_signed_v<Rep>) {
-        if (ticks < 0) {
-            *at++ = '-';
-            size = 0 - size;
-        }
-    }
+    std::uint64_t const size = write_sign(at, ticks);
     constexpr auto per_second = static_cast<std::uint64_t>(Period::den);
-    if constexpr (Period::num == 1 && 1'000'000'000 % per_second == 0 &&
-                  std::endian::native == std::endian::little) {
-        if (size >= 10 * per_second) [[unlikely]] {
-            at = write_long_integer(at, size / (10 * per_second));
-            size %= 10 * per_second;
+    if constexpr (Period::num == 1 && 1'000'000'000 % per_second == 0) {
+        std::uint64_t const whole = size / per_second;
+        auto const nanoseconds =
+            static_cast<std::uint32_t>((size - whole * per_second) * (1'000'000'000 / per_second));
+        if (whole < 10) [[likely]] {
+            *at++ = static_cast<char>('0' + whole);
+        } else {
+            at = write_unsigned(at, whole);
         }
-        return write_nanoseconds(at, size * (1'000'000'000 / per_second));
+        *at = '.';
+        return nanoseconds == 0 ? at : nine_digits::of(nanoseconds).write(at + 1);
     } else {
         return write_quotient(at, uint128{size} * Period::num, per_second);
     }
@@ -150,7 +100,8 @@ char* write_number(char* at, T const& value) {
         if constexpr (duration<T>) {
             return write_seconds<typename T::period>(at, number);
         } else {
-            return write_integer(at, number);
+            std::uint64_t const size = write_sign(at, number);
+            return write_unsigned(at, size);
         }
     } else {
         if constexpr (duration<T>) {
