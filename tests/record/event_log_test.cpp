@@ -77,6 +77,32 @@ TEST_CASE("a file with a limit keeps the latest rows, in two files") {
     }
 }
 
+TEST_CASE("a row has left the process when its call returns, whichever thread wrote it") {
+    scratch const folder;
+    runsheet::event_log const log{folder.path()};
+    std::array<std::atomic<int>, 4> received{};
+    runsheet::row_sink const sink{[&](std::string_view table, std::string_view line) {
+        auto const thread = static_cast<std::size_t>(line[line.size() - 2] - '0');
+        if (table == (thread < 3 ? "rows" : "other")) ++received.at(thread);
+    }};
+    std::atomic<int> late{0};
+    {
+        std::vector<std::jthread> threads;
+        for (int thread = 0; thread < 4; ++thread) {
+            threads.emplace_back([&, thread] {
+                for (int count = 1; count <= 2000; ++count) {
+                    thread < 3 ? runsheet::log_event<"rows">(Row{thread})
+                               : runsheet::log_event<"other">(Row{thread});
+                    if (received.at(static_cast<std::size_t>(thread)) != count) ++late;
+                }
+            });
+        }
+    }
+    CHECK(late == 0);
+    CHECK(read_rows(folder / "rows.jsonl").size() == 6000);
+    CHECK(read_rows(folder / "other.jsonl").size() == 2000);
+}
+
 TEST_CASE("no row is lost when the file is deleted, torn, or closed behind the log") {
     scratch const folder;
     std::string const path = folder / "rows.jsonl";

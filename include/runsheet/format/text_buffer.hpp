@@ -7,7 +7,7 @@
 
 namespace runsheet::detail {
 
-/// Gathers small writes on the stack, so that the string grows once and by no more than it needs.
+/// Gathers small writes, so that the string grows once and by no more than it needs.
 /// Nothing is sure to have reached the string until `flush`.
 class text_buffer {
 public:
@@ -39,6 +39,14 @@ public:
         requires(Size <= capacity)
     void put(char const (&literal)[Size]) {
         advance(static_cast<char*>(std::memcpy(room(Size), literal, Size)) + Size - 1);
+    }
+
+    /// Of the string, once this is flushed.
+    [[nodiscard]] std::size_t size() const { return out_->size() + used_; }
+
+    void shorten_to(std::size_t size) {
+        if (size < out_->size()) out_->resize(size);
+        used_ = size - out_->size();
     }
 
     [[gnu::noinline]] void flush() {

@@ -1,11 +1,14 @@
 #pragma once
 // Where finished rows leave the process: to their files, and to the user's sink.
+#include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/table_file.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -47,12 +50,19 @@ public:
         return std::exchange(receiver_, std::move(next));
     }
 
-    /// `rows` are lines, each with its end.
+    /// `rows` are lines, each with its end. They are written when it returns, perhaps by another
+    /// thread along with its own.
     void write(std::string_view table, std::string_view rows) {
         caller_undisturbed const quietly;
-        auto const lock = lock_soon();
-        if (!target_.directory.empty()) or_count_lost([&] { file_of(table).append(rows); }, rows);
-        hand_over(table, rows);
+        delivery mine{table, rows};
+        while (!waiting_.compare_exchange_weak(mine.next, &mine)) {
+        }
+        // Not `lock`: a writer in a burst would keep that from us long after it wrote our rows.
+        for (backoff pause; !mutex_.try_lock(); pause.wait()) {
+            if (is_written_soon(mine)) return;
+        }
+        std::lock_guard const lock{mutex_, std::adopt_lock};
+        deliver(waiting_.exchange(nullptr));
     }
 
     /// For lines that have a file of their own.
@@ -83,16 +93,44 @@ public:
     void unlock() { losses_mutex_.unlock(), mutex_.unlock(); }
 
 private:
-    /// Another thread's write is over sooner than this one could go to sleep and be woken.
-    std::unique_lock<std::mutex> lock_soon() {
-        std::unique_lock lock{mutex_, std::try_to_lock};
-        if (lock) return lock;
-        auto const until = std::chrono::steady_clock::now() + std::chrono::microseconds{20};
-        while (std::chrono::steady_clock::now() < until) {
-            if (lock.try_lock()) return lock;
+    /// Rows that lie on the stack of a thread which waits until they are written.
+    struct delivery {
+        std::string_view table;
+        std::string_view rows;
+        delivery* next = nullptr;
+        std::atomic<bool> is_written{false};
+    };
+
+    /// It waits about as long as a writer in a burst takes to come back for its next row.
+    static bool is_written_soon(delivery const& waiting) {
+        auto const until = std::chrono::steady_clock::now() + std::chrono::microseconds{10};
+        while (!waiting.is_written.load(std::memory_order_acquire)) {
+            if (std::chrono::steady_clock::now() > until) return false;
         }
-        lock.lock();
-        return lock;
+        return true;
+    }
+
+    /// Neighbours of one table share a write, which is most of a row's cost.
+    void deliver(delivery* first) {
+        std::array<char, 4096> joined; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        auto const room =
+            std::min<std::uint64_t>(joined.size(), target_.file_limit.value_or(UINT64_MAX) / 2);
+        while (first != nullptr) {
+            std::string_view rows = first->rows;
+            delivery* end = first->next;
+            for (; end != nullptr && end->table == first->table &&
+                   rows.size() + end->rows.size() <= room;
+                 end = end->next) {
+                if (end == first->next) rows.copy(joined.data(), rows.size());
+                rows = {joined.data(), rows.size() + end->rows.copy(&joined[rows.size()], room)};
+            }
+            if (!target_.directory.empty())
+                or_count_lost([&] { file_of(first->table).append(rows); }, rows);
+            hand_over(first->table, rows);
+            while (first != end)
+                std::exchange(first, first->next)
+                    ->is_written.store(true, std::memory_order_release);
+        }
     }
 
     table_file& file_of(std::string_view table) {
@@ -121,6 +159,7 @@ private:
                    cause};
     }
 
+    std::atomic<delivery*> waiting_{nullptr};
     std::mutex mutex_;
     event_target target_;
     std::map<std::string, table_file, std::less<>> files_;

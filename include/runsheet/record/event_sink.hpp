@@ -55,7 +55,7 @@ public:
         if (in_child && target_) target_->held_bytes = 0;
         for (auto& held : lanes_) {
             if (in_child) {
-                for (auto& [table, rows] : held.rows) rows.clear();
+                for (auto& [table, rows] : held.tables) rows.out.shorten_to(0);
             }
             held.mutex.unlock();
         }
@@ -111,21 +111,17 @@ public:
         lane& mine = this_thread();
         std::lock_guard const lock{mine.mutex};
         if (!target_ || target_->paused) return;
-        std::string& rows = mine.rows_of(table);
-        std::size_t const before = rows.size();
+        held_rows& rows = mine.rows_of(table);
+        std::size_t const before = rows.out.size();
         try {
-            text_buffer out{rows};
-            out.put(start);
-            out.put(origin_);
-            put_rest(out);
-            out.flush();
+            rows.out.put(start);
+            rows.out.put(origin_);
+            put_rest(rows.out);
+            if (rows.out.size() >= target_->held_bytes) write_rows(table, rows);
         } catch (...) {
-            rows.resize(before);
+            rows.out.shorten_to(before);
             throw;
         }
-        if (rows.size() < target_->held_bytes) return;
-        outlet.write(table, rows);
-        rows.clear();
     }
 
     /// Empty while there is no target.
@@ -147,14 +143,25 @@ public:
     event_outlet outlet;
 
 private:
+    /// Whole lines of one table. It stays where it was made, since `out` points into it.
+    struct held_rows {
+        std::string text;
+        text_buffer out{text};
+    };
+
     /// One thread's rows, by table. Holding its lock also keeps the target as it is.
     struct alignas(128) lane {
         spin_lock mutex;
-        std::map<std::string, std::string, std::less<>> rows;
+        std::map<std::string, held_rows, std::less<>> tables;
+        std::pair<std::string const, held_rows>* latest = nullptr;
 
-        std::string& rows_of(std::string_view table) {
-            auto const found = rows.find(table);
-            return found != rows.end() ? found->second : rows[std::string{table}];
+        held_rows& rows_of(std::string_view table) {
+            if (latest == nullptr || latest->first != table) [[unlikely]] {
+                auto const found = tables.find(table);
+                latest = &*(found != tables.end() ? found
+                                                  : tables.try_emplace(std::string{table}).first);
+            }
+            return latest->second;
         }
     };
 
@@ -174,11 +181,15 @@ private:
         lanes_.remove_if([&](lane const& held) { return &held == ended; });
     }
 
+    void write_rows(std::string_view table, held_rows& rows) {
+        rows.out.flush();
+        if (!rows.text.empty()) outlet.write(table, rows.text);
+        rows.text.clear();
+    }
+
     void write_rows(lane& from) {
-        for (auto& [table, rows] : from.rows) {
-            if (!rows.empty()) outlet.write(table, rows);
-            rows.clear();
-        }
+        for (auto& table : from.tables)
+            outlet.or_count_lost([&] { write_rows(table.first, table.second); });
     }
 
     alignas(128) std::atomic<bool> on_{false};
