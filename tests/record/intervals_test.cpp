@@ -6,6 +6,8 @@
 #include <runsheet/format/json.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <random>
 #include <thread>
 
 using namespace test;
@@ -31,6 +33,12 @@ struct Places {
     [[nodiscard]] std::uint64_t all_gpus() const { return by_gpu[0] + by_gpu[1]; }
 };
 BOOST_DESCRIBE_STRUCT(Places, (), (by_gpu, by_method, by_pass, seen, all_gpus))
+
+struct Reals {
+    runsheet::distribution<double, 50> size;
+    runsheet::counter<float> work;
+};
+BOOST_DESCRIBE_STRUCT(Reals, (), (size, work))
 
 struct Few {
     runsheet::labelled<std::uint32_t, 2> sums;
@@ -64,6 +72,32 @@ TEST_CASE("an interval has its own percentiles, and no gauge that it did not see
         R"({"requests":100,"latency_count":100,"latency_p50_s":0.05,"latency_p99_s":0.05,"latency_max_s":0.05,"connections":null})");
     CHECK(server::since_last().value().requests == 0);
     CHECK(server::total().value().requests == 20'100);
+}
+
+TEST_CASE("a recorded distribution equals one that observed the same values, whenever it is read") {
+    using reals = runsheet::recorder<Reals>;
+    std::mt19937 random{1};
+    for (int interval = 0; interval < 30; ++interval) {
+        runsheet::distribution<double, 50> expected;
+        for (auto left = random() % 400; left != 0; --left) {
+            double const value =
+                random() % 5 == 0 ? std::nan("") : static_cast<double>(random() % 999) - 9;
+            expected.observe(value);
+            reals::record<&Reals::size>(value);
+            if (random() % 100 == 0) static_cast<void>(reals::total());
+        }
+        auto const found = reals::since_last().value();
+        CHECK(found.size == expected);
+        CHECK(found.size.count() == expected.count());
+        CHECK(found.size.sum() == expected.sum());
+    }
+}
+
+TEST_CASE("a float counter takes small amounts after a large one") {
+    using reals = runsheet::recorder<Reals>;
+    reals::record<&Reals::work>(0x1p24F);
+    for (int i = 0; i < 1000; ++i) reals::record<&Reals::work>(1);
+    CHECK(reals::since_last().value().work == 0x1p24F + 1000);
 }
 
 TEST_CASE("threads record by index, enumerator and label") {

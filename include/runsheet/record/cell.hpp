@@ -1,11 +1,15 @@
 #pragma once
 // Where what is recorded for one field waits until it is read.
 #include <runsheet/schema/field.hpp>
+#include <runsheet/schema/members/distribution.hpp>
 
+#include <array>
 #include <atomic>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <type_traits>
 
 namespace runsheet::detail {
@@ -25,6 +29,51 @@ concept word_gauge =
 template <class Field>
 struct cell {
     std::optional<typename Field::stored_type> pending;
+};
+
+template <class Field>
+concept real_counter = Field::kind == kind::counter && Field::shows == figure::whole &&
+                       std::is_floating_point_v<number_t<typename Field::stored_type>>;
+
+/// At least a double, since a float stops growing at 2^24 times what is added.
+template <real_counter Field>
+struct cell<Field> {
+    std::optional<std::common_type_t<number_t<typename Field::stored_type>, double>> pending;
+};
+
+template <class Field>
+concept distribution_field = distributed_values<typename Field::stored_type>;
+
+/// The thread queues its values with no lock. Whoever holds its lock may move them to `pending`.
+template <distribution_field Field>
+struct cell<Field> {
+    using number = number_t<content_t<typename Field::stored_type>>;
+
+    std::array<number, 128> queue{};
+    std::atomic<std::size_t> queued{0};
+    std::size_t moved = 0;
+    std::optional<typename Field::stored_type> pending;
+
+    /// False once the queue is full. The thread must then call `empty_queue`, under its lock.
+    bool push(number value) {
+        std::size_t const place = queued.load(std::memory_order_relaxed);
+        queue[place] = value;
+        queued.store(place + 1, std::memory_order_release);
+        return place + 1 != queue.size();
+    }
+
+    void move_queued() {
+        std::size_t const end = queued.load(std::memory_order_acquire);
+        if (end == moved) return;
+        distribution_access::observe_all(pending ? *pending : pending.emplace(),
+                                         std::span{queue}.first(end).subspan(moved));
+        moved = end;
+    }
+
+    void empty_queue() {
+        move_queued();
+        queued.store(moved = 0, std::memory_order_relaxed);
+    }
 };
 
 /// All threads share one, so that the last write of any stands.

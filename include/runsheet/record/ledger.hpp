@@ -103,6 +103,14 @@ public:
             empty_and_count<Field>(amount);
     }
 
+    template <distribution_field Field>
+    static void observe(typename cell<Field>::number value) {
+        if (changing_shared_state::now()) return;
+        block& mine = this_thread();
+        if (!std::get<cell<Field>>(mine.cells).push(value)) [[unlikely]]
+            empty_queue<Field>(mine);
+    }
+
     /// Calls `change(pending)` on this thread's share of a field.
     template <class Field, class Change>
     static void change_pending(Change change) {
@@ -216,6 +224,12 @@ private:
         mine.add(amount);
     }
 
+    template <distribution_field Field>
+    [[gnu::noinline]] static void empty_queue(block& mine) {
+        ledger_lock const lock{mine.mutex};
+        std::get<cell<Field>>(mine.cells).empty_queue();
+    }
+
     [[gnu::noinline]] static block& enrol() {
         caller_undisturbed const quietly;
         changing_shared_state const busy;
@@ -254,8 +268,8 @@ private:
 
     template <class Field>
     void drain_cell(cell<Field>& from) {
+        using stored = typename Field::stored_type;
         if constexpr (integer_counter<Field>) {
-            using stored = typename Field::stored_type;
             using number = number_t<stored>;
             auto const sum = from.sum.load(std::memory_order_relaxed);
             auto const writes = from.writes.load(std::memory_order_relaxed);
@@ -271,8 +285,12 @@ private:
         } else if constexpr (word_gauge<Field>) {
             if (from.is_fresh.exchange(false, std::memory_order_acquire))
                 credit<Field>(from.value.load(std::memory_order_relaxed));
-        } else if (from.pending) {
-            credit<Field>(*from.pending);
+        } else if constexpr (real_counter<Field>) {
+            if (auto const sum = std::exchange(from.pending, std::nullopt))
+                credit<Field>(from_number<stored>(static_cast<number_t<stored>>(*sum)));
+        } else {
+            if constexpr (distribution_field<Field>) from.move_queued();
+            if (from.pending) credit<Field>(*from.pending);
             from.pending.reset();
         }
     }

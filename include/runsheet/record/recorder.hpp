@@ -55,18 +55,16 @@ void record_value(content_t<typename Field::stored_type> const& value) {
             static_cast<typename cell<Field>::wide>(+detail::to_number(value)));
     } else if constexpr (Field::kind == kind::gauge) {
         ledger<Schema>::template set<Field>(value);
+    } else if constexpr (distribution_field<Field>) {
+        ledger<Schema>::template observe<Field>(detail::to_number(value));
     } else {
         ledger<Schema>::template change_pending<Field>([&](auto& pending) {
-            if constexpr (Field::shows == figure::count) {
-                detail::feed(pending, value);
-            } else if constexpr (Field::kind == kind::peak) {
+            if constexpr (real_counter<Field>) {
+                pending = pending.value_or(0) + detail::to_number(value);
+            } else {
                 peak<typename Field::stored_type> largest{pending};
                 largest.observe(value);
                 pending = largest.largest;
-            } else if (pending) {
-                combine<Field::kind>(*pending, value, Field::key);
-            } else {
-                pending = value;
             }
         });
     }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -112,6 +113,33 @@ private:
         }
     }();
 
+    /// As `observe` for each, with the running figures in registers.
+    template <class Number>
+    constexpr void observe_all(std::span<Number> numbers) {
+        auto const is_ignored = [](Number number) {
+            return std::is_floating_point_v<Number> && detail::is_nan(static_cast<double>(number));
+        };
+        while (!numbers.empty() && is_ignored(numbers.front())) numbers = numbers.subspan(1);
+        if (numbers.empty()) return;
+        Number least = numbers.front();
+        Number most = least;
+        double sum = sum_;
+        auto count = count_;
+        for (Number const exact : numbers) {
+            if (is_ignored(exact)) continue;
+            auto const number = static_cast<double>(exact);
+            ++count;
+            ++buckets_[bucket_of(number)];
+            sum += number;
+            least = exact < least ? exact : least;
+            most = exact > most ? exact : most;
+        }
+        count_ = count;
+        sum_ = sum;
+        widen_to(detail::from_number<T>(least));
+        widen_to(detail::from_number<T>(most));
+    }
+
     /// Calls `visit(bucket, value, count, middle)` for each bucket in use, from the lowest. The
     /// value is empty where a percentile would be.
     template <class Visitor>
@@ -197,7 +225,7 @@ private:
     peak<T> max_;
 };
 
-/// For the field table, and the code that writes and reads files.
+/// For the field table, recorders, and the code that writes and reads files.
 struct detail::distribution_access {
     /// The percentiles that are keys, in millionths.
     template <distributed_values Spread>
@@ -209,6 +237,11 @@ struct detail::distribution_access {
     template <distributed_values Spread, class Visitor>
     static constexpr void for_each_bucket(Spread const& of, Visitor&& visit) {
         of.for_each_bucket(visit);
+    }
+
+    template <distributed_values Spread, class Number>
+    static constexpr void observe_all(Spread& into, std::span<Number> numbers) {
+        into.observe_all(numbers);
     }
 
     template <distributed_values Spread, class... Figures>
