@@ -59,6 +59,7 @@ tests = {
   'measure/timed_run': {},
   'measure/sampling': {},
   'measure/system_probes': {},
+  'cuda/interval_union': {},
   'cuda/replay': {'uses': {'REPLAY': replay, 'LOADER_SUBJECT': loader_subject}, 'links': stand_in},
   'cuda/cuda_probe': {'uses': {'NAMED_LIKE_TORCH': named_like_torch}, 'links': stand_in, 'suites': ['portable', 'threads']},
   'cuda/details': {'links': stand_in, 'suites': ['portable', 'threads']},

@@ -1,5 +1,5 @@
 #pragma once
-// Folds activity records into totals, keeping 16 bytes of each at most.
+// Folds activity records into totals, keeping only the times of each.
 #include <runsheet/cuda/fold/interval_union.hpp>
 #include <runsheet/cuda/fold/records.hpp>
 

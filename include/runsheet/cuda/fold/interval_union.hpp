@@ -4,22 +4,22 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <limits>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
 
-/// The time that intervals cover together. It is summed as they come, and they are kept, at 16
+/// The time that intervals cover together. It is summed as they come, and they are kept, at 8
 /// bytes each, in case one comes out of order.
 class interval_union {
 public:
     void add(interval time) {
-        if (blocks_.empty() || blocks_.back().size() == block_size) [[unlikely]]
-            grow();
-        blocks_.back().push_back(time);
-        in_order_ = in_order_ && time.start >= last_start_;
-        last_start_ = time.start;
         sweep_.add(time);
+        in_order_ = in_order_ && time.start >= std::exchange(last_start_, time.start);
+        for (; time.end - time.start > longest; time.start += longest) [[unlikely]]
+            keep(time.start, longest);
+        keep(time.start, time.end - time.start);
     }
 
     [[nodiscard]] std::uint64_t length() const {
@@ -27,7 +27,8 @@ public:
     }
 
 private:
-    static constexpr std::size_t block_size = 1024;
+    static constexpr std::size_t block_size = 2048;
+    static constexpr std::uint64_t longest = std::numeric_limits<std::uint32_t>::max();
 
     struct sweep {
         std::uint64_t covered = 0;
@@ -39,28 +40,50 @@ private:
         }
     };
 
-    using run = std::span<interval const>;
-
-    static constexpr auto starts_later = [](run one, run other) {
-        return one.front().start > other.front().start;
+    /// An interval, or a part of one that is too long for this.
+    struct piece {
+        std::uint32_t delay; ///< From the start of the piece before it in its run.
+        std::uint32_t length;
     };
 
-    /// Each stream delivers its own in order, so the whole is long sorted runs. The last is the
-    /// earliest.
-    [[nodiscard]] std::vector<run> sorted_runs() const {
-        std::vector<run> runs;
-        for (auto const& block : blocks_) {
-            for (run rest = block; !rest.empty(); rest = rest.subspan(runs.back().size()))
-                runs.emplace_back(rest.begin(),
-                                  std::ranges::is_sorted_until(rest, {}, &interval::start));
-        }
-        std::ranges::sort(runs, starts_later);
-        return runs;
+    /// Pieces that are in order. Each stream delivers its own so, which makes runs long.
+    struct run {
+        std::uint64_t start;
+        std::uint32_t first, end;
+    };
+
+    static constexpr auto starts_later = [](run one, run other) { return one.start > other.start; };
+
+    void keep(std::uint64_t start, std::uint64_t length) {
+        if (size_ % block_size == 0) [[unlikely]]
+            add_block();
+        // A start before the last one wraps around, and is too far as well.
+        if (runs_.empty() || start - last_kept_ > longest) [[unlikely]]
+            add_run(start);
+        blocks_.back().push_back(
+            {static_cast<std::uint32_t>(start - last_kept_), static_cast<std::uint32_t>(length)});
+        last_kept_ = start;
+        runs_.back().end = ++size_;
+    }
+
+    [[gnu::noinline]] void add_block() {
+        blocks_.resize(size_ / block_size + 1);
+        blocks_.back().reserve(block_size);
+    }
+
+    [[gnu::noinline]] void add_run(std::uint64_t start) {
+        runs_.push_back({start, size_, size_});
+        last_kept_ = start;
+    }
+
+    [[nodiscard]] piece at(std::uint32_t index) const {
+        return blocks_[index / block_size][index % block_size];
     }
 
     /// Only the runs that have begun are in the heap, which is about one for each stream.
     [[nodiscard]] std::uint64_t merged_length() const {
-        std::vector<run> waiting = sorted_runs();
+        std::vector<run> waiting = runs_;
+        std::ranges::sort(waiting, starts_later);
         std::vector<run> begun;
         sweep again;
         while (!waiting.empty() || !begun.empty()) {
@@ -71,19 +94,24 @@ private:
             } else {
                 std::pop_heap(begun.begin(), begun.end(), starts_later);
             }
-            again.add(begun.back().front());
-            begun.back() = begun.back().subspan(1);
-            begun.back().empty() ? begun.pop_back()
-                                 : std::push_heap(begun.begin(), begun.end(), starts_later);
+            run& earliest = begun.back();
+            again.add({earliest.start, earliest.start + at(earliest.first).length});
+            if (++earliest.first == earliest.end) {
+                begun.pop_back();
+            } else {
+                earliest.start += at(earliest.first).delay;
+                std::push_heap(begun.begin(), begun.end(), starts_later);
+            }
         }
         return again.covered;
     }
 
-    [[gnu::noinline]] void grow() { blocks_.emplace_back().reserve(block_size); }
-
-    std::vector<std::vector<interval>> blocks_; // One vector would hold thrice as much as it grew.
+    std::vector<std::vector<piece>> blocks_; // One vector would hold thrice as much as it grew.
+    std::vector<run> runs_;
+    std::uint32_t size_ = 0;
     sweep sweep_;
     std::uint64_t last_start_ = 0;
+    std::uint64_t last_kept_ = 0;
     bool in_order_ = true;
 };
 

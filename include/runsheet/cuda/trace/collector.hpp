@@ -22,7 +22,7 @@ namespace runsheet::detail {
 
 /// All that one window delivered.
 struct trace {
-    activity work{most_records_kept}; // 128 MiB of intervals.
+    activity work{most_records_kept}; // 64 MiB of intervals that are in order.
     std::uint64_t dropped = 0;
     char const* damage = nullptr; ///< Set where records were lost and their number is not known.
     bool had_buffers = false;
