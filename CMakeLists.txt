@@ -19,7 +19,7 @@ if(TARGET CLI11::CLI11)
 endif()
 add_library(runsheet::runsheet ALIAS runsheet)
 
-add_library(runsheet-main STATIC EXCLUDE_FROM_ALL src/main.cpp)
+add_library(runsheet-main STATIC EXCLUDE_FROM_ALL src/main.cpp src/flags.cpp)
 set_target_properties(runsheet-main PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(runsheet-main PUBLIC RUNSHEET_COMPILED_MAIN)
 target_link_libraries(runsheet-main PUBLIC runsheet)

@@ -39,7 +39,7 @@ runsheet_dep = declare_dependency(
 meson.override_dependency('runsheet', runsheet_dep)
 
 if cli11.found()
-  runsheet_main = static_library('runsheet-main', 'src/main.cpp',
+  runsheet_main = static_library('runsheet-main', 'src/main.cpp', 'src/flags.cpp',
     cpp_args: '-DRUNSHEET_COMPILED_MAIN',
     dependencies: runsheet_dep,
     override_options: 'cpp_std=c++20',

@@ -1,6 +1,7 @@
 #pragma once
 // What the two calls of in_process.hpp are made of.
 #include "event_layer.hpp"
+#include "flags.hpp"
 #include "in_process.hpp"
 
 #include <runsheet/harness/run_main.hpp>
@@ -21,7 +22,8 @@ public:
         : suite_{&definition_of(one)} {
         std::vector<char const*> arguments{"runsheet", "--in-process"};
         for (auto const& word : words) arguments.push_back(word.c_str());
-        if (!read_flags(one, flags_, static_cast<int>(arguments.size()), arguments.data()) ||
+        if (!read_flags_compiled(one, flags_, static_cast<int>(arguments.size()),
+                                 arguments.data()) ||
             flags_.list || flags_.dry_run || flags_.retry_failed || !flags_.counting_passes.empty())
             throw std::invalid_argument{"listing, retrying and the counting passes need a Suite"};
         auto chosen = select_experiments(*suite_, flags_);

@@ -1,12 +1,13 @@
 // The harness compiled once, for the runsheet-main dependency.
 #define RUNSHEET_EXTERN
+#include "flags.hpp"
 #include "lone_experiment.hpp"
 
 #include <runsheet/harness/run_main.hpp>
 #include <runsheet/main.hpp>
 
 int runsheet::compiled::main(suite& all, int argc, char const* const* argv) {
-    return detail::run_main(all, argc, argv);
+    return detail::run_main(all, detail::read_flags_compiled, argc, argv);
 }
 
 namespace runsheet::detail {

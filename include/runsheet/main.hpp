@@ -8,6 +8,7 @@
 #ifdef RUNSHEET_COMPILED_MAIN
 #include <runsheet/suite/usual_types.hpp>
 #else
+#include <runsheet/harness/cli/read_flags.hpp>
 #include <runsheet/harness/run_main.hpp>
 #endif
 
@@ -22,7 +23,7 @@ int main(suite& all, int argc, char const* const* argv);
 }
 #else
 inline int main(suite& all, int argc, char const* const* argv) {
-    return detail::run_main(all, argc, argv);
+    return detail::run_main(all, detail::read_flags, argc, argv);
 }
 #endif
 

@@ -100,7 +100,7 @@ wraps)
     mirror cli11 include /usr/include/CLI
     subproject --wrap-mode=forcefallback
     # The other ways compile the harness from these same headers, so here it is only preprocessed.
-    ninja -C out -t commands bench | grep ' -c .*src/main.cpp$' | sed 's/ -MD .* -c / -M /' | (cd out && sh) >included
+    ninja -C out -t commands bench | grep ' -c .*src/flags.cpp$' | sed 's/ -MD .* -c / -M /' | (cd out && sh) >included
     grep -q subprojects/boost-hana/ included
     grep -q subprojects/cli11/ included
     [[ $(grep -c /usr/include/boost/ included) == 0 ]]

@@ -1,9 +1,6 @@
 #pragma once
-#include <runsheet/harness/cli/axis_flags.hpp>
-#include <runsheet/harness/cli/check_settings.hpp>
-#include <runsheet/harness/cli/flags.hpp>
+#include <runsheet/cuda/driver/visible_devices.hpp>
 #include <runsheet/harness/cli/mpi.hpp>
-#include <runsheet/harness/cli/probe_flags.hpp>
 #include <runsheet/harness/suite_run.hpp>
 #include <runsheet/suite/suite.hpp>
 #include <runsheet/terminal/printable.hpp>
@@ -11,26 +8,27 @@
 #include <algorithm>
 #include <cstddef>
 #include <exception>
+#include <memory>
+#include <set>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace runsheet::detail {
 
-/// False if only the help was asked for.
-inline bool read_flags(suite& all, options& flags, int argc, char const* const* argv) {
-    offer_probes(all);
-    offer_counting(all, flags);
-    offer_devices(all, flags);
-    auto& definition = definition_of(all);
-    if (!flag_parser{definition, flags}.parse(argc, argv)) return false;
-    while (!definition.after_flags.empty()) { // One may add another.
-        for (auto const& then : std::exchange(definition.after_flags, {})) then();
-    }
-    flags.labels.insert(definition.labels.begin(), definition.labels.end());
-    for (auto const& benchmark : definition.benchmarks) check_settings(benchmark);
-    attach_gpu_clocks(definition);
-    override_axes(definition, flags);
-    return true;
+/// `read_flags`, which is passed in so that the runsheet-main library can compile it apart.
+using flag_reader = bool(suite& all, options& flags, int argc, char const* const* argv);
+
+/// Throws for what would fail every experiment. In process a probe's check could change the first
+/// experiment's times, so there it is left to fail that experiment.
+inline void check_before_running(suite_definition const& suite,
+                                 std::vector<experiment> const& chosen, options const& flags) {
+    if (!flags.devices.empty()) require_devices(flags.devices.size(), flags.in_process);
+    if (flags.in_process) return;
+    std::set<std::shared_ptr<any_probe>> probes{suite.probes.begin(), suite.probes.end()};
+    for (auto const& planned : chosen)
+        probes.insert(planned.benchmark->probes.begin(), planned.benchmark->probes.end());
+    for (auto const& probe : probes) probe->check();
 }
 
 /// Arguments that the program took for itself may change results as much as any flag.
@@ -43,7 +41,8 @@ inline void add_hidden_arguments(options& flags, std::span<char const* const> se
     flags.own_arguments.insert(flags.own_arguments.end(), hidden.begin(), hidden.end());
 }
 
-inline int run_suite(suite& all, std::size_t main_call, int argc, char const* const* argv) {
+inline int run_suite(suite& all, flag_reader& read_flags, std::size_t main_call, int argc,
+                     char const* const* argv) {
     for (auto const& add : std::exchange(process_wide<registrations>().pending, {})) add(all);
     auto const task = own_task();
     if (task && task->main_call != main_call) return exit_ok;
@@ -70,11 +69,11 @@ inline int run_suite(suite& all, std::size_t main_call, int argc, char const* co
     return run.run();
 }
 
-inline int run_main(suite& all, int argc, char const* const* argv) try {
+inline int run_main(suite& all, flag_reader& read_flags, int argc, char const* const* argv) try {
     static std::size_t calls = 0;
     fill_standard_streams();
     std::clearerr(stdout); // The program's own output is its own concern.
-    int const status = run_suite(all, calls++, argc, argv);
+    int const status = run_suite(all, read_flags, calls++, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error{"cannot write to standard output"};
     return status;

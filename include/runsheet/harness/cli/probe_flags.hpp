@@ -9,7 +9,6 @@
 #include <runsheet/cuda/kernel_probe.hpp>
 #include <runsheet/cuda/range_probe.hpp>
 #include <runsheet/cuda/timeline_probe.hpp>
-#include <runsheet/harness/experiments.hpp>
 #include <runsheet/harness/options.hpp>
 #include <runsheet/measure/cpu_counters_probe.hpp>
 #include <runsheet/measure/resource_probe.hpp>
@@ -18,7 +17,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -113,18 +111,6 @@ inline void offer_devices(suite& all, options& flags) {
         for (auto& value : split_values(list)) flags.devices.push_back(std::move(value));
         choose_devices(flags.devices);
     });
-}
-
-/// Throws for what would fail every experiment. In process a probe's check could change the first
-/// experiment's times, so there it is left to fail that experiment.
-inline void check_before_running(suite_definition const& suite,
-                                 std::vector<experiment> const& chosen, options const& flags) {
-    if (!flags.devices.empty()) require_devices(flags.devices.size(), flags.in_process);
-    if (flags.in_process) return;
-    std::set<std::shared_ptr<any_probe>> probes{suite.probes.begin(), suite.probes.end()};
-    for (auto const& planned : chosen)
-        probes.insert(planned.benchmark->probes.begin(), planned.benchmark->probes.end());
-    for (auto const& probe : probes) probe->check();
 }
 
 } // namespace runsheet::detail
