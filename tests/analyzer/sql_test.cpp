@@ -1,5 +1,8 @@
 #include "analyst.hpp"
 
+#include <map>
+#include <random>
+
 using namespace test;
 
 namespace {
@@ -41,6 +44,30 @@ TEST_CASE_FIXTURE(analyst, "a wrong query says what there is") {
     save("in", {event("plans", R"("n":1)")});
     CHECK(refusal({"sql", "select * from plan", "in"}) == containing("there are plans, results"));
     CHECK(refusal({"sql", R"(select "tpyo" from plans)", "in"}) == containing("no such column"));
+}
+
+TEST_CASE_FIXTURE(analyst, "copies of events are dropped, whichever files and pipes they are in") {
+    std::mt19937 random{1};
+    for (int trial = 0; trial < 12; ++trial) {
+        std::map<std::string, int> most; // The most times that one file has each event.
+        for (char const* const name : {"a", "b", "c", "d"}) {
+            strings lines;
+            for (auto left = 1 + random() % 6; left != 0; --left) {
+                lines.push_back(R"({"runsheet":1,"table":"t","run":"r)" +
+                                std::to_string(random() % 3) + R"(","n":)" +
+                                std::to_string(random() % 2) + '}');
+                int& count = most[lines.back()];
+                count = std::max(count, static_cast<int>(std::ranges::count(lines, lines.back())));
+            }
+            save(name, lines);
+        }
+        int expected = 0;
+        for (auto const& [row, count] : most) expected += count;
+        auto const done =
+            shell(std::string{"cat b | $0 sql --format csv 'select count(*) n from t' a "} +
+                  (trial % 2 == 0 ? "b" : "-") + " c d");
+        CHECK(done.out == "n\n" + std::to_string(expected) + '\n');
+    }
 }
 
 TEST_CASE_FIXTURE(historian, "loading twice adds nothing, and a new key adds a column") {

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,20 +19,60 @@
 namespace runsheet::detail::analyzer {
 
 /// Equal events in one file are separate events. In two files they are copies.
+///
+/// A digest costs more than loading an event, and only files that share a table of one run can
+/// have copies. So a file's events get no digests until a later file turns out to be such a one.
 class event_copies {
 public:
-    void begin_file() { ++file_; }
+    using visitor = std::function<void(event)>;
+    /// Passes a file's events to the visitor once more.
+    using rereader = std::function<void(visitor const&)>;
 
-    /// Gives `row` its identity.
+    /// With no `reread`, each event of this file gets its identity.
+    void begin_file(rereader reread) { files_.push_back({std::move(reread)}); }
+
     bool is_fresh(event& row) {
+        std::size_t const here = files_.size() - 1;
+        std::size_t const first = first_file_.try_emplace(group_of(row), here).first->second;
+        if (first == here && files_[here].reread) return ++files_[here].put_off, true;
+        catch_up(first);
+        return note(row, here);
+    }
+
+private:
+    struct file {
+        rereader reread;
+        std::uint64_t put_off = 0; ///< Its events that have no digest yet. It may grow meanwhile.
+    };
+
+    static std::pair<std::string, std::string> group_of(event const& row) {
+        cell run = value_in(row.values, "run");
+        return {row.table, std::holds_alternative<std::string>(run)
+                               ? std::get<std::string>(std::move(run))
+                               : ""};
+    }
+
+    void catch_up(std::size_t index) {
+        auto left = std::exchange(files_[index].put_off, 0);
+        if (left == 0) return;
+        files_[index].reread([&](event row) {
+            auto const first = first_file_.find(group_of(row));
+            if (left != 0 && first != first_file_.end() && first->second == index)
+                --left, note(row, index);
+        });
+    }
+
+    /// Gives `row` its identity, and returns false if it is a copy.
+    bool note(event& row, std::size_t index) {
+        cell const place = count_cell(index);
         row.identity = digest_of(row);
         if (!store_) store_ = std::make_unique<store>();
         store& seen = *store_;
-        seen.add.bind(0, row.identity), seen.add.bind(1, file_);
+        seen.add.bind(0, row.identity), seen.add.bind(1, place);
         seen.add.step();
         if (sqlite3_changes(seen.database.get()) != 0) return true;
 
-        seen.repeat.bind(0, row.identity), seen.repeat.bind(1, file_);
+        seen.repeat.bind(0, row.identity), seen.repeat.bind(1, place);
         seen.repeat.step();
         auto const earlier = std::get<std::int64_t>(seen.repeat.value(0)) - 1;
         bool const is_copy = earlier < std::get<std::int64_t>(seen.repeat.value(1));
@@ -39,7 +81,6 @@ public:
         return !is_copy;
     }
 
-private:
     /// The same whatever the order of the keys and the spelling of the numbers.
     static std::string digest_of(event const& row) {
         std::vector<std::pair<std::string_view, cell>> sorted;
@@ -72,7 +113,8 @@ private:
     };
 
     std::unique_ptr<store> store_;
-    std::int64_t file_ = 0;
+    std::vector<file> files_;
+    std::map<std::pair<std::string, std::string>, std::size_t> first_file_; ///< By table and run.
 };
 
 } // namespace runsheet::detail::analyzer

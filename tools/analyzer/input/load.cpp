@@ -19,6 +19,21 @@
 #include <utility>
 
 namespace runsheet::detail::analyzer {
+namespace {
+
+/// Empty for what can be read only once, such as a pipe.
+event_copies::rereader rereader_of(std::string const& path) {
+    std::error_code unknown;
+    if (path == "-" || !std::filesystem::is_regular_file(path, unknown)) return {};
+    return [path](event_copies::visitor const& visit) {
+        receiver const out{[](result const&) {}, visit, [](std::string const&) {}};
+        source_reader reader{path, out};
+        read_blocks(path, [&](std::string_view block) { reader.feed(block); });
+        reader.finish();
+    };
+}
+
+} // namespace
 
 std::vector<std::string> load(std::vector<std::string> const& paths, consumer const& into) {
     auto const sources = sources_of(paths);
@@ -34,7 +49,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
     std::map<std::string, double> seen;
     event_copies events;
     // A copy is in another file than the original.
-    bool const needs_identity = into.names_events || (into.drops_copies && sources.size() > 1);
+    bool const checks_events = into.names_events || (into.drops_copies && sources.size() > 1);
     std::set<std::string> folders_read;
     std::vector<std::string> left_out;
     for (auto const& source : sources) {
@@ -49,11 +64,11 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
                                }
                            },
                            [&](event row) {
-                               if (!needs_identity || events.is_fresh(row))
+                               if (!checks_events || events.is_fresh(row))
                                    into.on_event(std::move(row), source);
                            },
                            warn};
-        events.begin_file();
+        events.begin_file(into.names_events ? nullptr : rereader_of(source.path));
         bool const piped = source.path == "-";
         source_reader reader{piped ? "standard input" : source.path, out};
         auto const feed = [&](std::string_view block) {
