@@ -88,8 +88,7 @@ private:
         for (auto const name : member.attr("traits"))
             described.traits = described.traits | named<trait>(name);
         if (described.combines_as == kind::counter)
-            described.per_iteration_key =
-                kept_text("per_iter_" + key.substr(key.starts_with("total_") ? 6 : 0));
+            described.per_iteration_key = kept_text(per_iteration_name(key));
         if (member.attr("is_rate").cast<bool>()) {
             described.per_second_key = kept_text(key + "_per_s");
             described.per_second_unit = kept_text(unit + "/s");
@@ -105,7 +104,7 @@ private:
             figure.key = kept_text(is_count ? name : key_with_unit(name, std::string{whole.unit}));
             figure.traits = whole.traits;
             if (is_count) {
-                figure.per_iteration_key = kept_text("per_iter_" + name);
+                figure.per_iteration_key = kept_text(per_iteration_name(name));
             } else {
                 figure.unit = whole.unit, figure.type = whole.type,
                 figure.higher_is_better = whole.higher_is_better;

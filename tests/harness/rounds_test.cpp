@@ -130,6 +130,26 @@ TEST_CASE_FIXTURE(in_rounds, "a body that has not settled, and a count that wrap
           containing("steps may have overflowed"));
 }
 
+TEST_CASE_FIXTURE(in_rounds, "a float that sums many iterations is warned of") {
+    for (char const* const iterations : {"10000", "20000"}) {
+        run(command("rounds",
+                    {"-k", "floats", "--repeat", "2", "--iterations-per-run", iterations}),
+            folder.path());
+        bool const warns = row("floats")["warnings"].text == containing("work is a float");
+        CHECK(warns == (iterations[0] == '2'));
+    }
+}
+
+TEST_CASE_FIXTURE(in_rounds, "a round that fails before its rates are known keeps its samples") {
+    CHECK(quick("rounds", {"-k", "fails_later", "--processes", "3"}).status == 1);
+    auto const result = row("fails_later");
+    CHECK(result["error"].text == "cannot clean up");
+    CHECK(result["metrics"]["total_time_s"].items.size() == 6);
+    CHECK(result["metrics"]["items_per_s"][2].number() > 0);
+    CHECK(result["metrics"]["items_per_s"].text.ends_with(",null,null,null]"));
+    CHECK(result["missing"]["items_per_s"].text == "its round failed");
+}
+
 TEST_CASE_FIXTURE(in_rounds, "the context has the settings that move a number, and no secret") {
     strings words = quick_command("steps", {"-k", "n=a"});
     words.insert(words.begin(), {"taskset", "--cpu-list", std::to_string(sched_getcpu())});

@@ -64,6 +64,7 @@ TEST_CASE_FIXTURE(with_settings, "a duration is spelt with its unit, and stored 
     CHECK(ids("wait") == strings{"delay=1500us", "delay=2s"});
     CHECK(ids("wait", {"--axis", "delay=0.5ms..2msx2,1s..2s+1s"}) ==
           strings{"delay=500us", "delay=1ms", "delay=2ms", "delay=1s", "delay=2s"});
+    CHECK(ids("wait", {"--axis", "delay=2.5µs"}) == strings{"delay=2500ns"});
     CHECK(ids("wait", {"--axis", "delay=5"}).at(0) == containing("such as 10ms"));
     quick("settings", {"-k", "wait"});
     CHECK(row("1500us")["axes"]["delay"].text == "0.0015");

@@ -55,6 +55,11 @@ struct Tail {
 };
 BOOST_DESCRIBE_STRUCT(Tail, (), (size, errors))
 
+struct Single {
+    runsheet::counter<float> work;
+};
+BOOST_DESCRIBE_STRUCT(Single, (), (work))
+
 struct Kinds {
     int assigned;
     double flops;
@@ -381,6 +386,14 @@ void add_rounds(suite& all) {
         int calls = 0;
         s.measure([&] { std::this_thread::sleep_for(++calls < 6 ? 60ms : 1ms); });
     });
+    all.add("fails_later", [](state& s) {
+        bool const again = std::filesystem::exists("once");
+        std::ofstream{"once"} << "";
+        s.items_per_iteration(2);
+        trivial(s);
+        if (again) throw std::runtime_error{"cannot clean up"};
+    });
+    all.add("floats", [](state& s) { s.measure([](Single& m) { m.work += 0.1F; }); });
     all.add("wraps", [](state& s) {
         bool first = true;
         s.measure([&](Narrow& m) {

@@ -39,7 +39,8 @@ public:
 
     /// A round that fails ends the experiment, which keeps the samples so far.
     void add(round_result round) {
-        if (!all_.set.add_round(std::move(round.set)) && round.how == status::ok)
+        bool const failed = round.how != status::ok;
+        if (!all_.set.add_round(std::move(round.set), failed) && !failed)
             round.end_as(status::error, "the benchmark wrote other keys than before");
         if (taken_++ == 0) all_.rounds = round.rounds, all_.counted = round.counted;
         if (round.gpus.gpu) all_.gpus = round.gpus;

@@ -134,8 +134,8 @@ struct sample_set {
     }
 
     /// Adds the samples of one more round. The first call stays that of the first. False, with
-    /// nothing added, if the two have other keys.
-    bool add_round(sample_set later) {
+    /// nothing added, if the two have other keys. A round that `failed` may lack the last ones.
+    bool add_round(sample_set later, bool failed = false) {
         if (later.rounds.empty()) later.rounds.emplace_back();
         round_description& round = later.rounds.front();
         for (auto const& [which, taken] : later.passes)
@@ -146,6 +146,7 @@ struct sample_set {
         }
         if (rounds.empty()) return *this = std::move(later), true;
 
+        if (failed && !later.keys.empty()) later.fill_up_with_nulls(keys);
         auto const name = [](series const& key) { return key.describes.key; };
         if (!std::ranges::equal(keys, later.keys, {}, name, name)) return false;
         for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -163,6 +164,18 @@ struct sample_set {
         delayed_samples += later.delayed_samples;
         rounds.push_back(std::move(round));
         return true;
+    }
+
+    /// Rates and reported values come at the end of a round, which this one did not reach.
+    void fill_up_with_nulls(std::vector<series> const& whole) {
+        while (keys.size() < whole.size()) {
+            series const& lacking = whole[keys.size()];
+            series& added =
+                keys.emplace_back(series{lacking.describes, lacking.taken_in, lacking.from});
+            if (auto const taken = passes.find(lacking.taken_in); taken != passes.end())
+                added.values.resize(taken->second.samples);
+            if (!added.values.empty()) added.why_missing = "its round failed";
+        }
     }
 };
 

@@ -17,10 +17,7 @@
 namespace runsheet::detail {
 
 inline std::string heading_of(column const& key) {
-    std::string_view heading =
-        key.combines_as == kind::counter
-            ? key.per_iteration_key.substr(std::string_view{"per_iter_"}.size())
-            : key.key;
+    std::string_view heading = key.combines_as == kind::counter ? counted_thing(key.key) : key.key;
     if (heading.ends_with('_' + std::string{key.unit})) heading.remove_suffix(key.unit.size() + 1);
     return std::string{heading};
 }

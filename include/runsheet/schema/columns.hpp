@@ -31,6 +31,7 @@ struct column {
     key_limits limits{};
     std::string_view per_second_key{}; ///< Empty unless a rate, as is its unit.
     std::string_view per_second_unit{};
+    bool is_float = false; ///< Of single precision.
 
     [[nodiscard]] constexpr bool is_number() const {
         return type == value_class::integer || type == value_class::real;
@@ -83,6 +84,7 @@ constexpr column column_of() {
         tick_of<value>(),
         Field::traits,
         limits_of<Field>};
+    if constexpr (quantity<value>) described.is_float = std::same_as<number_t<value>, float>;
     if constexpr (is_rate<Field>::value) {
         described.per_second_key = per_second_field<Field>::key;
         described.per_second_unit = per_second_field<Field>::unit;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -17,13 +18,22 @@ using is_counter = std::bool_constant<Field::kind == kind::counter>;
 template <class Schema>
 using counter_list = mp::mp_copy_if<field_list<Schema>, is_counter>;
 
-/// `per_iter_x` for both `x` and `total_x`.
-template <class Field>
-inline constexpr auto per_iteration_key = [] {
+inline constexpr fixed_string per_iteration_prefix{"per_iter_"};
+
+/// What follows that prefix: `x` for both `x` and `total_x`.
+constexpr std::string_view counted_thing(std::string_view key) {
     constexpr std::string_view total = "total_";
-    constexpr auto rest = Field::key.substr(Field::key.starts_with(total) ? total.size() : 0);
-    return fixed_string{"per_iter_"} + to_fixed<rest.size()>(rest);
-}();
+    return key.substr(key.starts_with(total) ? total.size() : 0);
+}
+
+template <class Field>
+inline constexpr auto per_iteration_key =
+    per_iteration_prefix + to_fixed<counted_thing(Field::key).size()>(counted_thing(Field::key));
+
+/// The same for a key that is known only at run time.
+inline std::string per_iteration_name(std::string_view key) {
+    return std::string{per_iteration_prefix.view()}.append(counted_thing(key));
+}
 
 template <class... Counters>
 constexpr void check_per_iteration_keys(mp::mp_list<Counters...> /*counters*/) {

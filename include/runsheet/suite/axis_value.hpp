@@ -39,6 +39,9 @@ inline std::string duration_text(std::chrono::nanoseconds time) {
 
 template <duration T>
 std::optional<T> parse_duration(std::string_view text) {
+    // As tables print it.
+    if (constexpr std::string_view micro = "µs"; text.ends_with(micro))
+        return parse_duration<T>(std::string{text.substr(0, text.size() - micro.size())} + "us");
     int exponent = -9;
     for (auto const suffix : time_suffixes) {
         if (text.ends_with(suffix)) {

@@ -86,7 +86,7 @@ expanded_keys expand_labels(std::vector<std::string> const& names, result_list c
         std::optional<std::string> if_empty; // No label on either side is no change.
         for (auto const* const measured : results) {
             // The table spells a label's key with this before it.
-            constexpr std::string_view shown = "per_iter_";
+            constexpr std::string_view shown = per_iteration_prefix.view();
             bool const as_shown = given.starts_with(shown) && given.ends_with(']');
             std::string const name = given.substr(as_shown ? shown.size() : 0);
             metric const* const key = measured->find(name.substr(0, name.find('[')));

@@ -4,11 +4,6 @@
 
 namespace runsheet::detail::analyzer {
 
-std::string per_iteration_name(std::string_view key) {
-    constexpr std::string_view total = "total_";
-    return "per_iter_" + std::string{key.substr(key.starts_with(total) ? total.size() : 0)};
-}
-
 metric const& total_behind(result const& of, metric const& key) {
     auto const total = std::ranges::find_if(of.metrics, [&](metric const& other) {
         return other.combines_as == kind::counter && per_iteration_name(other.key) == key.key;

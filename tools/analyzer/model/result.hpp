@@ -127,9 +127,6 @@ private:
     }
 };
 
-/// `per_iter_x` for both `x` and `total_x`.
-std::string per_iteration_name(std::string_view key);
-
 /// Names one try at one experiment, for its result and for its events.
 std::string attempt_name(std::string const& run, std::string const& id, cell const& attempt);
 

@@ -139,7 +139,7 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
 
 verdict verdict_of_move(finding const& moved, bool rose) {
     // Doing the work anew in every iteration, as a recompile does, is no gain over not doing it.
-    if (moved.forced_move && !(rose && moved.key.starts_with("per_iter_")))
+    if (moved.forced_move && !(rose && moved.key.starts_with(per_iteration_prefix.view())))
         return *moved.forced_move;
     if (!moved.better || moved.direction_is_guessed) return verdict::changed;
     return rose == (moved.better == direction::higher) ? verdict::improvement : verdict::regression;

@@ -75,6 +75,10 @@ inline void warn_of_wrong_kind(series const& member, double iterations, sample_s
                std::max(std::abs(once) / threads, member.early_size) * iterations >
                    member.describes.largest) {
         set.warn(key + " may have overflowed in a sample; give it 64 bits");
+    } else if (counts && member.describes.is_float && iterations / threads > 0x1p24 / 1000) {
+        set.warn(
+            key +
+            " is a float, whose sum over a sample may be off by more than 0.1%; make it a double");
     } else if (member.describes.combines_as == kind::gauge &&
                all_near(once * iterations / threads)) {
         set.warn(
