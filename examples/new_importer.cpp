@@ -10,13 +10,13 @@ namespace runsheet::detail::analyzer {
 inline bool import_hyperfine(json_node const& document, receiver const& out) {
     if (!document["results"].is_array()) return false;
     document["results"].each_item([&](json_node row) {
-        result made{.run = "hyperfine-" + document.digest().substr(0, 8),
-                    .id = row["command"].text(),
-                    .digest = row.digest()};
-        metric& time = made.at(wall_key);
+        result imported{.run = "hyperfine-" + document.digest().substr(0, 8),
+                        .id = row["command"].text(),
+                        .digest = row.digest()};
+        metric& time = imported.at(wall_key);
         time.unit = "s";
-        row["times"].each_item([&](json_node each) { time.add(real_cell(each.number())); });
-        out.on_result(std::move(made));
+        row["times"].each_item([&](json_node sample) { time.add(real_cell(sample.number())); });
+        out.on_result(std::move(imported));
     });
     return true;
 }
@@ -25,8 +25,9 @@ inline bool import_hyperfine(json_node const& document, receiver const& out) {
 
 int main() {
     using namespace runsheet::detail::analyzer;
-    auto const print = [](result const& each) {
-        std::cout << each.id << " took " << each.find(wall_key)->summary().median.value() << " s\n";
+    auto const print = [](result const& measured) {
+        std::cout << measured.id << " took " << measured.find(wall_key)->summary().median.value()
+                  << " s\n";
     };
     json_parser parser;
     auto const document = parser.parse(R"({"results":[{"command":"make","times":[3,1,2]}]})");

@@ -26,7 +26,7 @@ public:
                     "another thread is in bench, and each would disturb the other"};
         }
         own_ = &layers().emplace_back();
-        own_->earlier = events().outlet.give_rows_to(
+        own_->earlier = events().writer.give_rows_to(
             [own = own_](std::string_view table, std::string_view json) {
                 if (own->is_open && table != "results") own->rows.emplace_back(table, json);
                 if (own->earlier) own->earlier(table, json);
@@ -50,7 +50,7 @@ public:
         own_->is_open = false;
         auto rows = std::move(std::exchange(own_, nullptr)->rows);
         for (; !layers().empty() && !layers().back().is_open; layers().pop_back())
-            events().outlet.give_rows_to(layers().back().earlier);
+            events().writer.give_rows_to(layers().back().earlier);
         return rows;
     }
 

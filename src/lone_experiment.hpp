@@ -7,7 +7,6 @@
 #include <runsheet/harness/run_main.hpp>
 #include <runsheet/results/single_sample.hpp>
 
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -16,6 +15,7 @@
 
 namespace runsheet::detail {
 
+/// The one experiment that some flags leave of a suite, measured in the caller's process.
 class lone_experiment {
 public:
     lone_experiment(suite& one, std::vector<std::string> const& words, bool writes)
@@ -92,6 +92,7 @@ private:
     event_layer layer_;
 };
 
+/// A region whose one sample is taken by that experiment's probes and the clocks.
 class probed_region final : public open_region {
 public:
     probed_region(suite& one, std::vector<std::string> const& flags, bool writes)

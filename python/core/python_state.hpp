@@ -45,6 +45,7 @@ private:
     py::object values_;
 };
 
+/// The private parts of `state` that a Python body needs, since it has no C++ type.
 struct state_access {
     static requests& asked(state& of) { return *of.asked_; }
     static void measure(state& with, body_maker const& make) { with.measure_(make); }

@@ -108,6 +108,16 @@ TEST_CASE_FIXTURE(analyst, "a TORCH_TRACE log fills compiles, even with a torn l
     CHECK(said.err == containing("log:" + std::to_string(lines_of(log).size() + 1) + ": skipped"));
 }
 
+TEST_CASE_FIXTURE(analyst, "a graph break with a byte that is not UTF-8 is named with its line") {
+    std::string const report =
+        R"(V1225 07:42:22.712000 9654 a.py:1] {"artifact": {"name": "dynamo_graph_break_reason"}, "has_payload": "0"})"
+        "\n\tGraph break in user code at m.py:3\n\tGraph Break Reason: cafe\n";
+    auto const said = ask({"sql", "select * from graph_breaks",
+                           save("log", {report, replaced(report, "cafe", "caf\xE9")})});
+    CHECK(said.rows.size() == 1);
+    CHECK(said.err == containing("log:6: skipped: it has a byte that is not UTF-8"));
+}
+
 TEST_CASE_FIXTURE(analyst, "an older TORCH_TRACE log has its compile id in two parts") {
     save("log", {R"(V0101 10:00:02.000000 42 torch/_dynamo/utils.py:1] {"compilation_metrics": )"
                  R"({"co_name": "step", "start_time": 1735725601.0}, "frame_id": 2, )"

@@ -70,6 +70,31 @@ TEST_CASE_FIXTURE(analyst, "copies of events are dropped, whichever files and pi
     }
 }
 
+TEST_CASE_FIXTURE(analyst, "a log that changes during a load gives no event twice") {
+    auto const rows = event("t", R"("n":1)") + event("t", R"("n":2)");
+    save("copy", {rows, event("t", R"("n":4)")});
+    save("more", {event("t", R"("n":4)")});
+    // The program opens the pipe once it has read the log, and then waits for the change.
+    auto const after = [&](std::string const& change) {
+        save("log", {rows});
+        return shell("rm -f pipe; mkfifo pipe; { " + change + "; cat copy; } >pipe & " +
+                     "$0 sql --format csv 'select sum(n) n from t' log pipe");
+    };
+    CHECK(after("mv log old; cp more log").out == "n\n7\n");
+    CHECK(after("rm log").out == "n\n7\n");
+    CHECK(after("cat more >>log").out == "n\n7\n");
+    CHECK(after("head -n 1 copy >log").err == containing("cut short while it was being read"));
+}
+
+TEST_CASE_FIXTURE(analyst, "more files of events than may be open at once are all read") {
+    for (int file = 0; file < 300; ++file) {
+        save("in/" + std::to_string(file),
+             {R"({"runsheet":1,"table":"t","run":"r)" + std::to_string(file % 200) + "\"}\n"});
+    }
+    CHECK(shell("ulimit -n 128; $0 sql --format csv 'select count(*) n from t' in").out ==
+          "n\n200\n");
+}
+
 TEST_CASE_FIXTURE(historian, "loading twice adds nothing, and a new key adds a column") {
     std::string const counts = "select (select count(*) from results) || (select count(*) from "
                                "samples) || (select count(*) from plans)";

@@ -9,8 +9,8 @@
 
 TEST_CASE("one macro compiles all recording out") {
     test::scratch const folder;
-    auto& ledger = runsheet::detail::process_wide<runsheet::detail::ledger<Stats>>();
-    auto const before = ledger.total().calls;
+    auto& storage = runsheet::detail::process_wide<runsheet::detail::recorder_storage<Stats>>();
+    auto const before = storage.total().calls;
     auto const result = runsheet::timed_run(
         [&] {
             runsheet::event_log const log{folder.path()};
@@ -21,7 +21,7 @@ TEST_CASE("one macro compiles all recording out") {
             CHECK_FALSE(runsheet::artifact([]() -> std::string { throw std::logic_error{"ran"}; }));
         },
         runsheet::recording_probe<Stats>{});
-    CHECK(ledger.total().calls == before);
+    CHECK(storage.total().calls == before);
     CHECK_FALSE(stats::total());
     CHECK(test::json::parse(runsheet::to_json(result))["calls"].is_null());
     CHECK(result.info.missing.at("calls") == test::containing("RUNSHEET_NO_RECORDING"));

@@ -93,10 +93,29 @@ TEST_CASE("a recorded distribution equals one that observed the same values, whe
     }
 }
 
+TEST_CASE("intervals that are taken while a thread records hold each value once") {
+    using reals = runsheet::recorder<Reals>;
+    std::atomic<bool> done{false};
+    std::jthread const recording{[&] {
+        for (int value = 1; value <= 100'000; ++value) reals::record<&Reals::size>(value);
+        done = true;
+    }};
+    runsheet::distribution<double, 50> all;
+    for (bool was_done = false; !was_done;) {
+        was_done = done;
+        all += reals::since_last().value().size;
+    }
+    CHECK(all.count() == 100'000);
+    CHECK(all.sum() == 100'000.0 * 100'001 / 2);
+}
+
 TEST_CASE("a float counter takes small amounts after a large one") {
     using reals = runsheet::recorder<Reals>;
     reals::record<&Reals::work>(0x1p24F);
-    for (int i = 0; i < 1000; ++i) reals::record<&Reals::work>(1);
+    for (int i = 0; i < 1000; ++i) {
+        reals::record<&Reals::work>(1);
+        if (i < 100) static_cast<void>(reals::total());
+    }
     CHECK(reals::since_last().value().work == 0x1p24F + 1000);
 }
 

@@ -66,6 +66,24 @@ TEST_CASE("a signal handler's adds to an integer counter are exact") {
     CHECK(ticks::total().value().ticks == own + signals_handled);
 }
 
+TEST_CASE("a signal handler that records to a distribution cannot spoil it") {
+    heap::record<&Heap::size>(5);
+    static_cast<void>(heap::since_last());
+    signals_handled = 0;
+    std::signal(SIGALRM, [](int) {
+        heap::record<&Heap::size>(5), heap::record<&Heap::size>(5);
+        ++signals_handled;
+    });
+    itimerval timer{{0, 50}, {0, 50}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+    while (signals_handled < 5000) heap::record<&Heap::size>(5);
+    timer = {};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+    auto const seen = heap::since_last().value();
+    CHECK(seen.size.max() == 5);
+    CHECK(seen.size.mean() == 5);
+}
+
 TEST_CASE("logging keeps errno, and a thread that logs can be cancelled") {
     scratch const folder;
     runsheet::event_log const log{folder / "new"};

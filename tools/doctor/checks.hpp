@@ -1,7 +1,7 @@
 #pragma once
 // The parts of `runsheet doctor`. Each reports its checks as it makes them, so that a crash in
 // NVIDIA's libraries loses none that came before.
-#include <runsheet/metrics/doctor_check.hpp>
+#include "doctor_check.hpp"
 
 #include <functional>
 #include <string>

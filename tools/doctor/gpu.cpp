@@ -35,14 +35,14 @@ constexpr std::array known_faults{
 /// Reports what `describe` returns, or as unavailable what it throws. False in that case.
 template <std::invocable Describe>
 bool offers(reporter const& report, std::string const& check, Describe describe) {
-    DoctorCheck made{check};
+    DoctorCheck outcome{check};
     try {
-        made.note = describe();
+        outcome.note = describe();
     } catch (std::exception const& error) {
-        made = {check, check_result::unavailable, error.what()};
+        outcome = {check, check_result::unavailable, error.what()};
     }
-    report(made);
-    return made.result == check_result::ok;
+    report(outcome);
+    return outcome.result == check_result::ok;
 }
 
 std::string describe_driver() {

@@ -1,10 +1,10 @@
 #pragma once
 // Traces a whole process, from inside the library that the driver loads for `runsheet profile`.
+#include "process_trace.hpp"
 #include <runsheet/cuda/driver/gpu_context.hpp>
 #include <runsheet/cuda/fold/kernel_table.hpp>
 #include <runsheet/cuda/trace/window_totals.hpp>
 #include <runsheet/format/json.hpp>
-#include <runsheet/metrics/process_trace.hpp>
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/file.hpp>

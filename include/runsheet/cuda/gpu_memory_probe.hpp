@@ -12,6 +12,7 @@
 namespace runsheet {
 namespace detail {
 
+/// Keeps a window's allocations and frees of device memory.
 class memory_log final : public record_observer {
 public:
     [[nodiscard]] std::vector<std::uint32_t> kinds() const override { return {cupti::memory_kind}; }
@@ -39,13 +40,13 @@ public:
         });
         std::unordered_multimap<std::uint64_t, std::uint64_t> live;
         std::uint64_t count = 0, allocated = 0, held = 0, most = 0;
-        for (auto const& each : changes_) {
-            if (each.allocates) {
-                live.emplace(each.address, each.size);
+        for (auto const& step : changes_) {
+            if (step.allocates) {
+                live.emplace(step.address, step.size);
                 ++count;
-                allocated += each.size;
-                most = std::max(most, held += each.size);
-            } else if (auto const freed = live.extract(each.address)) {
+                allocated += step.size;
+                most = std::max(most, held += step.size);
+            } else if (auto const freed = live.extract(step.address)) {
                 held -= freed.mapped();
             }
         }

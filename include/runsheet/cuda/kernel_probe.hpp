@@ -20,9 +20,9 @@ public:
                 row.iterations = info.iterations;
             }
             detail::log_rows<"kernels">(rows_);
-            auto made = detail::profile_of(rows_, !reason.empty());
-            info.explain_nulls(made, reason.empty() ? detail::never_recorded : reason);
-            return made;
+            auto profile = detail::profile_of(rows_, !reason.empty());
+            info.explain_nulls(profile, reason.empty() ? detail::never_recorded : reason);
+            return profile;
         });
     }
 

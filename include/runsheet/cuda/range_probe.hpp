@@ -20,8 +20,8 @@ public:
         return from_window<RangeProfile>(info, [&](detail::closed_window const& window) {
             std::string why_not = why_unusable(window);
             if (why_not.empty()) {
-                auto const made = attribute(info, !why_incomplete(window).empty());
-                if (!rows_.empty()) return made;
+                auto const profile = attribute(info, !why_incomplete(window).empty());
+                if (!rows_.empty()) return profile;
                 why_not = "no NVTX range was seen: none began inside the timed body, or NVTX was "
                           "first called before the probe was made";
             }

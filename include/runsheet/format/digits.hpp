@@ -58,9 +58,9 @@ struct nine_digits {
 };
 
 /// For a value below 10^8. It has no branch on the length, which would be guessed wrongly.
-template <class IfUsed = if_used>
+template <class = if_used>
 [[gnu::always_inline]] inline char* write_short_unsigned(char* at, std::uint64_t value) {
-    auto const [high, middle, low] = nine_digits::of<IfUsed>(static_cast<std::uint32_t>(value));
+    auto const [high, middle, low] = nine_digits::of(static_cast<std::uint32_t>(value));
     std::uint64_t const eight = (high >> 8U & 0xFFFFU) | std::uint64_t{middle & 0xFFFFFFU} << 16U |
                                 std::uint64_t{low} << 40U;
     int const zeros = std::countr_zero((eight ^ 0x30303030'30303030U) | 1ULL << 56U) / 8;
@@ -69,23 +69,23 @@ template <class IfUsed = if_used>
 }
 
 /// For a value of nine digits or more.
-template <class IfUsed = if_used>
+template <class = if_used>
 [[gnu::noinline]] char* write_long_unsigned(char* at,
                                             std::uint64_t value) { // NOLINT(misc-no-recursion)
     if (std::uint64_t const billions = value / 1'000'000'000; billions >= 100'000'000) {
-        at = write_long_unsigned<IfUsed>(at, billions);
+        at = write_long_unsigned(at, billions);
     } else if (billions != 0) {
-        at = write_short_unsigned<IfUsed>(at, billions);
+        at = write_short_unsigned(at, billions);
     }
-    nine_digits::of<IfUsed>(static_cast<std::uint32_t>(value % 1'000'000'000)).write(at);
+    nine_digits::of(static_cast<std::uint32_t>(value % 1'000'000'000)).write(at);
     return at + 9;
 }
 
-template <class IfUsed = if_used>
+template <class = if_used>
 [[gnu::always_inline]] inline char* write_unsigned(char* at, std::uint64_t value) {
     if (value >= 100'000'000) [[unlikely]]
-        return write_long_unsigned<IfUsed>(at, value);
-    return write_short_unsigned<IfUsed>(at, value);
+        return write_long_unsigned(at, value);
+    return write_short_unsigned(at, value);
 }
 
 /// Writes a minus if there is one, moves `at` past it, and returns the value without it.

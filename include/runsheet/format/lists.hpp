@@ -1,5 +1,5 @@
 #pragma once
-// Names as a list in a sentence.
+// Lists and counts in a sentence.
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -28,6 +28,11 @@ std::string first_few(Names&& names, std::size_t most = 3) {
     }
     if (count == 0) return "none";
     return count <= most ? text : text + " and " + std::to_string(count - most) + " more";
+}
+
+/// Such as `1 run` or `2 runs`.
+inline std::string count_of(std::size_t count, std::string const& noun) {
+    return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 } // namespace runsheet::detail

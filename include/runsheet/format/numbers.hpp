@@ -83,7 +83,8 @@ char* write_shifted(char* at, Rep value, int shift) {
 
 /// Writes what `to_chars` would for a number with few decimals, which that is slowest at. Null for
 /// any other.
-inline char* write_short_decimal(char* at, double value) {
+template <class = if_used>
+char* write_short_decimal(char* at, double value) {
     if (std::abs(value) < 0.001 || std::abs(value) >= 1e5) return nullptr;
     double const volatile divisor = 1e6; // Or -ffast-math would not divide.
     auto const millionths = static_cast<std::int64_t>(value * 1e6 + std::copysign(0.5, value));

@@ -44,6 +44,7 @@ public:
     /// Of the string, once this is flushed.
     [[nodiscard]] std::size_t size() const { return out_->size() + used_; }
 
+    /// Takes back what was put since `size()` gave `size`.
     void shorten_to(std::size_t size) {
         if (size < out_->size()) out_->resize(size);
         used_ = size - out_->size();

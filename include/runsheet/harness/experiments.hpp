@@ -154,8 +154,8 @@ inline std::vector<bool> matches(std::vector<experiment> const& all,
     for (auto const& pattern : patterns) {
         bool found = false;
         id_pattern const expression{flag, pattern};
-        for (auto const& each : all) {
-            if (expression.matches(each.id)) marked[each.index] = found = true;
+        for (auto const& candidate : all) {
+            if (expression.matches(candidate.id)) marked[candidate.index] = found = true;
         }
         if (found || !must_match) continue;
         std::vector<std::string> ids(all.size());
@@ -174,13 +174,15 @@ inline std::vector<experiment> select_experiments(suite_definition const& suite,
     auto const dropped = matches(all, flags.excludes, "--exclude", false);
     std::vector<experiment> chosen;
     std::map<std::string, std::size_t> dealt;
-    for (auto& each : all) {
-        if ((!flags.filters.empty() && !kept[each.index]) || dropped[each.index]) continue;
-        if (auto const& why = each.benchmark->mistake; !why.empty())
-            throw std::invalid_argument{"cannot run the benchmark " + each.benchmark->name + ": " +
-                                        why};
-        std::size_t const turn = dealt.emplace(each.variants_id(), dealt.size()).first->second;
-        if (turn % flags.total_partitions == flags.partition_id) chosen.push_back(std::move(each));
+    for (auto& candidate : all) {
+        if ((!flags.filters.empty() && !kept[candidate.index]) || dropped[candidate.index])
+            continue;
+        if (auto const& why = candidate.benchmark->mistake; !why.empty())
+            throw std::invalid_argument{"cannot run the benchmark " + candidate.benchmark->name +
+                                        ": " + why};
+        std::size_t const turn = dealt.emplace(candidate.variants_id(), dealt.size()).first->second;
+        if (turn % flags.total_partitions == flags.partition_id)
+            chosen.push_back(std::move(candidate));
     }
     if (dealt.empty())
         throw std::invalid_argument{"--exclude leaves nothing to run; see --list without it"};

@@ -2,6 +2,7 @@
 // What a resumed run needs besides its results, kept on disk. Only the program that wrote it can
 // read it, which the fingerprint in the file's name sees to.
 #include <runsheet/format/sha256.hpp>
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/format/wire.hpp>
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/results/append.hpp>
@@ -60,11 +61,8 @@ private:
         unique_fd const opened{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
         std::string text;
         if (opened) read_blocks(opened.get(), path, [&](auto part) { text += part; });
-        for (std::string_view rest = text; !rest.empty();) {
-            auto const line = rest.substr(0, rest.find('\n'));
-            rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-            read_line(line, records);
-        }
+        for (std::string_view rest = text; !rest.empty();)
+            read_line(take_until(rest, "\n"), records);
     }
 
     static void read_line(std::string_view line, std::vector<Record>& into) {

@@ -50,7 +50,7 @@ public:
         for (auto const& planned : chosen) {
             if (!plan_.done(planned)) left_.insert(&planned);
         }
-        for (auto const& each : plan_.remarks()) remark(each);
+        for (auto const& text : plan_.remarks()) remark(text);
         if (plan_.resumed()) {
             remark("resuming run " + plan_.run() + ": " + std::to_string(total_ - left_.size()) +
                    " of " + std::to_string(total_) + " experiments are done" +
@@ -59,7 +59,7 @@ public:
     }
 
     void print_dry_run() const {
-        for (auto const* const each : left_) print(stdout, printable(each->id) + '\n');
+        for (auto const* const planned : left_) print(stdout, printable(planned->id) + '\n');
         remark("dry run: " + std::to_string(left_.size()) + " of " + std::to_string(total_) +
                " experiments would run and be appended to " + shown_path_);
     }

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <dlfcn.h>
 #include <link.h>
-#include <optional>
 #include <stdexcept>
 #include <string>
 

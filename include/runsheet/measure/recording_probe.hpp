@@ -1,6 +1,6 @@
 #pragma once
 #include <runsheet/record/compiled_out.hpp>
-#include <runsheet/record/ledger.hpp>
+#include <runsheet/record/recorder_storage.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <memory>
@@ -11,7 +11,7 @@ inline namespace RUNSHEET_RECORDING_NAMESPACE {
 /// Gives what all threads added through `recorder<Schema>` during the timed run.
 template <schema Schema>
 class recording_probe {
-    using ledger = detail::ledger<Schema>;
+    using storage = detail::recorder_storage<Schema>;
 
 public:
     recording_probe() = default;
@@ -22,8 +22,8 @@ public:
     /// Allocates what `start` needs, so that no other probe counts that.
     void prepare() {
         stop();
-        window_ = std::make_unique<typename ledger::window>();
-        if constexpr (detail::recording_compiled_in) detail::process_wide<ledger>().make_room();
+        window_ = std::make_unique<typename storage::window>();
+        if constexpr (detail::recording_compiled_in) detail::process_wide<storage>().make_room();
         prepared_ = true;
     }
 
@@ -31,13 +31,13 @@ public:
         if (!prepared_) prepare();
         prepared_ = false;
         if constexpr (detail::recording_compiled_in) {
-            detail::process_wide<ledger>().open(*window_);
+            detail::process_wide<storage>().open(*window_);
             open_ = true;
         }
     }
 
     void stop() {
-        if (std::exchange(open_, false)) detail::process_wide<ledger>().close(*window_);
+        if (std::exchange(open_, false)) detail::process_wide<storage>().close(*window_);
     }
 
     /// Throws `std::range_error` if a counter outgrew its member.
@@ -52,7 +52,8 @@ public:
     }
 
 private:
-    std::unique_ptr<typename ledger::window> window_ = std::make_unique<typename ledger::window>();
+    std::unique_ptr<typename storage::window> window_ =
+        std::make_unique<typename storage::window>();
     bool prepared_ = false;
     bool open_ = false;
 };

@@ -30,11 +30,12 @@ auto timed_run(Body&& body, Probes&&... probes) {
     std::array<probe_switch*, sizeof...(Probes) + 2> order{};
     std::size_t placed = 0;
     for (int const layer : {0, 1, 2}) {
-        [[maybe_unused]] auto const place = [&](probe_switch& each) {
-            bool const slow = each.runs_in() != pass::untraced && each.runs_in() != pass::counters;
-            if ((each.sets_up() ? 2 : slow ? 0 : 1) == layer) order[placed++] = &each;
+        [[maybe_unused]] auto const place = [&](probe_switch& one_probe) {
+            bool const slow =
+                one_probe.runs_in() != pass::untraced && one_probe.runs_in() != pass::counters;
+            if ((one_probe.sets_up() ? 2 : slow ? 0 : 1) == layer) order[placed++] = &one_probe;
         };
-        std::apply([&](auto&... each) { (place(each), ...); }, given);
+        std::apply([&](auto&... switches) { (place(switches), ...); }, given);
     }
     order[placed] = &cpu;
     order[placed + 1] = &wall;

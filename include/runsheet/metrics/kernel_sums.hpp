@@ -31,7 +31,7 @@ inline std::vector<KernelEvent> merged_by_name(std::vector<KernelEvent> const& r
     std::map<std::string, KernelEvent> by_name;
     for (auto const& row : rows) add_calls(by_name[row.name], row);
     std::vector<KernelEvent> merged;
-    for (auto const& [name, each] : by_name) merged.emplace_back(each).name = name;
+    for (auto const& [name, sums] : by_name) merged.emplace_back(sums).name = name;
     std::sort(merged.begin(), merged.end(), [](auto const& one, auto const& other) {
         return std::tie(other.total_time, one.name) < std::tie(one.total_time, other.name);
     });

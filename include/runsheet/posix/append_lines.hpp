@@ -29,6 +29,7 @@ private:
     sigset_t before_{};
 };
 
+/// Whether a write has reached the kernel when it returns, or the disk as well.
 enum class durability : std::uint8_t { cached, on_disk };
 
 /// Appends `lines`, which end in a newline, under a lock and on a fresh line: all of them, or on

@@ -35,6 +35,7 @@ struct child_command {
     std::vector<std::string> environment{}; ///< As `NAME=VALUE`, in place of this process's.
 };
 
+/// What ended a child process.
 enum class ending : std::uint8_t { exited, signalled, timed_out, interrupted };
 
 /// How a child ended, and what it wrote.

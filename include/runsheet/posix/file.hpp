@@ -77,6 +77,12 @@ inline std::string absolute_path(std::string const& path) {
     return here.data() + ('/' + path);
 }
 
+inline unique_fd open_to_read(std::string const& path) {
+    unique_fd file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file) throw_errno("read", path);
+    return file;
+}
+
 /// Opens for writing, creating the file and the folders above it.
 inline unique_fd create_file(std::string const& path, int flags) {
     auto const attempt = [&] { return open(path.c_str(), flags | O_CREAT | O_CLOEXEC, 0666); };
@@ -123,9 +129,7 @@ void read_blocks(int fd, std::string_view subject, Visitor&& visit) {
 
 template <class Visitor>
 void read_blocks(std::string const& path, Visitor&& visit) {
-    unique_fd const file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (!file) throw_errno("read", path);
-    read_blocks(file.get(), path, visit);
+    read_blocks(open_to_read(path).get(), path, visit);
 }
 
 inline std::string read_file(std::string const& path) {

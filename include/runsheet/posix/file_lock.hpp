@@ -47,15 +47,15 @@ private:
     /// A file that was waited for in vain is not waited for again until a minute has passed.
     [[nodiscard]] bool wait() const {
         static std::array<std::atomic<clock::rep>, 64> ignored_until{};
-        auto& respite = ignored_until[identity_of(fd_).value_or(file_identity{}).second % 64];
+        auto& skip_until = ignored_until[identity_of(fd_).value_or(file_identity{}).second % 64];
         auto const began = clock::now();
-        if (began.time_since_epoch().count() < respite) return false;
+        if (began.time_since_epoch().count() < skip_until) return false;
         std::chrono::seconds const patience{is_local(fd_) ? 1 : 30};
         for (timespec const pause{0, 50'000}; clock::now() - began < patience;) {
             nanosleep(&pause, nullptr);
             if (try_lock()) return true;
         }
-        respite = (clock::now() + std::chrono::minutes{1}).time_since_epoch().count();
+        skip_until = (clock::now() + std::chrono::minutes{1}).time_since_epoch().count();
         return false;
     }
 

@@ -28,8 +28,9 @@ public:
         watched*& place = has_leader_ && !leads ? first_->next : first_;
         has_leader_ = has_leader_ || leads;
         place = new watched{
-            &object, [](void* each) { static_cast<T*>(each)->before_fork(); },
-            [](void* each, bool in_child) { static_cast<T*>(each)->after_fork(in_child); }, place};
+            &object, [](void* shared) { static_cast<T*>(shared)->before_fork(); },
+            [](void* shared, bool in_child) { static_cast<T*>(shared)->after_fork(in_child); },
+            place};
     }
 
     /// Has every later fork take this module's lock.
@@ -45,13 +46,13 @@ private:
 
     void before_fork() {
         lock();
-        for (auto const* each = first_; each != nullptr; each = each->next)
-            each->before(each->object);
+        for (auto const* entry = first_; entry != nullptr; entry = entry->next)
+            entry->before(entry->object);
     }
 
     void after_fork(bool in_child) {
-        for (auto const* each = first_; each != nullptr; each = each->next)
-            each->after(each->object, in_child);
+        for (auto const* entry = first_; entry != nullptr; entry = entry->next)
+            entry->after(entry->object, in_child);
         unlock();
     }
 

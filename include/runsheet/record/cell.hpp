@@ -14,7 +14,7 @@
 
 namespace runsheet::detail {
 
-/// A float counter is left out: its total would swallow small additions once it grew large.
+/// Its share is a sum that only grows. A `real_counter`'s would swallow small additions.
 template <class Field>
 concept integer_counter = Field::kind == kind::counter && Field::shows == figure::whole &&
                           std::is_integral_v<number_t<typename Field::stored_type>>;

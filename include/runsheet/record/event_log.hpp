@@ -15,6 +15,7 @@
 
 namespace runsheet {
 
+/// How an `event_log` writes its files.
 struct event_log_options {
     /// Each thread holds up to 64 KiB of each table, which a crash loses.
     bool buffered = false;
@@ -75,7 +76,7 @@ template <class IfUsed = detail::if_used>
 class [[nodiscard]] basic_row_sink {
 public:
     explicit basic_row_sink(detail::row_receiver receive) {
-        earlier_ = detail::events().outlet.give_rows_to(std::move(receive));
+        earlier_ = detail::events().writer.give_rows_to(std::move(receive));
         if (!detail::events().target())
             own_log_.emplace(detail::event_target{.directory = {}, .run = detail::new_run_id()});
     }
@@ -83,7 +84,7 @@ public:
     basic_row_sink& operator=(basic_row_sink const&) = delete;
     ~basic_row_sink() {
         detail::events().flush();
-        detail::events().outlet.give_rows_to(std::move(earlier_));
+        detail::events().writer.give_rows_to(std::move(earlier_));
     }
 
 private:

@@ -4,8 +4,8 @@
 #include <runsheet/format/version.hpp>
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/posix/spin_lock.hpp>
-#include <runsheet/record/event_outlet.hpp>
 #include <runsheet/record/event_target.hpp>
+#include <runsheet/record/event_writer.hpp>
 #include <runsheet/record/run_id.hpp>
 #include <runsheet/schema/if_used.hpp>
 
@@ -29,8 +29,8 @@
 
 namespace runsheet::detail {
 
-/// Locks are taken in this order: the sink's, a lane's, the outlet's, and then any that a user's
-/// `row_sink` takes.
+/// Holds each thread's rows until they are due, and knows where they go. Locks are taken in this
+/// order: the sink's, a thread's, the writer's, and then any that a user's `row_sink` takes.
 template <class = if_used>
 class basic_event_sink {
 public:
@@ -39,21 +39,21 @@ public:
 
     basic_event_sink()
         : has_keys_{pthread_key_create(&scope_key_, nullptr) == 0 &&
-                    pthread_key_create(&lane_key_, [](void* ended) {
-                        process_wide<basic_event_sink>().retire(static_cast<lane*>(ended));
+                    pthread_key_create(&thread_key_, [](void* ended) {
+                        process_wide<basic_event_sink>().retire(static_cast<thread_rows*>(ended));
                     }) == 0} {}
 
     void before_fork() {
         mutex_.lock();
-        for (auto& held : lanes_) held.mutex.lock();
-        outlet.lock();
+        for (auto& held : threads_) held.mutex.lock();
+        writer.lock();
     }
 
     /// A forked worker must not repeat its parent's rows, and may end without ever flushing.
     void after_fork(bool in_child) {
-        outlet.unlock();
+        writer.unlock();
         if (in_child && target_) target_->held_bytes = 0;
-        for (auto& held : lanes_) {
+        for (auto& held : threads_) {
             if (in_child) {
                 for (auto& [table, rows] : held.tables) rows.out.shorten_to(0);
             }
@@ -76,11 +76,11 @@ public:
     std::optional<event_target> redirect(std::optional<event_target> next) {
         std::lock_guard const lock{mutex_};
         std::vector<std::unique_lock<spin_lock>> stopped;
-        for (auto& held : lanes_) {
+        for (auto& held : threads_) {
             stopped.emplace_back(held.mutex);
             write_rows(held);
         }
-        outlet.aim_at(next.value_or(event_target{}));
+        writer.aim_at(next.value_or(event_target{}));
         if (next) {
             origin_.clear();
             text_buffer out{origin_};
@@ -97,7 +97,7 @@ public:
     void flush() {
         if (inside<basic_event_sink>::now() || calling_receiver::now()) return;
         std::lock_guard const lock{mutex_};
-        for (auto& held : lanes_) {
+        for (auto& held : threads_) {
             std::lock_guard const own{held.mutex};
             write_rows(held);
         }
@@ -108,7 +108,7 @@ public:
     void add_row(std::string_view table, std::string_view start, PutRest put_rest) {
         if (calling_receiver::now()) throw std::logic_error{"a row_sink logged an event itself"};
         inside<basic_event_sink> const busy;
-        lane& mine = this_thread();
+        thread_rows& mine = this_thread();
         std::lock_guard const lock{mine.mutex};
         if (!target_ || target_->paused) return;
         held_rows& rows = mine.rows_of(table);
@@ -140,17 +140,21 @@ public:
 
     [[nodiscard]] std::string directory() { return target().value_or(event_target{}).directory; }
 
-    event_outlet outlet;
+    event_writer writer;
 
 private:
     /// Whole lines of one table. It stays where it was made, since `out` points into it.
     struct held_rows {
+        held_rows() = default;
+        held_rows(held_rows const&) = delete;
+        held_rows& operator=(held_rows const&) = delete;
+
         std::string text;
         text_buffer out{text};
     };
 
     /// One thread's rows, by table. Holding its lock also keeps the target as it is.
-    struct alignas(128) lane {
+    struct alignas(128) thread_rows {
         spin_lock mutex;
         std::map<std::string, held_rows, std::less<>> tables;
         std::pair<std::string const, held_rows>* latest = nullptr;
@@ -165,42 +169,42 @@ private:
         }
     };
 
-    lane& this_thread() {
+    thread_rows& this_thread() {
         if (!has_keys_) throw std::runtime_error{"the process has used up its pthread keys"};
-        auto* mine = static_cast<lane*>(pthread_getspecific(lane_key_));
+        auto* mine = static_cast<thread_rows*>(pthread_getspecific(thread_key_));
         if (mine != nullptr) return *mine;
         caller_undisturbed const quietly;
         std::lock_guard const lock{mutex_};
-        pthread_setspecific(lane_key_, mine = &lanes_.emplace_back());
+        pthread_setspecific(thread_key_, mine = &threads_.emplace_back());
         return *mine;
     }
 
-    void retire(lane* ended) {
+    void retire(thread_rows* ended) {
         std::lock_guard const lock{mutex_};
         write_rows(*ended);
-        lanes_.remove_if([&](lane const& held) { return &held == ended; });
+        threads_.remove_if([&](thread_rows const& held) { return &held == ended; });
     }
 
     void write_rows(std::string_view table, held_rows& rows) {
         rows.out.flush();
-        if (!rows.text.empty()) outlet.write(table, rows.text);
+        if (!rows.text.empty()) writer.write(table, rows.text);
         rows.text.clear();
     }
 
-    void write_rows(lane& from) {
+    void write_rows(thread_rows& from) {
         for (auto& table : from.tables)
-            outlet.or_count_lost([&] { write_rows(table.first, table.second); });
+            writer.or_count_lost([&] { write_rows(table.first, table.second); });
     }
 
     alignas(128) std::atomic<bool> on_{false};
     std::optional<event_target> target_;
     std::string origin_;
     pthread_key_t scope_key_{};
-    pthread_key_t lane_key_{};
+    pthread_key_t thread_key_{};
     bool has_keys_;
     std::mutex mutex_;
     std::vector<std::atomic<bool>*> mirrors_;
-    std::list<lane> lanes_;
+    std::list<thread_rows> threads_;
 };
 using event_sink = basic_event_sink<>;
 
@@ -244,7 +248,7 @@ class basic_event_redirection {
 public:
     explicit basic_event_redirection(event_target target)
         : earlier_{events().redirect(std::move(target))},
-          lost_before_{events().outlet.losses().count} {
+          lost_before_{events().writer.losses().count} {
         log_switch::connect(); // Or a timed first call would pay for it.
     }
     basic_event_redirection(basic_event_redirection const&) = delete;
@@ -252,12 +256,12 @@ public:
     ~basic_event_redirection() { events().redirect(std::move(earlier_)); }
 
     [[nodiscard]] std::uint64_t lost() const {
-        return events().outlet.losses().count - lost_before_;
+        return events().writer.losses().count - lost_before_;
     }
 
     [[nodiscard]] std::string describe_losses() const {
         return std::to_string(lost()) +
-               " events or artifacts were lost: " + events().outlet.losses().last_cause;
+               " events or artifacts were lost: " + events().writer.losses().last_cause;
     }
 
 private:

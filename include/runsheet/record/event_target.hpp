@@ -22,6 +22,7 @@ struct EventOrigin {
 };
 BOOST_DESCRIBE_STRUCT(EventOrigin, (), (run, experiment, attempt, phase))
 
+/// Where events go, and what each row says of its origin.
 struct event_target {
     std::string directory; ///< Empty where rows go only to a `row_sink`.
     std::string run;

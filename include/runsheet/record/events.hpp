@@ -42,7 +42,7 @@ inline constexpr auto row_start = fixed_string{"{\"runsheet\":"} + fixed_digits<
 template <fixed_string Table, meant_as_schema Row>
 [[gnu::noinline]] void write_event(Row const& row) noexcept {
     event_sink& sink = events();
-    sink.outlet.or_count_lost([&] {
+    sink.writer.or_count_lost([&] {
         sink.add_row(Table.view(), row_start<Table>.view(), [&](text_buffer& out) {
             if constexpr (!has_key<Row>("time")) {
                 out.put(",\"time\":");
@@ -102,7 +102,7 @@ template <detail::makes_text Make>
     std::optional<std::string> link;
     if (events_on()) {
         detail::caller_undisturbed const quietly;
-        detail::events().outlet.or_count_lost([&] {
+        detail::events().writer.or_count_lost([&] {
             if (detail::calling_receiver::now())
                 throw std::logic_error{"a row_sink stored an artifact"};
             if (std::string const folder = detail::events().directory(); !folder.empty())

@@ -1,6 +1,6 @@
 #pragma once
 #include <runsheet/record/compiled_out.hpp>
-#include <runsheet/record/ledger.hpp>
+#include <runsheet/record/recorder_storage.hpp>
 #include <runsheet/record/scoped_timer.hpp>
 
 #include <cstddef>
@@ -51,14 +51,14 @@ struct field_lookup {
 template <class Schema, class Field>
 void record_value(content_t<typename Field::stored_type> const& value) {
     if constexpr (integer_counter<Field>) {
-        ledger<Schema>::template count<Field>(
+        recorder_storage<Schema>::template count<Field>(
             static_cast<typename cell<Field>::wide>(+detail::to_number(value)));
     } else if constexpr (Field::kind == kind::gauge) {
-        ledger<Schema>::template set<Field>(value);
+        recorder_storage<Schema>::template set<Field>(value);
     } else if constexpr (distribution_field<Field>) {
-        ledger<Schema>::template observe<Field>(detail::to_number(value));
+        recorder_storage<Schema>::template observe<Field>(detail::to_number(value));
     } else {
-        ledger<Schema>::template change_pending<Field>([&](auto& pending) {
+        recorder_storage<Schema>::template change_pending<Field>([&](auto& pending) {
             if constexpr (real_counter<Field>) {
                 pending = pending.value_or(0) + detail::to_number(value);
             } else {
@@ -90,7 +90,7 @@ auto checked_place(typename Lookup::place where) {
 template <class Schema, class Lookup, class Place>
 void record_at(Place const& where, typename Lookup::amount const& value) {
     if constexpr (Lookup::has_labels) {
-        ledger<Schema>::template add_under<typename Lookup::first>(where, value);
+        recorder_storage<Schema>::template add_under<typename Lookup::first>(where, value);
     } else {
         mp::mp_with_index<mp::mp_size<typename Lookup::all>>(where, [&](auto position) {
             record_value<Schema, mp::mp_at<typename Lookup::all, decltype(position)>>(value);
@@ -117,6 +117,7 @@ auto timer_for(Record record) {
     return recorded_timer<Duration, Record>{std::move(record)};
 }
 
+/// What `timer` gives where recording is compiled out.
 struct [[maybe_unused]] no_timer {};
 
 } // namespace detail
@@ -186,7 +187,7 @@ public:
     /// `std::range_error` if a counter has outgrown its member.
     [[nodiscard]] static std::optional<Schema> total() {
         if constexpr (detail::recording_compiled_in) {
-            return detail::process_wide<detail::ledger<Schema>>().total();
+            return detail::process_wide<detail::recorder_storage<Schema>>().total();
         } else {
             return std::nullopt;
         }
@@ -196,7 +197,7 @@ public:
     /// that nothing set in that time is written as null.
     [[nodiscard]] static std::optional<measurement<Schema>> since_last() {
         if constexpr (detail::recording_compiled_in) {
-            return detail::process_wide<detail::ledger<Schema>>().since_last();
+            return detail::process_wide<detail::recorder_storage<Schema>>().since_last();
         } else {
             return std::nullopt;
         }

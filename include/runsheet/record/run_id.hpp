@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/format/dates.hpp>
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/schema/if_used.hpp>
 
@@ -25,13 +26,7 @@ inline std::string random_name() {
 /// Such as `20261225T081640Z-3fa9c1d2`, which sorts by the time that the run began.
 template <class = if_used>
 inline std::string new_run_id() {
-    std::time_t const now = std::time(nullptr);
-    std::tm utc{};
-    gmtime_r(&now, &utc);
-    std::array<char, 32> text{};
-    return std::string{text.data(),
-                       std::strftime(text.data(), text.size(), "%Y%m%dT%H%M%SZ-", &utc)} +
-           random_name();
+    return date_text(static_cast<double>(std::time(nullptr)), "%Y%m%dT%H%M%SZ-") + random_name();
 }
 
 } // namespace runsheet::detail

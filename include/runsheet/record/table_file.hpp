@@ -19,7 +19,7 @@
 
 namespace runsheet::detail {
 
-/// Not safe from several threads at once.
+/// Appends to one table's file. Not safe from several threads at once.
 template <class = if_used>
 class basic_table_file {
 public:

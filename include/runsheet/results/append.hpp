@@ -40,7 +40,7 @@ inline void append_result(output_options const& to, result_line& result) {
         throw std::runtime_error{error.what() + ("; the result of " + result.id) +
                                  " was printed to standard error instead"};
     }
-    events().outlet.show_receiver("results", line);
+    events().writer.show_receiver("results", line);
 }
 
 } // namespace runsheet::detail

@@ -20,6 +20,7 @@
 
 namespace runsheet::detail {
 
+/// How an experiment ended.
 BOOST_DEFINE_ENUM_CLASS(status, ok, skipped, error, crashed, timeout)
 
 constexpr bool is_failure(status of) { return of != status::ok && of != status::skipped; }

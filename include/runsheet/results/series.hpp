@@ -52,11 +52,11 @@ struct series {
     /// tail whenever samples are short.
     [[nodiscard]] std::optional<double> pooled() const {
         std::uint64_t count = 0;
-        for (auto const& [index, each] : pool) count += each.count;
+        for (auto const& [index, part] : pool) count += part.count;
         std::uint64_t seen = 0;
-        for (auto const& [index, each] : pool) {
-            seen += each.count;
-            if (seen >= nearest_rank(count, describes.percentile)) return each.value;
+        for (auto const& [index, part] : pool) {
+            seen += part.count;
+            if (seen >= nearest_rank(count, describes.percentile)) return part.value;
         }
         return std::nullopt;
     }

@@ -3,6 +3,7 @@
 #include <runsheet/format/json_value.hpp>
 #include <runsheet/format/lists.hpp>
 #include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/posix/file.hpp>
 
 #include <algorithm>
@@ -102,8 +103,7 @@ inline std::optional<double> cpu_quota(std::string_view groups, std::string cons
         if (time > 0) cpus = std::min(cpus, *time / parse_plain<double>(period).value_or(100'000));
     };
     while (!groups.empty()) {
-        auto const line = groups.substr(0, groups.find('\n'));
-        groups.remove_prefix(std::min(line.size() + 1, groups.size()));
+        auto const line = take_until(groups, "\n");
         bool const is_second_version = line.starts_with("0::");
         if (!is_second_version && line.find(":cpu,") == line.npos &&
             line.find(":cpu:") == line.npos && line.find(",cpu:") == line.npos)

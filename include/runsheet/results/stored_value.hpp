@@ -22,19 +22,20 @@ struct stored_value {
     /// A text itself, and anything else as JSON spells it. So an integer or a duration keeps more
     /// digits than a double has.
     std::string text{};
-    double nearest = 0; ///< Of a number, which is finite and in its key's unit.
+    double nearest = 0; ///< Of a number, which is finite and in its key's unit. A flag is 0 or 1.
 
     void put_json(text_buffer& out) const {
         if (form == stored_form::text) return json_format::put_text(out, text);
         out.put(form == stored_form::null ? json_format::null : text);
     }
+    friend bool operator==(stored_value const&, stored_value const&) = default;
 };
 BOOST_DESCRIBE_STRUCT(stored_value, (), (form, text, nearest))
 
 inline bool is_null(stored_value const& value) { return value.form == stored_form::null; }
 
 inline bool is_true(stored_value const& value) {
-    return value.form == stored_form::flag && value.text == "true";
+    return value.form == stored_form::flag && value.nearest != 0;
 }
 
 inline std::optional<double> number_of(stored_value const& value) {
@@ -63,7 +64,7 @@ stored_value to_stored([[maybe_unused]] T const& value) {
     } else if constexpr (labelled_values<T>) {
         return {stored_form::labelled, json_of(value)};
     } else if constexpr (std::same_as<T, bool>) {
-        return {stored_form::flag, value ? "true" : "false"};
+        return {stored_form::flag, value ? "true" : "false", value ? 1.0 : 0.0};
     } else if constexpr (std::same_as<T, std::nullopt_t>) {
         return {};
     } else {

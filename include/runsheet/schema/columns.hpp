@@ -14,6 +14,7 @@
 
 namespace runsheet::detail {
 
+/// The sort of a key's values, which a file gives as its `type`.
 BOOST_DEFINE_ENUM_CLASS(value_class, integer, real, boolean, text, time, tally)
 
 /// One key of a schema, with all that its type says of it.

@@ -68,11 +68,11 @@ struct coordinate {
 template <class T>
 [[gnu::cold]] T read_axis(std::vector<coordinate> const& at, std::string_view name) {
     std::vector<std::string_view> known;
-    for (auto const& each : at) {
-        known.emplace_back(each.axis);
-        if (each.axis != name) continue;
-        if (auto value = from_axis_text<T>(each.value.text)) return *std::move(value);
-        throw std::invalid_argument{"cannot read axis " + each.axis + '=' + each.value.text +
+    for (auto const& place : at) {
+        known.emplace_back(place.axis);
+        if (place.axis != name) continue;
+        if (auto value = from_axis_text<T>(place.value.text)) return *std::move(value);
+        throw std::invalid_argument{"cannot read axis " + place.axis + '=' + place.value.text +
                                     " as " + std::string{type_name<T>()}};
     }
     throw std::invalid_argument{"the benchmark has no axis " + std::string{name} + "; it has " +

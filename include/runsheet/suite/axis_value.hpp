@@ -97,7 +97,8 @@ template <axis_type T>
 std::string describe_axis_type() {
     if constexpr (described_enum<T>) {
         std::vector<char const*> names;
-        mp::mp_for_each<enumerators_in<T>>([&](auto each) { names.push_back(each.name); });
+        mp::mp_for_each<enumerators_in<T>>(
+            [&](auto enumerator) { names.push_back(enumerator.name); });
         return "one of " + joined(names);
     } else {
         return std::same_as<T, bool>    ? "true or false"

@@ -33,6 +33,7 @@ public:
 /// A probe of any type, which gives readings.
 class any_probe : public probe_switch, public metric_source {};
 
+/// Any probe behind the interface that the harness uses.
 template <meant_as_probe Probe>
 class erased_probe final : public switch_for<Probe, any_probe> {
 public:

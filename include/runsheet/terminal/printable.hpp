@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/format/text_buffer.hpp>
 #include <runsheet/format/utf8.hpp>
 
@@ -24,13 +25,8 @@ inline std::string printable(std::string_view text) {
 
 /// As `printable`, but each line stays one, and those after the first begin with `indent`.
 inline std::string printable_lines(std::string_view text, std::string_view indent) {
-    auto end = text.find('\n');
-    std::string lines = printable(text.substr(0, end)) + '\n';
-    for (; end != std::string_view::npos && end + 1 < text.size();) {
-        text.remove_prefix(end + 1);
-        end = text.find('\n');
-        (lines += indent) += printable(text.substr(0, end)) + '\n';
-    }
+    std::string lines = printable(take_until(text, "\n")) + '\n';
+    while (!text.empty()) (lines += indent) += printable(take_until(text, "\n")) + '\n';
     return lines;
 }
 

@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <thread>
 #include <tuple>
@@ -30,15 +29,15 @@ public:
                 CompileEvent::count autograd_hits) {
         CacheTimings fx_graph;
         CacheTimings autograd;
-        std::erase_if(*calls_, [&](call& made) {
-            if (made.thread != std::this_thread::get_id()) return false;
-            if (!row.time || made.began >= *row.time) {
-                CacheTimings& own = made.is_autograd ? autograd : fx_graph;
-                auto const hits = made.is_autograd ? autograd_hits : fx_graph_hits;
-                made.found = made.found && (!hits || own.hits < *hits);
-                count(own, made);
+        std::erase_if(*calls_, [&](call& request) {
+            if (request.thread != std::this_thread::get_id()) return false;
+            if (!row.time || request.began >= *row.time) {
+                CacheTimings& own = request.is_autograd ? autograd : fx_graph;
+                auto const hits = request.is_autograd ? autograd_hits : fx_graph_hits;
+                request.found = request.found && (!hits || own.hits < *hits);
+                count(own, request);
             }
-            add_to_totals(made);
+            add_to_totals(request);
             return true;
         });
         if (!why_missing().empty()) return;
@@ -58,7 +57,7 @@ public:
 
     /// Counts the calls that no compile's record has claimed.
     void settle_rest() {
-        for (auto const& made : std::exchange(*calls_, {})) add_to_totals(made);
+        for (auto const& request : std::exchange(*calls_, {})) add_to_totals(request);
     }
 
 private:
@@ -73,16 +72,16 @@ private:
     };
 
     template <class Target>
-    static void count(Target& target, call const& made) {
-        if (made.failed) return count_error(target, made.took);
-        made.is_get ? count_get(target, made.took, made.found, {})
-                    : count_put(target, made.took, {});
+    static void count(Target& target, call const& request) {
+        if (request.failed) return count_error(target, request.took);
+        request.is_get ? count_get(target, request.took, request.found, {})
+                       : count_put(target, request.took, {});
     }
 
-    static void add_to_totals(call const& made) {
+    static void add_to_totals(call const& request) {
         constexpr hook_recorder<&HookCounts::remote_autograd> autograd;
         constexpr hook_recorder<&HookCounts::remote_fx_graph> fx_graph;
-        made.is_autograd ? count(autograd, made) : count(fx_graph, made);
+        request.is_autograd ? count(autograd, request) : count(fx_graph, request);
     }
 
     /// When Redis is unreachable, PyTorch drops its connection and reports a miss or a success.
@@ -95,14 +94,14 @@ private:
                        bool is_get) {
         return [calls, is_autograd, is_get](py::object const& plain, py::args const& args,
                                             py::kwargs const& kwargs) {
-            call made{is_autograd, is_get};
+            call request{is_autograd, is_get};
             stopwatch const watch;
             auto const finish = [&](py::handle result) {
-                made.took = watch.elapsed<std::chrono::nanoseconds>();
+                request.took = watch.elapsed<std::chrono::nanoseconds>();
                 bookkeeping([&] {
-                    made.failed = !result || lost_its_server(args[0]);
-                    made.found = result && !result.is_none();
-                    calls->push_back(made);
+                    request.failed = !result || lost_its_server(args[0]);
+                    request.found = result && !result.is_none();
+                    calls->push_back(request);
                 });
             };
             try {

@@ -70,7 +70,7 @@ private:
 
 /// Holds `compile_hooks` during each timed run, and gives that run's `CompileTotals`.
 class compile_probe {
-    using ledger = detail::ledger<detail::HookCounts>;
+    using storage = detail::recorder_storage<detail::HookCounts>;
 
 public:
     explicit compile_probe(log_fusions verbose = log_fusions::no) : verbose_{verbose} {}
@@ -79,10 +79,10 @@ public:
 
     void start() {
         lacks_ = {};
-        window_ = std::make_unique<ledger::window>();
+        window_ = std::make_unique<storage::window>();
         if (Py_IsInitialized() == 0) return lacks_.all(detail::no_interpreter);
         hooks_.emplace(verbose_);
-        detail::process_wide<ledger>().open(*window_);
+        detail::process_wide<storage>().open(*window_);
     }
 
     void stop() {
@@ -98,7 +98,7 @@ public:
                       hooks.cache.why_missing(),
                       hooks.breaks.why_missing()};
         });
-        detail::process_wide<ledger>().close(*window_);
+        detail::process_wide<storage>().close(*window_);
         hooks_.reset();
     }
 
@@ -106,7 +106,7 @@ public:
         auto const& counts = window_->checked_totals();
         if (counts.failures != 0)
             lacks_.all("a hook into PyTorch failed: " +
-                       detail::events().outlet.losses().last_cause);
+                       detail::events().writer.losses().last_cause);
         if (counts.hid_fusions != 0) info.warn(lacks_.fusions = detail::warm_cache_advice);
         if (counts.remote_fx_graph.errors != 0)
             info.warn("the remote FX graph cache failed; its server may be down");
@@ -150,7 +150,7 @@ private:
 
     log_fusions verbose_;
     std::optional<compile_hooks> hooks_;
-    std::unique_ptr<ledger::window> window_ = std::make_unique<ledger::window>();
+    std::unique_ptr<storage::window> window_ = std::make_unique<storage::window>();
     reasons lacks_;
 };
 

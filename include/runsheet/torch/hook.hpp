@@ -50,7 +50,7 @@ struct hook_recorder {
 /// further.
 template <class Work>
 void bookkeeping(Work&& work) noexcept {
-    events().outlet.or_count_lost([&] {
+    events().writer.or_count_lost([&] {
         try {
             work();
         } catch (...) {

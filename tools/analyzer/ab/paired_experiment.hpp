@@ -6,10 +6,10 @@
 #include "verdict/causes.hpp"
 #include "verdict/judge.hpp"
 
+#include <runsheet/format/lists.hpp>
 #include <runsheet/results/known_warnings.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <deque>
 #include <map>
@@ -103,8 +103,8 @@ public:
             if (at.open && at.pairs() == 0 && at.last_miss) at = {*at.last_miss, false};
             if (at.open && at.pairs() > std::max<std::size_t>(at.looked_at, 1)) look(at, risk);
             if (at.open)
-                at.shown.note =
-                    "out of time after " + (at.looks == 0 ? pairs_text(at) : at.shown.note);
+                at.shown.note = "out of time after " +
+                                (at.looks == 0 ? count_of(at.pairs(), "pair") : at.shown.note);
             find_causes(at.shown, list_of(before_), list_of(after_));
             found.push_back(at.shown);
         }
@@ -171,10 +171,6 @@ private:
         if (++misses_ + 1 >= most_misses + before_.size()) stopped_ = std::move(why);
     }
 
-    static std::string pairs_text(timing const& of) {
-        return std::to_string(of.pairs()) + (of.pairs() == 1 ? " pair" : " pairs");
-    }
-
     [[nodiscard]] std::vector<finding> counts() const {
         return compare_counts(id_, list_of(before_), list_of(after_), *options_);
     }
@@ -189,7 +185,7 @@ private:
         finding& shown = at.shown;
         shown.measured = evidence_of(level_over(at.before, shown.key),
                                      level_over(at.after, shown.key), pairing::by_position);
-        shown.note = pairs_text(at);
+        shown.note = count_of(at.pairs(), "pair");
         judge(shown, risk * 4 / ((at.looks + 3) * (at.looks + 4)), *options_);
         at.open = shown.outcome == verdict::unsure;
     }

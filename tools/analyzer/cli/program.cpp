@@ -27,8 +27,9 @@ namespace {
 void refuse_to_replace_input(std::string const& target, std::vector<std::string> paths) {
     std::error_code absent;
     if (!std::filesystem::is_regular_file(target, absent)) return;
-    bool const named = std::ranges::any_of(
-        paths, [&](auto const& each) { return std::filesystem::equivalent(each, target, absent); });
+    bool const named = std::ranges::any_of(paths, [&](auto const& given) {
+        return std::filesystem::equivalent(given, target, absent);
+    });
     if (named || target.ends_with(".jsonl"))
         throw std::invalid_argument{"-o would replace " + target +
                                     ", which may hold results; name another file"};

@@ -111,7 +111,8 @@ std::optional<answer> compare_within(result_store& results, compare_options cons
     side after = chosen_side(results, options.after);
     if (options.after.empty()) {
         if (!options.before.empty())
-            std::erase_if(after.all, [&](auto const* each) { return options.before.keeps(*each); });
+            std::erase_if(after.all,
+                          [&](auto const* measured) { return options.before.keeps(*measured); });
         if (after.all.empty()) return std::nullopt;
         after = side{results, batches_of(after.all).back().results};
     }
@@ -122,7 +123,7 @@ std::optional<answer> compare_within(result_store& results, compare_options cons
         auto const all = oldest_first(results.outlines());
         not_old.insert(std::ranges::find(all, after.all.back()), all.end());
     }
-    std::erase_if(earlier, [&](auto const* each) { return not_old.contains(each); });
+    std::erase_if(earlier, [&](auto const* measured) { return not_old.contains(measured); });
     if (earlier.empty()) return std::nullopt;
     if (options.before.empty()) {
         // What neither of the last two batches has was retired before, and is not missing now.
@@ -130,8 +131,9 @@ std::optional<answer> compare_within(result_store& results, compare_options cons
         for (auto const& batch : {after.all, batches_of(earlier).back().results}) {
             for (auto const* const measured : batch) current.insert(experiment_of(*measured));
         }
-        std::erase_if(earlier,
-                      [&](auto const* each) { return !current.contains(experiment_of(*each)); });
+        std::erase_if(earlier, [&](auto const* measured) {
+            return !current.contains(experiment_of(*measured));
+        });
     }
     return compare_sides({results, earlier}, after, options);
 }
@@ -139,7 +141,7 @@ std::optional<answer> compare_within(result_store& results, compare_options cons
 answer compare(input const& from, compare_options const& options) {
     result_store before{{{from.paths.front()}, from.chosen}};
     if (from.paths.size() == 1) {
-        if (auto made = compare_within(before, options)) return std::move(*made);
+        if (auto within = compare_within(before, options)) return std::move(*within);
         throw std::invalid_argument{from.paths.front() +
                                     " has no earlier run to compare with; give OLD and NEW"};
     }

@@ -177,8 +177,8 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
             exact = compare_exactly(older.per_iteration, newer.per_iteration, row);
         found.push_back(exact ? *exact : compare_varying(before, after, key, row));
         if (!exact && shows && is_steady(older)) {
-            found.back().doubt = "a steady count now varies, from " + json_of(new_least) + " to " +
-                                 json_of(new_most);
+            found.back().why_unsure = "a steady count now varies, from " + json_of(new_least) +
+                                      " to " + json_of(new_most);
         }
     }
     if (has(key.traits, trait::first_call_varies) ||

@@ -88,8 +88,8 @@ std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
                 (after->find("l2_flushed_bytes") == nullptr) &&
             before->how == after->how)
             warnings.insert("warning: only one side ran with --cold-l2");
-        for (auto const& [which, each] : {std::pair{"old", before}, {"new", after}}) {
-            if (was_throttled(*each))
+        for (auto const& [which, measured] : {std::pair{"old", before}, {"new", after}}) {
+            if (was_throttled(*measured))
                 warnings.insert(std::string{"warning: a GPU was throttled during some "} + which +
                                 " samples");
         }

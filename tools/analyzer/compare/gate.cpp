@@ -140,8 +140,7 @@ std::string tally_of(std::vector<finding> const& findings, gate_options const& o
     parts.reserve(counts.size() + 1);
     for (auto const& [outcome, count] : counts)
         parts.push_back(std::to_string(count) + ' ' + verdict_name(outcome));
-    if (equal != 0)
-        parts.push_back(std::to_string(equal) + (equal == 1 ? " count" : " counts") + " equal");
+    if (equal != 0) parts.push_back(count_of(equal, "count") + " equal");
     return joined(parts);
 }
 

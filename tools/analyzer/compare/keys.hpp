@@ -4,7 +4,6 @@
 #include "verdict/finding.hpp"
 
 #include <string>
-#include <vector>
 
 namespace runsheet::detail::analyzer {
 

@@ -64,8 +64,8 @@ std::vector<result_pair> pair_up(result_list const& before, result_list const& a
             if (ends.first.size() == 1 && ends.second.size() == 1)
                 ends.second.front()->before = std::exchange(ends.first.front()->before, nullptr);
         }
-        std::erase_if(pairs, [](auto const& each) {
-            return each.before == nullptr && each.after == nullptr;
+        std::erase_if(pairs, [](auto const& pair) {
+            return pair.before == nullptr && pair.after == nullptr;
         });
     }
     for (auto const& [id, ends] : unpaired_by_name(pairs, [](result const& of) { return of.id; })) {

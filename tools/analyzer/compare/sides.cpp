@@ -6,7 +6,6 @@
 #include <range/v3/view/transform.hpp>
 
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail::analyzer {
 
@@ -37,7 +36,7 @@ void choose_good_runs(result_pair& pair, result_list& before, result_list& after
         return;
     }
     for (auto const& [runs, standing] : {std::pair{&before, &pair.before}, {&after, &pair.after}}) {
-        std::erase_if(*runs, [](auto const* each) { return each->how != status::ok; });
+        std::erase_if(*runs, [](auto const* measured) { return measured->how != status::ok; });
         if (!runs->empty()) *standing = runs->back();
     }
 }

@@ -51,7 +51,7 @@ public:
         std::set<std::string> names;
         for (auto const* const measured : from.latest) names.insert(name_for(*measured));
         return static_cast<std::size_t>(std::ranges::count_if(
-            from.all, [&](auto const* each) { return !names.contains(name_for(*each)); }));
+            from.all, [&](auto const* measured) { return !names.contains(name_for(*measured)); }));
     }
 
 private:

@@ -78,7 +78,7 @@ finding compare_levels(result_pair const& pair, std::string const& name,
     } else {
         row.outcome = verdict::unsure;
         row.measured = evidence_of(before, after);
-        if (!name.starts_with("first_") && is_exact(before) && is_exact(after))
+        if (name != "first_" + before.key->key && is_exact(before) && is_exact(after))
             row.measured->middle.is_repeated = true;
     }
     return row;

@@ -14,7 +14,7 @@
 namespace runsheet::detail::analyzer {
 
 /// What PyTorch did in one attempt at an experiment, or in one process of a log.
-struct compile_story {
+struct compile_record {
     std::vector<entries> compiles{};
     std::vector<entries> breaks{};
     std::string run{};
@@ -51,13 +51,13 @@ public:
             attempts_[measured.id][attempt_name(measured.run, measured.id, measured.attempt)];
         its.is_chosen = true;
         its.order = number_of(measured.attempt).value_or(0);
-        its.story.run = measured.run;
+        its.record.run = measured.run;
         auto const counted = [&](char const* key) {
             metric const* const found = measured.find(key);
             return found != nullptr ? number_of(found->first) : std::nullopt;
         };
-        its.story.counted_compiles = counted("torch_compiles");
-        its.story.counted_breaks = counted("torch_graph_breaks");
+        its.record.counted_compiles = counted("torch_compiles");
+        its.record.counted_breaks = counted("torch_graph_breaks");
     }
 
     void add(event const& row) {
@@ -78,9 +78,9 @@ public:
         its.is_chosen = its.is_chosen || chosen_.keeps(stand_in);
         its.order = number_of(value("attempt"))
                         .value_or(std::max(its.order, number_of(value("time")).value_or(0) * 1e6));
-        its.story.run = stand_in.run;
-        if (is_log) its.story.counted_breaks = 0;
-        (is_compile ? its.story.compiles : its.story.breaks).push_back(row.values);
+        its.record.run = stand_in.run;
+        if (is_log) its.record.counted_breaks = 0;
+        (is_compile ? its.record.compiles : its.record.breaks).push_back(row.values);
     }
 
     [[nodiscard]] bool shares_an_attempt_with(compile_rows const& other) const {
@@ -101,14 +101,14 @@ public:
     }
 
     /// By id.
-    [[nodiscard]] std::map<std::string, compile_story const*> latest() const {
-        std::map<std::string, compile_story const*> found;
+    [[nodiscard]] std::map<std::string, compile_record const*> latest() const {
+        std::map<std::string, compile_record const*> found;
         for (auto const& [id, tries] : attempts_) {
             attempt const* last = nullptr;
             for (auto const& [name, one] : tries) {
                 if (one.is_chosen && (last == nullptr || one.order > last->order)) last = &one;
             }
-            if (last != nullptr) found[id] = &last->story;
+            if (last != nullptr) found[id] = &last->record;
         }
         return found;
     }
@@ -119,7 +119,7 @@ public:
         std::set<std::string> runs;
         for (auto const& [id, tries] : attempts_) {
             for (auto const& [name, one] : tries) {
-                if (one.is_chosen && &one.story != shown.at(id)) runs.insert(one.story.run);
+                if (one.is_chosen && &one.record != shown.at(id)) runs.insert(one.record.run);
             }
         }
         return runs;
@@ -137,16 +137,17 @@ private:
     struct attempt {
         bool is_chosen = false;
         double order = 0;
-        compile_story story{};
+        compile_record record{};
 
         void merge(attempt more) {
             is_chosen = is_chosen || more.is_chosen;
             order = std::max(order, more.order);
-            story.run = more.story.run;
-            add_lacking(story.compiles, std::move(more.story.compiles));
-            add_lacking(story.breaks, std::move(more.story.breaks));
-            story.counted_compiles = std::max(story.counted_compiles, more.story.counted_compiles);
-            story.counted_breaks = std::max(story.counted_breaks, more.story.counted_breaks);
+            record.run = more.record.run;
+            add_lacking(record.compiles, std::move(more.record.compiles));
+            add_lacking(record.breaks, std::move(more.record.breaks));
+            record.counted_compiles =
+                std::max(record.counted_compiles, more.record.counted_compiles);
+            record.counted_breaks = std::max(record.counted_breaks, more.record.counted_breaks);
         }
     };
 

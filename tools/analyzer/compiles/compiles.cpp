@@ -2,15 +2,14 @@
 
 #include "compiles/fact_pairs.hpp"
 #include "model/grouped.hpp"
+#include "output/rows.hpp"
 
 #include <runsheet/format/lists.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <set>
 #include <stdexcept>
 #include <tuple>
@@ -28,6 +27,13 @@ struct shown_fact : fact_pair {
     }
 };
 
+/// The first columns of a fact's row. The names of the rest follow the inputs and the format.
+struct fact_place {
+    std::string id, topic, what, function, file;
+    cell line;
+};
+BOOST_DESCRIBE_STRUCT(fact_place, (), (id, topic, what, function, file, line))
+
 /// Turns the facts of all experiments into tables.
 class fact_tables {
 public:
@@ -37,13 +43,9 @@ public:
         table rows;
         for (auto const& pair : all) {
             compile_fact const& fact = pair.newer;
-            rows.add(with_figures({{"id", pair.id},
-                                   {"topic", name_of(fact.topic)},
-                                   {"what", fact.what},
-                                   {"function", text_cell(fact.function)},
-                                   {"file", text_cell(fact.file)},
-                                   {"line", whole_cell(fact.line)}},
-                                  pair, "_s"));
+            fact_place const place{pair.id,       name_of(fact.topic), fact.what,
+                                   fact.function, fact.file,           whole_cell(fact.line)};
+            rows.add(with_figures(entries_of(place), pair, "_s"));
         }
         return rows;
     }
@@ -103,34 +105,31 @@ private:
     bool has_ids_;
 };
 
-std::string totals_of(compile_story const& story) {
+std::string totals_of(compile_record const& record) {
     double seconds = 0;
-    for (auto const& row : story.compiles)
+    for (auto const& row : record.compiles)
         seconds += number_of(value_in(row, "compile_time_s")).value_or(0);
-    auto const counted = [](std::size_t count, std::string const& noun) {
-        return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
-    };
-    if (!story.has_all_compiles())
-        return "only " + std::to_string(story.compiles.size()) + " of " +
-               cell_text(whole_cell(story.counted_compiles)) +
+    if (!record.has_all_compiles())
+        return "only " + std::to_string(record.compiles.size()) + " of " +
+               cell_text(whole_cell(record.counted_compiles)) +
                " compiles have their rows here, so give the whole folder";
-    if (story.compiles.empty()) return "no compile";
-    return counted(story.compiles.size(), "compile") + " in " + scaled(seconds, "s") +
-           (story.has_all_breaks() ? ", with " + counted(story.breaks.size(), "graph break")
-                                   : ", with no full record of graph breaks");
+    if (record.compiles.empty()) return "no compile";
+    return count_of(record.compiles.size(), "compile") + " in " + scaled(seconds, "s") +
+           (record.has_all_breaks() ? ", with " + count_of(record.breaks.size(), "graph break")
+                                    : ", with no full record of graph breaks");
 }
 
 /// Such as two tables of one run, or the logs of two ranks.
 bool are_parts_of_one(compile_rows const& one, compile_rows const& other) {
     auto const without_rank = [](std::string const& id) { return id.substr(0, id.find("/rank=")); };
     auto const others = other.latest();
-    for (auto const& [id, story] : one.latest()) {
-        for (auto const& [other_id, other_story] : others) {
+    for (auto const& [id, record] : one.latest()) {
+        for (auto const& [other_id, other_record] : others) {
             bool const is_other_rank = id != other_id && id != without_rank(id) &&
                                        other_id != without_rank(other_id) &&
                                        without_rank(id) == without_rank(other_id);
-            bool const is_same_run = story->run == other_story->run &&
-                                     (story->compiles.empty() || other_story->compiles.empty());
+            bool const is_same_run = record->run == other_record->run &&
+                                     (record->compiles.empty() || other_record->compiles.empty());
             if (!is_other_rank && !is_same_run) return false;
         }
     }
@@ -165,24 +164,24 @@ answer show_compiles(compile_rows const* older, compile_rows const& newer, bool 
     answer reply;
     std::vector<shown_fact> all;
     std::set<std::string> ids;
-    compile_story const nothing;
-    auto const is_idle = [](compile_story const& story) {
-        return story.compiles.empty() && story.breaks.empty() && story.has_all_compiles();
+    compile_record const nothing;
+    auto const is_idle = [](compile_record const& record) {
+        return record.compiles.empty() && record.breaks.empty() && record.has_all_compiles();
     };
-    for (auto const& [id, story] : after) {
+    for (auto const& [id, record] : after) {
         auto const earlier = before.extract(id);
         if (older != nullptr && !earlier) {
             reply.notes.push_back("Only the new side has " + id + '.');
             continue;
         }
-        compile_story const& old_story = earlier ? *earlier.mapped() : nothing;
-        if (is_idle(*story) && is_idle(old_story)) continue;
+        compile_record const& old_record = earlier ? *earlier.mapped() : nothing;
+        if (is_idle(*record) && is_idle(old_record)) continue;
         ids.insert(id);
-        for (auto const& pair : pair_facts(old_story, *story)) all.push_back({pair, id});
-        reply.notes.push_back(id + ": " + totals_of(*story) +
-                              (earlier ? "; before, " + totals_of(old_story) : "") + '.');
+        for (auto const& pair : pair_facts(old_record, *record)) all.push_back({pair, id});
+        reply.notes.push_back(id + ": " + totals_of(*record) +
+                              (earlier ? "; before, " + totals_of(old_record) : "") + '.');
     }
-    for (auto const& [id, story] : before)
+    for (auto const& [id, record] : before)
         reply.notes.push_back("Only the old side has " + id + '.');
     if (reply.notes.empty()) reply.notes.emplace_back("Nothing was compiled.");
     auto left_out = newer.earlier_runs();

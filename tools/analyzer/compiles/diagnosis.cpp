@@ -28,7 +28,7 @@ std::string guard_in(std::string const& reason) {
     return has_address ? std::string{rest.substr(0, last - 1)} + ')' : std::string{rest};
 }
 
-/// Adds up the rows of one story.
+/// Adds up the rows of one attempt.
 class fact_sums {
 public:
     void add_break(entries const& row) {
@@ -89,7 +89,7 @@ private:
             frame = {compile_topic::frame, function + (function == name ? "" : ", after a break"),
                      function, text("co_filename"), number("co_firstlineno")};
         }
-        bool const is_forward = text("is_forward") != "false";
+        bool const is_forward = value_in(*row_, "is_forward") != cell{false};
         auto const charge = [&](compile_topic topic, std::string what, std::string note) {
             add({topic, std::move(what), frame.function, frame.file, frame.line, is_forward ? 1 : 0,
                  number("compile_time_s"), std::move(note), frame.what});
@@ -190,10 +190,10 @@ private:
 
 } // namespace
 
-std::vector<compile_fact> diagnose(compile_story const& story) {
+std::vector<compile_fact> diagnose(compile_record const& record) {
     fact_sums sums;
-    for (auto const& row : story.compiles) sums.add_compile(row);
-    for (auto const& row : story.breaks) sums.add_break(row);
+    for (auto const& row : record.compiles) sums.add_compile(row);
+    for (auto const& row : record.breaks) sums.add_break(row);
     return sums.facts();
 }
 

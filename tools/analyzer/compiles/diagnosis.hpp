@@ -30,6 +30,6 @@ struct compile_fact {
 };
 
 /// By topic, and then by place in the source.
-std::vector<compile_fact> diagnose(compile_story const& story);
+std::vector<compile_fact> diagnose(compile_record const& record);
 
 } // namespace runsheet::detail::analyzer

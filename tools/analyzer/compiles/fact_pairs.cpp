@@ -82,11 +82,11 @@ private:
     std::map<place, line> moved_;
 };
 
-compile_fact as_absent_from(compile_story const& story, compile_fact fact) {
+compile_fact as_absent_from(compile_record const& record, compile_fact fact) {
     bool const would_have_told =
         fact.topic == compile_topic::graph_break
-            ? story.has_all_breaks()
-            : story.has_all_compiles() && (fact.key.empty() || story.records(fact.key));
+            ? record.has_all_breaks()
+            : record.has_all_compiles() && (fact.key.empty() || record.records(fact.key));
     fact.count = fact.count && would_have_told ? std::optional{0.0} : std::nullopt;
     fact.time.reset();
     return fact;
@@ -94,7 +94,7 @@ compile_fact as_absent_from(compile_story const& story, compile_fact fact) {
 
 } // namespace
 
-std::vector<fact_pair> pair_facts(compile_story const& before, compile_story const& after) {
+std::vector<fact_pair> pair_facts(compile_record const& before, compile_record const& after) {
     facts const older = diagnose(before);
     facts const newer = diagnose(after);
     place_map const places{older, newer};

@@ -13,6 +13,6 @@ struct fact_pair {
 };
 
 /// An edit moves lines, and a second checkout has other folders, so places are matched first.
-std::vector<fact_pair> pair_facts(compile_story const& before, compile_story const& after);
+std::vector<fact_pair> pair_facts(compile_record const& before, compile_record const& after);
 
 } // namespace runsheet::detail::analyzer

@@ -2,6 +2,7 @@
 
 #include "model/names.hpp"
 #include "output/output.hpp"
+#include "output/rows.hpp"
 #include "sql/relations.hpp"
 
 #include <runsheet/format/sha256.hpp>
@@ -16,6 +17,13 @@
 
 namespace runsheet::detail::analyzer {
 namespace {
+
+/// A row of the answer, which lists what was written.
+struct exported_table {
+    std::string table;
+    std::size_t rows;
+};
+BOOST_DESCRIBE_STRUCT(exported_table, (), (table, rows))
 
 // Rows pass through a staging table, since only that can leave out those already there. The engine
 // merges away what two loads at the same moment both add.
@@ -145,7 +153,7 @@ answer export_clickhouse(std::vector<std::string> const& paths, std::string cons
     output alter{folder + "/alter.sql"};
     for (auto const& [name, rows] : loaded.tables) {
         write_clickhouse_table(folder, name, rows, schema, alter);
-        written.add({{"table", clickhouse_name(name)}, {"rows", count_cell(rows.size()), "exact"}});
+        written.add(entries_of(exported_table{clickhouse_name(name), rows.size()}));
     }
     schema.commit();
     alter.commit();

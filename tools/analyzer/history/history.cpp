@@ -9,6 +9,8 @@
 #include "output/rows.hpp"
 #include "verdict/judge.hpp"
 
+#include <runsheet/format/lists.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -127,8 +129,8 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
     std::vector<double> figures(points.size());
     std::ranges::transform(points, figures.begin(), &point::value);
     relative_series const series{std::move(figures)};
-    paced_series paced{series.values, {}, about.unit == "s"};
-    for (auto const& at : points) paced.slowness.push_back(at.slowness);
+    series_with_reference referenced{series.values, {}, about.unit == "s"};
+    for (auto const& at : points) referenced.slowness.push_back(at.slowness);
     double const least = std::log1p(about.repeats_closely ? options_.min_count_change
                                     : about.is_count      ? 0
                                                           : options_.min_change);
@@ -150,7 +152,7 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
         }
 
         if (auto const drift = row.follows_cpu_speed
-                                   ? paced.drift_behind(change, least, options_.risk)
+                                   ? referenced.drift_behind(change, least, options_.risk)
                                    : std::nullopt) {
             row.outcome = verdict::unsure;
             row.add_note("the machine became " + rough_percent(std::expm1(std::abs(*drift))) +
@@ -208,10 +210,8 @@ answer run_history::changes() const {
                               " series of fewer than " + std::to_string(fewest_values) +
                               " good runs on one machine.");
     }
-    reply.notes.push_back(std::to_string(rows.size()) +
-                          (rows.size() == 1 ? " change" : " changes") + " in " +
-                          std::to_string(searched) + " series over " +
-                          std::to_string(runs_.size()) + (runs_.size() == 1 ? " run" : " runs") +
+    reply.notes.push_back(count_of(rows.size(), "change") + " in " + std::to_string(searched) +
+                          " series over " + count_of(runs_.size(), "run") +
                           ". A time counts past " + percent(options_.min_change) + ", at " +
                           percent(1 - options_.risk) + " confidence for its series.");
     if (searched == 0) reply.exit_status = exit_unusable;

@@ -14,23 +14,23 @@
 namespace runsheet::detail::analyzer {
 
 /// One run's figure and its reference time, both as logarithms.
-struct paced_figure {
+struct figure_with_reference {
     double slowness;
     double value;
 };
 
-inline double usual_slowness(std::vector<paced_figure> const& runs) {
+inline double usual_slowness(std::vector<figure_with_reference> const& runs) {
     std::vector<double> all(runs.size());
-    std::ranges::transform(runs, all.begin(), &paced_figure::slowness);
+    std::ranges::transform(runs, all.begin(), &figure_with_reference::slowness);
     return mean_estimate(std::move(all), taking::middle).centre;
 }
 
 /// Later less earlier, over pairs of runs whose reference times are within 2%. A run is in one pair
 /// at most. Empty if there are too few.
-inline std::optional<estimate> rise_at_like_speed(std::vector<paced_figure> earlier,
-                                                  std::vector<paced_figure> later) {
-    std::ranges::sort(earlier, {}, &paced_figure::slowness);
-    std::ranges::sort(later, {}, &paced_figure::slowness);
+inline std::optional<estimate> rise_at_like_speed(std::vector<figure_with_reference> earlier,
+                                                  std::vector<figure_with_reference> later) {
+    std::ranges::sort(earlier, {}, &figure_with_reference::slowness);
+    std::ranges::sort(later, {}, &figure_with_reference::slowness);
     std::vector<double> rises;
     for (auto old = earlier.begin(), next = later.begin();
          old != earlier.end() && next != later.end();) {
@@ -46,13 +46,14 @@ inline std::optional<estimate> rise_at_like_speed(std::vector<paced_figure> earl
 }
 
 /// A series, and each run's reference time where it has one.
-struct paced_series {
+struct series_with_reference {
     std::span<double const> values;
     std::vector<std::optional<double>> slowness;
     bool is_time;
 
-    [[nodiscard]] std::vector<paced_figure> part(std::size_t begin, std::size_t end) const {
-        std::vector<paced_figure> known;
+    [[nodiscard]] std::vector<figure_with_reference> part(std::size_t begin,
+                                                          std::size_t end) const {
+        std::vector<figure_with_reference> known;
         for (std::size_t i = begin; i < end; ++i) {
             if (auto const run = slowness[i]) known.push_back({*run, values[i]});
         }

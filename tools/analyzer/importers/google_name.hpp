@@ -4,6 +4,7 @@
 #include "model/result.hpp"
 
 #include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/format/take_until.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -25,15 +26,10 @@ struct google_name {
     bool counts_process_time = false;
 
     explicit google_name(std::string_view name) {
-        auto const next = [&] {
-            auto const part = name.substr(0, name.find('/'));
-            name.remove_prefix(std::min(part.size() + 1, name.size()));
-            return part;
-        };
-        plain = benchmark = next();
+        plain = benchmark = take_until(name, "/");
         while (!name.empty()) {
             if (axes.size() >= most_keys) throw refused_input{"a name is past 5,000 arguments"};
-            read_part(next());
+            read_part(take_until(name, "/"));
         }
     }
 

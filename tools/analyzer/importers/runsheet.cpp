@@ -146,7 +146,8 @@ void read_metrics(result& into, json_node const& line) {
         if (fresh) describe_metric(key, facts);
         return key;
     };
-    auto const checked = [&](metric& key, json_node const& node) {
+    auto const checked = [&](metric& key, json_node const& node) -> cell {
+        if (key.type == value_class::tally && node.is_object()) return node.amounts();
         cell value = node.value();
         if (is_null(value) || number_of(value) || !key.is_numeric()) return value;
         if (facts.keys[key.key].is_object()) return real_cell(node.number());

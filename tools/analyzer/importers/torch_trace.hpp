@@ -76,6 +76,7 @@ public:
     void end_payload(receiver const& out) {
         auto const whole = std::exchange(open_, {});
         if (!whole) return;
+        if (auto const why = why_not_json(whole->text, ""); !why.empty()) throw bad_record{why};
         whole->is_break ? add_break(*whole, out) : add_timed_event(*whole);
     }
 

@@ -3,6 +3,8 @@
 #include "input/json_parser.hpp"
 #include "input/limits.hpp"
 
+#include <runsheet/results/line_text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -76,10 +78,10 @@ private:
 
     /// These begin a record wherever they stand, as when `cat` glues one to a torn line.
     static bool starts_record(std::string_view text) {
-        constexpr std::array<std::string_view, 4> starts{
-            R"({"runsheet":1,"run":)", R"({"runsheet":1,"table":)", R"({"model": {"suite_name")",
-            R"({"model":{"suite_name")"};
-        return std::ranges::any_of(starts, [&](auto each) { return text.starts_with(each); });
+        constexpr std::array<std::string_view, 4> starts{line_start, R"({"runsheet":1,"table":)",
+                                                         R"({"model": {"suite_name")",
+                                                         R"({"model":{"suite_name")"};
+        return std::ranges::any_of(starts, [&](auto opening) { return text.starts_with(opening); });
     }
 
     /// Drops what precedes the next object; false if that is all of `line`.
@@ -166,13 +168,13 @@ private:
     /// Of the first that lies between items, or else of the last item.
     static std::size_t line_of_stray_text(document const& in) {
         std::size_t gap = 0;
-        for (auto const& each : in.items) {
-            auto const stray = in.text.find_first_not_of(", \t\r\n", std::max(gap, each.array));
-            if (stray < each.begin) {
-                auto const rest = std::string_view{in.text}.substr(stray, each.begin - stray);
-                return each.line - static_cast<std::size_t>(std::ranges::count(rest, '\n'));
+        for (auto const& element : in.items) {
+            auto const stray = in.text.find_first_not_of(", \t\r\n", std::max(gap, element.array));
+            if (stray < element.begin) {
+                auto const rest = std::string_view{in.text}.substr(stray, element.begin - stray);
+                return element.line - static_cast<std::size_t>(std::ranges::count(rest, '\n'));
             }
-            gap = each.end;
+            gap = element.end;
         }
         return in.items.back().line;
     }
@@ -182,15 +184,16 @@ private:
         std::string_view const text = from.text;
         std::string mended;
         item previous{0, 0, 0};
-        for (auto const& each : from.items) {
-            mended += each.array == previous.array
+        for (auto const& element : from.items) {
+            mended += element.array == previous.array
                           ? ","
-                          : text.substr(previous.end, each.array - previous.end);
-            auto const own = text.substr(each.begin, std::max(each.end, each.begin) - each.begin);
+                          : text.substr(previous.end, element.array - previous.end);
+            auto const own =
+                text.substr(element.begin, std::max(element.end, element.begin) - element.begin);
             bool const good = !own.empty() && parser_.parse(own);
-            if (!good) lost.push_back(each.line);
+            if (!good) lost.push_back(element.line);
             mended += good ? own : "null";
-            previous = each;
+            previous = element;
         }
         return mended += from.brackets.empty() ? text.substr(from.array_end) : "]}";
     }

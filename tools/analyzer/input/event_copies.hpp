@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,37 +30,55 @@ public:
     using rereader = std::function<void(visitor const&)>;
 
     /// With no `reread`, each event of this file gets its identity.
-    void begin_file(rereader reread) { files_.push_back({std::move(reread)}); }
+    void begin_file(rereader reread) {
+        // A rereader holds its file open.
+        if (!files_.empty() && files_.back().put_off == 0) files_.back().reread = nullptr;
+        if (!files_.empty() && files_.back().reread) ++held_open_;
+        files_.push_back({held_open_ < most_held_open ? std::move(reread) : nullptr});
+    }
 
     bool is_fresh(event& row) {
         std::size_t const here = files_.size() - 1;
-        std::size_t const first = first_file_.try_emplace(group_of(row), here).first->second;
-        if (first == here && files_[here].reread) return ++files_[here].put_off, true;
+        std::size_t const first = first_file_of(row, here);
+        if (first == here && files_[here].reread) {
+            ++files_[here].put_off;
+            return true;
+        }
         catch_up(first);
         return note(row, here);
     }
 
 private:
+    static constexpr std::size_t most_held_open = 100;
+
     struct file {
         rereader reread;
-        std::uint64_t put_off = 0; ///< Its events that have no digest yet. It may grow meanwhile.
+        std::uint64_t put_off = 0; ///< Its events that have no digest yet.
     };
 
-    static std::pair<std::string, std::string> group_of(event const& row) {
-        cell run = value_in(row.values, "run");
-        return {row.table, std::holds_alternative<std::string>(run)
-                               ? std::get<std::string>(std::move(run))
-                               : ""};
+    /// The first file that had this event's table and run. `here` if there has been none.
+    std::size_t first_file_of(event const& row, std::size_t here) {
+        auto const named = std::ranges::find(row.values, std::string_view{"run"}, &entry::name);
+        auto const* const run =
+            named != row.values.end() ? std::get_if<std::string>(&named->value) : nullptr;
+        (group_ = row.table) += '\0';
+        if (run != nullptr) group_ += *run;
+        return first_files_.try_emplace(group_, here).first->second;
     }
 
+    /// What was appended to the file since it was read is left out.
     void catch_up(std::size_t index) {
         auto left = std::exchange(files_[index].put_off, 0);
         if (left == 0) return;
-        files_[index].reread([&](event row) {
-            auto const first = first_file_.find(group_of(row));
-            if (left != 0 && first != first_file_.end() && first->second == index)
-                --left, note(row, index);
+        std::exchange(files_[index].reread, nullptr)([&](event row) {
+            if (left == 0 || first_file_of(row, index) != index) return;
+            note(row, index);
+            --left;
         });
+        --held_open_;
+        if (left != 0)
+            throw std::runtime_error{
+                "a file of events was cut short while it was being read; try again"};
     }
 
     /// Gives `row` its identity, and returns false if it is a copy.
@@ -114,7 +133,9 @@ private:
 
     std::unique_ptr<store> store_;
     std::vector<file> files_;
-    std::map<std::pair<std::string, std::string>, std::size_t> first_file_; ///< By table and run.
+    std::size_t held_open_ = 0;
+    std::map<std::string, std::size_t> first_files_;
+    std::string group_; ///< A key of that, kept for its memory.
 };
 
 } // namespace runsheet::detail::analyzer

@@ -21,7 +21,7 @@
 
 namespace runsheet::detail::analyzer {
 
-/// Valid until its parser parses again.
+/// A value in parsed JSON, or its absence. Valid until its parser parses again.
 class json_node {
 public:
     json_node() = default;
@@ -127,6 +127,21 @@ public:
         each_member([&](std::string_view key, json_node member) {
             if (key != but) all.push_back({std::string{key}, member.value()});
         });
+        return all;
+    }
+
+    /// The members of an object, each spelt as it was.
+    [[nodiscard]] label_amounts amounts() const {
+        label_amounts all;
+        each_member(
+            [&](std::string_view label, json_node amount) {
+                auto const found = number_of(amount.value());
+                all.amounts.emplace_back(
+                    label, found ? stored_value{stored_form::number,
+                                                simdjson::minify(*amount.element_), *found}
+                                 : stored_value{});
+            },
+            any_size);
         return all;
     }
 

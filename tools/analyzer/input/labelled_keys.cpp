@@ -1,7 +1,5 @@
 #include "input/labelled_keys.hpp"
 
-#include "input/json_parser.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -14,26 +12,21 @@ namespace {
 using amounts = std::map<std::string, double>;
 
 /// Empty for a null. An amount that is null is NaN.
-std::optional<amounts> amounts_in(cell const& sample, json_parser& parser) {
-    auto const parsed = parser.parse(json_of(sample));
-    if (!parsed || !parsed->is_object()) return std::nullopt;
+std::optional<amounts> amounts_in(cell const& sample) {
+    auto const* const held = std::get_if<label_amounts>(&sample);
+    if (held == nullptr) return std::nullopt;
     amounts found;
-    parsed->each_member(
-        [&](std::string_view label, json_node amount) {
-            found[std::string{label}] +=
-                number_of(amount.value()).value_or(std::numeric_limits<double>::quiet_NaN());
-        },
-        json_node::any_size);
+    for (auto const& [label, amount] : held->amounts)
+        found[label] += number_of(amount).value_or(std::numeric_limits<double>::quiet_NaN());
     return found;
 }
 
 std::vector<metric> counters_of(metric const& labelled, std::vector<std::string> const& names) {
-    json_parser parser;
     std::vector<std::optional<amounts>> samples;
     samples.reserve(labelled.numbers.size());
     for (std::size_t i = 0; i < labelled.numbers.size(); ++i)
-        samples.push_back(amounts_in(labelled.sample(i), parser));
-    auto const first_call = amounts_in(labelled.first, parser);
+        samples.push_back(amounts_in(labelled.sample(i)));
+    auto const first_call = amounts_in(labelled.first);
 
     std::vector<metric> counters;
     for (auto const& name : names) {
@@ -65,10 +58,9 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
 } // namespace
 
 std::map<std::string, double> sums_by_label(metric const& labelled) {
-    json_parser parser;
     amounts sums;
     for (auto const& sample : labelled.cells) {
-        for (auto const& [label, amount] : amounts_in(sample, parser).value_or(amounts{}))
+        for (auto const& [label, amount] : amounts_in(sample).value_or(amounts{}))
             sums[label] += amount;
     }
     return sums;
@@ -79,7 +71,6 @@ std::string label_key(metric const& labelled, std::string const& label) {
 }
 
 expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results) {
-    json_parser parser;
     std::vector<std::string> all, of_labels;
     for (auto const& given : names) {
         std::set<std::string> found;
@@ -93,7 +84,7 @@ expanded_keys expand_labels(std::vector<std::string> const& names, result_list c
             if (key == nullptr || key->type != value_class::tally) continue;
             if (name == key->key) if_empty = label_key(*key, "(other)");
             auto labels = sums_by_label(*key);
-            labels.merge(amounts_in(key->first, parser).value_or(amounts{}));
+            labels.merge(amounts_in(key->first).value_or(amounts{}));
             for (auto const& [label, sum] : labels) {
                 if (name == key->key || name == label_key(*key, label))
                     found.insert(label_key(*key, label));

@@ -3,6 +3,7 @@
 #include "input/limits.hpp"
 
 #include <runsheet/format/encoding.hpp>
+#include <runsheet/format/take_until.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -87,9 +88,7 @@ private:
     void deliver(std::string_view text) const {
         while (!text.empty()) {
             text = without_byte_order_marks(text);
-            auto const line = text.substr(0, text.find('\r'));
-            on_line_(line);
-            text.remove_prefix(std::min(line.size() + 1, text.size()));
+            on_line_(take_until(text, "\r"));
         }
     }
 

@@ -9,10 +9,10 @@
 #include <runsheet/terminal/scaled.hpp>
 #include <runsheet/terminal/status_line.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -21,14 +21,16 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-/// Empty for what can be read only once, such as a pipe.
-event_copies::rereader rereader_of(std::string const& path) {
-    std::error_code unknown;
-    if (path == "-" || !std::filesystem::is_regular_file(path, unknown)) return {};
-    return [path](event_copies::visitor const& visit) {
+/// It reads the same open file, since a live log may have a new one at that path by then. Empty for
+/// what can be read only once, such as a pipe.
+event_copies::rereader rereader_of(std::shared_ptr<unique_fd> const& file,
+                                   std::string const& path) {
+    if (!*file || lseek(file->get(), 0, SEEK_CUR) != 0) return {};
+    return [file, path](event_copies::visitor const& visit) {
         receiver const out{[](result const&) {}, visit, [](std::string const&) {}};
         source_reader reader{path, out};
-        read_blocks(path, [&](std::string_view block) { reader.feed(block); });
+        lseek(file->get(), 0, SEEK_SET);
+        read_blocks(file->get(), path, [&](std::string_view block) { reader.feed(block); });
         reader.finish();
     };
 }
@@ -68,8 +70,10 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
                                    into.on_event(std::move(row), source);
                            },
                            warn};
-        events.begin_file(into.names_events ? nullptr : rereader_of(source.path));
         bool const piped = source.path == "-";
+        auto const file =
+            std::make_shared<unique_fd>(piped ? unique_fd{} : open_to_read(source.path));
+        events.begin_file(into.names_events ? nullptr : rereader_of(file, source.path));
         source_reader reader{piped ? "standard input" : source.path, out};
         auto const feed = [&](std::string_view block) {
             reader.feed(block);
@@ -80,7 +84,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
         };
         try {
             piped ? read_blocks(STDIN_FILENO, "standard input", feed)
-                  : read_blocks(source.path, feed);
+                  : read_blocks(file->get(), source.path, feed);
             reader.finish();
             folders_read.insert(source.folder);
         } catch (refused_input const&) {

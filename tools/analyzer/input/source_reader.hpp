@@ -19,7 +19,7 @@
 
 namespace runsheet::detail::analyzer {
 
-/// Takes its bytes in pieces of any size.
+/// Turns one source into results and events. Takes its bytes in pieces of any size.
 class source_reader {
 public:
     source_reader(std::string name, receiver const& out) : name_{std::move(name)}, out_{&out} {}
@@ -37,10 +37,10 @@ public:
             documents_.finish();
         });
         if (!recognised_) throw refused_input{why_unknown()};
-        for (auto const& each : skips_) {
-            out_->warn(place(each.first) +
-                       (each.last == each.first ? "" : '-' + std::to_string(each.last)) +
-                       ": skipped: " + each.why);
+        for (auto const& skipped : skips_) {
+            out_->warn(place(skipped.first) +
+                       (skipped.last == skipped.first ? "" : '-' + std::to_string(skipped.last)) +
+                       ": skipped: " + skipped.why);
         }
         if (unlisted_ != 0)
             out_->warn(name_ + ": skipped " + std::to_string(unlisted_) + " more lines");

@@ -3,7 +3,7 @@
 #include "machine/installed_file.hpp"
 #include "output/rows.hpp"
 
-#include <runsheet/metrics/doctor_check.hpp>
+#include "../../doctor/doctor_check.hpp"
 #include <runsheet/posix/child.hpp>
 #include <runsheet/read.hpp>
 #include <runsheet/results/result_line.hpp>

@@ -30,8 +30,8 @@ inline command_end run_in_foreground(std::vector<std::string> command) {
     sigset_t awaited{};
     sigset_t before{};
     sigemptyset(&awaited);
-    for (int const each : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD})
-        sigaddset(&awaited, each);
+    for (int const signal_number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD})
+        sigaddset(&awaited, signal_number);
     std::signal(SIGCHLD, SIG_DFL);
     pthread_sigmask(SIG_BLOCK, &awaited, &before);
 

@@ -1,8 +1,8 @@
 #pragma once
 // Adds up what the processes of a profiled command left.
+#include "../../injection/process_trace.hpp"
 #include <runsheet/format/lists.hpp>
 #include <runsheet/metrics/kernel_sums.hpp>
-#include <runsheet/metrics/process_trace.hpp>
 #include <runsheet/read.hpp>
 #include <runsheet/schema/arithmetic.hpp>
 #include <runsheet/schema/sample_info.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 // One value whose type is known only at run time.
 #include <runsheet/format/json_object.hpp>
+#include <runsheet/results/stored_value.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -22,9 +23,18 @@ struct json_text {
 };
 BOOST_DESCRIBE_STRUCT(json_text, (), (text))
 
+/// One sample of a key whose values are under labels.
+struct label_amounts {
+    by_name<stored_value> amounts;
+
+    void put_json(text_buffer& out) const { detail::put_json(out, amounts); }
+    friend bool operator==(label_amounts const&, label_amounts const&) = default;
+};
+BOOST_DESCRIBE_STRUCT(label_amounts, (), (amounts))
+
 /// A `double` is finite, and an integer is unsigned only where it must be.
-using cell =
-    std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, json_text>;
+using cell = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string,
+                          json_text, label_amounts>;
 
 inline bool is_null(cell const& value) { return value.index() == 0; }
 
@@ -83,7 +93,7 @@ inline cell value_in(entries const& all, std::string_view name) {
 
 inline json_object entries_json(entries const& all) {
     json_object object;
-    for (auto const& each : all) object.add(each.name, each.value);
+    for (auto const& member : all) object.add(member.name, member.value);
     return object;
 }
 

@@ -37,7 +37,7 @@ void cost_rows::add(event const& row) {
             operators_[attempt][text("name")][text("sample")] =
                 *time / number("iterations").value_or(1);
     } else if (!number("total_time_s") || !(number("iterations") > 0) ||
-               text("incomplete") == "true") {
+               value_in(row.values, "incomplete") == cell{true}) {
         incomplete_.insert(attempt);
     } else {
         kernels_[attempt][text("name")][text("sample")] =

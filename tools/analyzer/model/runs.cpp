@@ -13,10 +13,10 @@ std::string experiment_of(result const& of) {
 std::vector<run_results> runs_of(result_list const& all) {
     std::vector<run_results> runs;
     std::map<std::string, std::size_t> places;
-    for (auto const* const each : all) {
-        auto const [named, fresh] = places.emplace(each->run, runs.size());
-        if (fresh) runs.push_back({each->run});
-        runs[named->second].add(each);
+    for (auto const* const measured : all) {
+        auto const [named, fresh] = places.emplace(measured->run, runs.size());
+        if (fresh) runs.push_back({measured->run});
+        runs[named->second].add(measured);
     }
     std::ranges::sort(runs, [&](run_results const& one, run_results const& other) {
         return one.first_place != other.first_place ? one.first_place < other.first_place
@@ -62,9 +62,10 @@ result_list oldest_first(result_list const& all) {
 
 result_list latest_among(result_list ordered) {
     std::map<std::string, std::string> newest;
-    for (auto const* const each : ordered) newest[experiment_of(*each)] = each->run;
-    std::erase_if(ordered,
-                  [&](auto const* each) { return newest.at(experiment_of(*each)) != each->run; });
+    for (auto const* const measured : ordered) newest[experiment_of(*measured)] = measured->run;
+    std::erase_if(ordered, [&](auto const* measured) {
+        return newest.at(experiment_of(*measured)) != measured->run;
+    });
     return ordered;
 }
 

@@ -92,7 +92,8 @@ void print_csv(table const& rows, output& out) {
     };
     print_line([](table_heading const& heading) { return shown_cell{heading.name, {}}; });
     rows.each_row([&](std::span<shown_cell const> row) {
-        print_line([&](table_heading const& each) -> shown_cell const& { return row[each.slot]; });
+        print_line(
+            [&](table_heading const& heading) -> shown_cell const& { return row[heading.slot]; });
     });
 }
 
@@ -164,8 +165,8 @@ void print_answer(answer const& said, output_format format) {
         if (format == output_format::markdown) out << "- " << markdown_text(note) << "\n";
     }
     out.commit();
-    for (auto const& each : said.notes) {
-        if (!is_for_people(format)) remark(printable(each));
+    for (auto const& note : said.notes) {
+        if (!is_for_people(format)) remark(printable(note));
     }
 }
 

@@ -37,6 +37,8 @@ entries entries_of(Row const& row, std::vector<std::string_view> const& left_out
             all.push_back({name, real_cell(value.value), value.unit});
         } else if constexpr (std::same_as<type, note_text>) {
             all.push_back({name, text_cell(value.text), "note"});
+        } else if constexpr (std::same_as<type, cell>) {
+            all.push_back({name, value});
         } else if constexpr (std::integral<type>) {
             all.push_back({name, count_cell(value), "exact"});
         } else {

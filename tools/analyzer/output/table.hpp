@@ -37,7 +37,9 @@ struct table_heading {
     [[nodiscard]] bool holds() const {
         return (types >> boost::mp11::mp_find<cell, T>::value & 1U) != 0;
     }
-    [[nodiscard]] bool holds_text() const { return holds<std::string>() || holds<json_text>(); }
+    [[nodiscard]] bool holds_text() const {
+        return holds<std::string>() || holds<json_text>() || holds<label_amounts>();
+    }
 };
 
 /// A value with the unit that people see it in.

@@ -15,6 +15,7 @@ json_object page_table(table const& rows) {
         for (auto const& heading : columns) {
             cell const& value = row[heading.slot].value;
             bool const as_text = std::holds_alternative<json_text>(value) ||
+                                 std::holds_alternative<label_amounts>(value) ||
                                  (!std::holds_alternative<double>(value) &&
                                   std::abs(number_of(value).value_or(0)) >= exact_integers);
             line.push_back(as_text ? cell_text(value) : value);

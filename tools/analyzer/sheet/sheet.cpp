@@ -67,16 +67,16 @@ void choose_columns(table& rows, std::vector<std::string> const& patterns) {
     std::vector<table_heading> chosen;
     std::set<std::size_t> taken;
     for (auto const& pattern : patterns) {
-        auto const found = all | ranges::views::filter([&](auto const& each) {
-                               return name_matches(pattern, each.name);
+        auto const found = all | ranges::views::filter([&](auto const& heading) {
+                               return name_matches(pattern, heading.name);
                            }) |
                            ranges::to_vector;
         if (found.empty()) {
             throw std::invalid_argument{"--columns: there is no column " + pattern +
                                         "; the first line of --format csv names them all"};
         }
-        for (auto const& each : found) {
-            if (taken.insert(each.slot).second) chosen.push_back(each);
+        for (auto const& heading : found) {
+            if (taken.insert(heading.slot).second) chosen.push_back(heading);
         }
     }
     rows.show_only(chosen);

@@ -102,7 +102,7 @@ public:
 
     answer make() {
         bool const several = std::ranges::any_of(
-            by_variant_, [](auto const& each) { return each.second.size() > 1; });
+            by_variant_, [](auto const& variant) { return variant.second.size() > 1; });
         if (options_->report != "history") {
             made_.tables.emplace_back();
             for (auto const& [variant, runs] : by_variant_) add_latest(variant, runs);
@@ -162,7 +162,7 @@ private:
         auto const& all = found->second;
         if (fixed_baseline()) {
             result_list good = all | ranges::views::values | ranges::to<result_list>;
-            std::erase_if(good, [](auto const* each) { return each->how != status::ok; });
+            std::erase_if(good, [](auto const* measured) { return measured->how != status::ok; });
             if (!good.empty())
                 return options_->baseline_run == "oldest" ? good.front() : good.back();
         }
@@ -235,8 +235,8 @@ private:
 
     static std::set<std::string> measured(by_case const& cases) {
         std::set<std::string> names;
-        for (auto const& [name, each] : cases) {
-            if (each.logarithm) names.insert(name);
+        for (auto const& [name, gain] : cases) {
+            if (gain.logarithm) names.insert(name);
         }
         return names;
     }
@@ -254,8 +254,8 @@ private:
     void add_latest(std::string const& variant, by_batch const& batches) {
         by_case all;
         for (auto const& [index, cases] : batches | ranges::views::reverse) {
-            for (auto const& [name, each] : cases) {
-                if (all.emplace(name, each).second) add_row("latest", index, name, variant, each);
+            for (auto const& [name, gain] : cases) {
+                if (all.emplace(name, gain).second) add_row("latest", index, name, variant, gain);
             }
         }
         auto const names = measured(all);
@@ -287,9 +287,9 @@ private:
                 shown.contains(index)
                     ? geomean(cases, common, "of " + std::to_string(common.size()) + " in common")
                     : speedup{std::nullopt, "nothing in common with later runs"});
-            for (auto const& [name, each] : cases) {
-                if (!each.logarithm)
-                    left_out[name] = "in run " + batches_[index].name + ", " + each.note;
+            for (auto const& [name, gain] : cases) {
+                if (!gain.logarithm)
+                    left_out[name] = "in run " + batches_[index].name + ", " + gain.note;
                 if (!common.contains(name)) left_out.emplace(name, "not every run has it");
             }
         }

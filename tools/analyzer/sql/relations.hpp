@@ -20,6 +20,7 @@ namespace runsheet::detail::analyzer {
 /// Every table's first column. It is the same whenever the same row is loaded.
 inline constexpr char const* row_id_column = "row_id";
 
+/// A column's type in a database; `unknown` while it has only nulls.
 enum class sql_type : std::uint8_t { unknown, integer, real, text };
 
 sql_type type_of(std::string const& table_name, table_heading const& column);

@@ -14,6 +14,7 @@
 
 namespace runsheet::detail::analyzer {
 
+/// What a comparison concludes for one key of one experiment.
 BOOST_DEFINE_ENUM_CLASS(verdict, regression, newly_failing, improvement, changed, unchanged, unsure,
                         not_comparable, missing, added, fixed, still_failing, skipped)
 
@@ -68,7 +69,7 @@ struct finding {
 
     std::optional<evidence> measured{}; ///< Empty for a count that is compared exactly.
     double resolution = 0;              ///< A smaller difference may be only rounding.
-    std::string doubt{};                ///< A reason not to call it unchanged.
+    std::string why_unsure{};           ///< A reason not to call it unchanged.
     std::string causes{};               ///< What differs within it, to be shown if it moved.
     std::string advice{};               ///< How to get those, where there are none.
 

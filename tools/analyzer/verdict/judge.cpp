@@ -86,8 +86,8 @@ std::string drift_text(estimate const& drift) {
 }
 
 /// Why a verdict of `unchanged` or `improvement` cannot stand; empty if it can.
-std::string reason_to_doubt(finding const& row, evidence const& measured, double risk,
-                            gate_options const& options) {
+std::string why_unsure_after_all(finding const& row, evidence const& measured, double risk,
+                                 gate_options const& options) {
     shift const& overall = measured.overall;
     bool const rose = overall.change.centre > 0;
     bool const has_strayed = !may_be_rounding(row, overall) &&
@@ -105,7 +105,7 @@ std::string reason_to_doubt(finding const& row, evidence const& measured, double
         if (reach && std::abs(measured.drift->centre) > *reach + 2 * std::log1p(options.min_change))
             return drift_text(*measured.drift);
     }
-    return row.doubt;
+    return row.why_unsure;
 }
 
 } // namespace
@@ -174,7 +174,7 @@ void judge(finding& row, double risk, gate_options const& options) {
     if (row.outcome == verdict::unsure && deciding.blames_drift && measured.drift)
         row.add_note(drift_text(*measured.drift));
     if (row.outcome != verdict::unchanged && row.outcome != verdict::improvement) return;
-    if (auto const reason = reason_to_doubt(row, measured, risk, options); !reason.empty()) {
+    if (auto const reason = why_unsure_after_all(row, measured, risk, options); !reason.empty()) {
         row.outcome = verdict::unsure;
         row.add_note(reason);
     }

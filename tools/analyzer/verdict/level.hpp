@@ -14,6 +14,7 @@ namespace runsheet::detail::analyzer {
 /// and its moment, so together they are one draw. A draw's error is the scatter within it.
 using draws = std::vector<estimate>;
 
+/// Where one key lies on one side of a comparison, as independent draws.
 struct level {
     metric const* key = nullptr;
     draws middles{};                ///< Empty if the key was not measured.

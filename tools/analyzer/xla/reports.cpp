@@ -74,8 +74,8 @@ public:
                 if (ranked.empty())
                     ranked.assign(models(run, backend).begin(), models(run, backend).end());
             }
-            std::ranges::sort(ranked, {}, [](auto const& each) {
-                return std::pair{each.second.value, each.first};
+            std::ranges::sort(ranked, {}, [](auto const& speedup) {
+                return std::pair{speedup.second.value, speedup.first};
             });
             longest = std::max(longest, ranked.size());
         }
@@ -96,7 +96,7 @@ public:
         auto const& run = of_->runs.back();
         std::set<std::pair<std::string, std::string>> names;
         for (auto const& backend : of_->backends) {
-            for (auto const& [name, each] : models(run, backend))
+            for (auto const& [name, speedup] : models(run, backend))
                 names.emplace(lower_case(name), name);
         }
         table rows{headings("ModelName", false)};

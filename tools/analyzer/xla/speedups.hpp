@@ -32,9 +32,9 @@ struct with_deviation {
 inline with_deviation xla_geomean(std::map<std::string, with_deviation> const& by_name) {
     double logarithms = 0;
     double squares = 0;
-    for (auto const& [name, each] : by_name) {
-        logarithms += std::log(each.value);
-        squares += std::pow(each.deviation / each.value, 2);
+    for (auto const& [name, speedup] : by_name) {
+        logarithms += std::log(speedup.value);
+        squares += std::pow(speedup.deviation / speedup.value, 2);
     }
     auto const count = static_cast<double>(by_name.size());
     double const mean = std::exp(logarithms / count);
@@ -89,9 +89,9 @@ public:
         auto named = options.backends.empty() ? std::vector<std::string>{"inductor", "openxla"}
                                               : options.backends;
         if (!options.baseline.empty()) named.insert(named.begin(), options.baseline);
-        for (auto const& each : named) {
-            if (std::ranges::count(backends, xla_backend(each)) == 0)
-                backends.push_back(xla_backend(each));
+        for (auto const& given : named) {
+            if (std::ranges::count(backends, xla_backend(given)) == 0)
+                backends.push_back(xla_backend(given));
         }
         read_times(all, results, options);
         by_size const baselines = find_baselines();
@@ -123,10 +123,10 @@ private:
             throw std::invalid_argument{"choose one with --accelerator: " + joined(models, "; ")};
         if (chosen.empty())
             throw std::invalid_argument{"no result ran on --accelerator " + options.accelerator};
-        for (auto const& each : runs_of(chosen)) {
-            runs.push_back({each.began});
+        for (auto const& group : runs_of(chosen)) {
+            runs.push_back({group.began});
             auto& times = times_.emplace_back();
-            for (auto const* const one : each.results) {
+            for (auto const* const one : group.results) {
                 auto const time = xla_time(all.whole(one), options.key == "compile_time_s");
                 std::string const size = one->from == tool::xla
                                              ? cell_text(value_in(one->axes, "batch_size"))
@@ -161,7 +161,7 @@ private:
                 speedup,
                 speedup * std::hypot(time.deviation / time.value, base.deviation / base.value)};
         }
-        for (auto const& [model, each] : sizes) into[model] = xla_geomean(each);
+        for (auto const& [model, speedups] : sizes) into[model] = xla_geomean(speedups);
     }
 
     std::vector<std::map<std::string, by_size>> times_;

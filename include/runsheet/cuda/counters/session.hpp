@@ -23,8 +23,8 @@ inline counter_config config_for(int device, std::span<char const* const> names)
             names};
 }
 
-/// Every failure is a `std::runtime_error` that a user can read, but for an unknown name. Each call
-/// into CUPTI is made with the GPU's context current.
+/// Reads some hardware counters once. Every failure is a `std::runtime_error` that a user can read,
+/// but for an unknown name. Each call into CUPTI is made with the GPU's context current.
 class counter_session {
 public:
     explicit counter_session(std::span<char const* const> names)

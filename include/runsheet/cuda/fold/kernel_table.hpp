@@ -45,8 +45,8 @@ public:
     /// The greatest total time comes first. Without `times_hold` they are null.
     [[nodiscard]] std::vector<KernelEvent> rows(bool times_hold, bool incomplete) const {
         std::vector<KernelEvent> all;
-        for (auto const& [name, each] : by_name_) {
-            auto& row = all.emplace_back(each);
+        for (auto const& [name, sums] : by_name_) {
+            auto& row = all.emplace_back(sums);
             row.name = demangled(name);
             row.incomplete = incomplete;
             if (!times_hold) row.total_time = row.min_time = row.max_time = std::nullopt;

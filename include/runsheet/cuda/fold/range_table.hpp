@@ -60,9 +60,9 @@ public:
                 result.unattributed += share;
             }
         }
-        std::ranges::sort(launches, {}, [](auto const& each) { return each.first->time; });
-        std::ranges::sort(marks_, {}, [](auto const& each) {
-            return std::tuple{each.first.time, each.first.id, !each.first.starts};
+        std::ranges::sort(launches, {}, [](auto const& launched) { return launched.first->time; });
+        std::ranges::sort(marks_, {}, [](auto const& marked) {
+            return std::tuple{marked.first.time, marked.first.id, !marked.first.starts};
         });
         auto next = launches.begin();
         auto const launch_before = [&](std::uint64_t time) {

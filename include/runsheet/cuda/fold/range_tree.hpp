@@ -42,7 +42,7 @@ public:
         if (!started) return;
         auto& open = open_[started.mapped()];
         auto const found =
-            std::find_if(open.rbegin(), open.rend(), [&](auto each) { return each.id == id; });
+            std::find_if(open.rbegin(), open.rend(), [&](auto opened) { return opened.id == id; });
         for (auto at = open.erase(std::prev(found.base())); at != open.end(); ++at)
             at->node = child(at == open.begin() ? 0 : std::prev(at)->node, *nodes_[at->node].name);
     }

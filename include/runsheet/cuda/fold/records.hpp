@@ -14,6 +14,7 @@
 
 namespace runsheet::detail {
 
+/// The kinds of work that have totals of their own. In a copy, h is the host and d the device.
 enum class gpu_work : std::uint8_t { kernel, h2d, d2h, d2d, peer, other_copy, memset };
 
 /// Nanoseconds near 1.8e18, where a double would lose hundreds of them.

@@ -55,7 +55,7 @@ public:
     /// Stops waiting for the buffers that are out. They stay allocated, since CUPTI owns them.
     void write_off() noexcept {
         std::lock_guard const lock{mutex_};
-        for (auto& each : lent_) each.written_off = true;
+        for (auto& loaned : lent_) loaned.written_off = true;
     }
 
 private:

@@ -32,7 +32,7 @@ public:
         if (!or_explain([](tracer& cupti) { cupti.load(); })) return;
         auto& all = process_wide<forming>();
         std::lock_guard const lock{all.mutex};
-        std::erase_if(all.by_thread, [](auto const& each) { return each.second.expired(); });
+        std::erase_if(all.by_thread, [](auto const& entry) { return entry.second.expired(); });
         auto& joined = all.by_thread[std::this_thread::get_id()];
         if (auto const other = joined.lock(); other && !other->started) window_ = other;
         joined = window_;

@@ -85,8 +85,8 @@ inline std::string narrow(std::span<axis> listed, axis const& chosen, options co
     }
     for (auto row = chosen.values.size(); row-- > 0;) {
         if (std::ranges::count(wanted, chosen.values[row].text, &axis_value::text) != 0) continue;
-        for (auto& each : listed)
-            each.values.erase(each.values.begin() + static_cast<std::ptrdiff_t>(row));
+        for (auto& narrowed : listed)
+            narrowed.values.erase(narrowed.values.begin() + static_cast<std::ptrdiff_t>(row));
     }
     return {};
 }

@@ -18,7 +18,6 @@
 #include <algorithm>
 #include <memory>
 #include <string>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -27,8 +26,8 @@ namespace runsheet::detail {
 inline void attach_if_lacking(suite_definition& to, std::shared_ptr<any_probe> const& added,
                               bool benchmark_definition::* only_if = nullptr) {
     auto const lacks = [&](probe_list const& probes) {
-        return std::ranges::none_of(probes, [&](auto const& each) {
-            return !each->keys().empty() && each->keys().front().key == added->keys().front().key;
+        return std::ranges::none_of(probes, [&](auto const& held) {
+            return !held->keys().empty() && held->keys().front().key == added->keys().front().key;
         });
     };
     for (auto& benchmark : to.benchmarks) {

@@ -4,7 +4,6 @@
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/format/take_until.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>

@@ -23,7 +23,7 @@ namespace runsheet::detail {
 
 inline constexpr char const* malloc_hooks_library = "libc_malloc_debug.so.0";
 
-/// There is one in a process, which stays hooked until it ends.
+/// Counts the heap's allocations. There is one in a process, which stays hooked until it ends.
 class heap_probe {
 public:
     /// Throws unless both `malloc` and `new` reach the hooks.

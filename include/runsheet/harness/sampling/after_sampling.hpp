@@ -6,7 +6,6 @@
 #include <runsheet/results/sample_set.hpp>
 #include <runsheet/suite/state.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>

@@ -9,6 +9,7 @@
 
 namespace runsheet::detail {
 
+/// A check has failed, so the times are of work that went wrong.
 struct wrong_answer : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

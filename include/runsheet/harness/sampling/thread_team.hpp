@@ -19,7 +19,8 @@
 
 namespace runsheet::detail {
 
-/// The thread that makes it is number 0. A team of one starts no thread and waits for none.
+/// The threads that run one body. The thread that makes it is number 0. A team of one starts no
+/// thread and waits for none.
 class thread_team {
 public:
     /// Called where one thread has thrown and the others do not end, as when they wait for it.

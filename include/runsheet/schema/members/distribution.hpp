@@ -20,6 +20,7 @@ struct distribution_access;
 template <class T>
 concept distributed_values = std::same_as<T, typename T::distribution_type>;
 
+/// The type of a sum or a mean of `T`s.
 template <class T>
 struct real_for : std::type_identity<double> {};
 template <duration T>
@@ -191,11 +192,13 @@ private:
         first_regular + (std::bit_cast<std::uint64_t>(limit) >> dropped_bits) - first_code;
 
     static constexpr std::size_t bucket_of(double number) {
+        // One test for both ends, which the sign bit fails too.
+        std::size_t const regular =
+            (std::bit_cast<std::uint64_t>(number) >> dropped_bits) - first_code;
+        if (regular < too_large - first_regular) [[likely]]
+            return first_regular + regular;
         if (number <= 0) return number < 0 ? negative : zero;
-        if (number < lowest) return too_small;
-        std::size_t const bucket =
-            first_regular + (detail::magnitude_bits(number) >> dropped_bits) - first_code;
-        return bucket < too_large ? bucket : too_large;
+        return number < lowest ? too_small : too_large;
     }
 
     static constexpr double middle_of(std::size_t bucket) {

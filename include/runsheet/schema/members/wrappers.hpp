@@ -79,7 +79,7 @@ struct tagged : wrapped_base<T> {
     }
 };
 
-/// These tags say what a wrapper changes: the kind, the direction or the name.
+/// The tag of `counter` and `gauge`. Each of those that follow is of the wrapper with a like name.
 template <kind Kind>
 struct kind_tag {
     static constexpr kind combines_as = Kind;
@@ -90,7 +90,6 @@ template <fixed_string Name>
 struct name_tag {
     static constexpr auto name = Name;
 };
-/// These add to what is known of a key.
 template <fixed_string Text>
 struct help_tag {
     static constexpr auto help = Text;

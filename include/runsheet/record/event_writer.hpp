@@ -1,6 +1,5 @@
 #pragma once
 // Where finished rows leave the process: to their files, and to the user's sink.
-#include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/table_file.hpp>
@@ -33,9 +32,10 @@ struct event_losses {
 using row_receiver = std::function<void(std::string_view table, std::string_view json)>;
 using calling_receiver = inside<row_receiver>;
 
-/// Any thread may call it, and none of its failures escape.
+/// Writes finished rows, and counts those that it loses. Any thread may call it, and none of its
+/// failures escape.
 template <class = if_used>
-class basic_event_outlet {
+class basic_event_writer {
 public:
     /// Closes the files so far.
     void aim_at(event_target const& target) {
@@ -57,11 +57,12 @@ public:
         delivery mine{table, rows};
         while (!waiting_.compare_exchange_weak(mine.next, &mine)) {
         }
-        // Not `lock`: a writer in a burst would keep that from us long after it wrote our rows.
-        for (backoff pause; !mutex_.try_lock(); pause.wait()) {
+        // A writer in a burst would keep the lock from a sleeper long after it wrote its rows.
+        std::unique_lock lock{mutex_, std::defer_lock};
+        for (int tries = 0; tries < 20 && !lock.try_lock(); ++tries) {
             if (is_written_soon(mine)) return;
         }
-        std::lock_guard const lock{mutex_, std::adopt_lock};
+        if (!lock) lock.lock();
         deliver(waiting_.exchange(nullptr));
     }
 
@@ -110,27 +111,34 @@ private:
         return true;
     }
 
-    /// Neighbours of one table share a write, which is most of a row's cost.
     void deliver(delivery* first) {
-        std::array<char, 4096> joined; // NOLINT(cppcoreguidelines-pro-type-member-init)
-        auto const room =
-            std::min<std::uint64_t>(joined.size(), target_.file_limit.value_or(UINT64_MAX) / 2);
         while (first != nullptr) {
-            std::string_view rows = first->rows;
-            delivery* end = first->next;
-            for (; end != nullptr && end->table == first->table &&
-                   rows.size() + end->rows.size() <= room;
-                 end = end->next) {
-                if (end == first->next) rows.copy(joined.data(), rows.size());
-                rows = {joined.data(), rows.size() + end->rows.copy(&joined[rows.size()], room)};
-            }
+            delivery* end = nullptr;
+            std::string_view const rows = join_neighbours(*first, end);
             if (!target_.directory.empty())
                 or_count_lost([&] { file_of(first->table).append(rows); }, rows);
             hand_over(first->table, rows);
-            while (first != end)
-                std::exchange(first, first->next)
-                    ->is_written.store(true, std::memory_order_release);
+            while (first != end) {
+                delivery& done = *first;
+                first = done.next; // Now, since its thread may return as soon as it is marked.
+                done.is_written.store(true, std::memory_order_release);
+            }
         }
+    }
+
+    /// Rows of one table share a write, which is most of a row's cost. `end` becomes the first
+    /// delivery that is left.
+    std::string_view join_neighbours(delivery const& first, delivery*& end) {
+        auto const room =
+            std::min<std::uint64_t>(joined_.size(), target_.file_limit.value_or(UINT64_MAX) / 2);
+        std::size_t size = first.rows.size();
+        for (end = first.next;
+             end != nullptr && end->table == first.table && size + end->rows.size() <= room;
+             end = end->next)
+            size += end->rows.copy(&joined_[size], end->rows.size());
+        if (end == first.next) return first.rows;
+        first.rows.copy(joined_.data(), first.rows.size());
+        return {joined_.data(), size};
     }
 
     table_file& file_of(std::string_view table) {
@@ -163,10 +171,11 @@ private:
     std::mutex mutex_;
     event_target target_;
     std::map<std::string, table_file, std::less<>> files_;
+    std::array<char, 4096> joined_{};
     row_receiver receiver_;
     std::mutex losses_mutex_;
     event_losses losses_;
 };
-using event_outlet = basic_event_outlet<>;
+using event_writer = basic_event_writer<>;
 
 } // namespace runsheet::detail

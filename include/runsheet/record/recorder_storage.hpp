@@ -9,9 +9,9 @@
 #include <runsheet/schema/sample_info.hpp>
 #include <runsheet/schema/type_name.hpp>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
+#include <concepts>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -27,26 +27,32 @@ namespace runsheet::detail {
 
 /// A lock under which a recording call of the same thread is dropped, and does not wait.
 template <class Mutex>
-class ledger_lock {
+class storage_lock {
 public:
-    explicit ledger_lock(Mutex& mutex) : lock_{mutex} {}
+    explicit storage_lock(Mutex& mutex) : lock_{mutex} {}
 
 private:
     changing_shared_state busy_;
     std::lock_guard<Mutex> lock_;
 };
 
+/// All that the process has recorded for one schema.
 template <schema Schema>
-class ledger {
+class recorder_storage {
     template <class Field>
     using owns_storage = std::bool_constant<Field::owns_storage>;
     using stored_fields = mp::mp_copy_if<field_list<Schema>, owns_storage>;
+    template <class Field>
+    using is_real_counter = std::bool_constant<real_counter<Field>>;
+    using real_counters = mp::mp_copy_if<stored_fields, is_real_counter>;
 
 public:
     /// What was recorded between `open` and `close`.
     struct window {
         Schema totals{};
         std::array<bool, mp::mp_size<stored_fields>::value> written{};
+        /// What each float counter's member had too few digits for.
+        std::array<double, mp::mp_size<real_counters>::value> rounded_off{};
         std::string_view overflowed;
 
         /// Names each key that has no value, a gauge that nothing set among them.
@@ -86,12 +92,12 @@ public:
             if (name.find(unnamed) != std::string::npos) return {};
         }
         for (auto const key : keys<Schema>) (name += ',') += key;
-        return "ledger of " + name;
+        return "recorded " + name;
     }
 
-    ledger() {
+    recorder_storage() {
         int const error = pthread_key_create(&thread_key_, [](void* ended) {
-            process_wide<ledger>().retire(static_cast<block*>(ended));
+            process_wide<recorder_storage>().retire(static_cast<block*>(ended));
         });
         if (error != 0) throw std::system_error{error, std::generic_category(), "cannot record"};
     }
@@ -107,8 +113,11 @@ public:
     static void observe(typename cell<Field>::number value) {
         if (changing_shared_state::now()) return;
         block& mine = this_thread();
+        changing_shared_state const busy; // A signal handler's value is dropped, and does no harm.
+        std::atomic_signal_fence(std::memory_order_seq_cst);
         if (!std::get<cell<Field>>(mine.cells).push(value)) [[unlikely]]
             empty_queue<Field>(mine);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
     }
 
     /// Calls `change(pending)` on this thread's share of a field.
@@ -116,7 +125,7 @@ public:
     static void change_pending(Change change) {
         if (changing_shared_state::now()) return;
         block& mine = this_thread();
-        ledger_lock const lock{mine.mutex};
+        storage_lock const lock{mine.mutex};
         change(std::get<cell<Field>>(mine.cells).pending);
     }
 
@@ -128,12 +137,12 @@ public:
         block& mine = this_thread();
         auto& share = std::get<cell<Field>>(mine.cells);
         {
-            ledger_lock const lock{mine.mutex};
+            storage_lock const lock{mine.mutex};
             if (!share.pending) share.pending.emplace();
             if (labelled_access::add_exactly(*share.pending, label, amount)) return;
         }
-        auto& self = process_wide<ledger>();
-        ledger_lock const lock{self.mutex_}; // Which keeps others from this block too.
+        auto& self = process_wide<recorder_storage>();
+        storage_lock const lock{self.mutex_}; // Which keeps others from this block too.
         self.template drain_cell<Field>(share);
         share.pending.emplace().add(label, amount);
     }
@@ -142,37 +151,37 @@ public:
     template <class Field>
     static void set(typename Field::stored_type const& value) {
         if (changing_shared_state::now()) return;
-        auto& self = process_wide<ledger>();
+        auto& self = process_wide<recorder_storage>();
         if constexpr (word_gauge<Field>) {
             auto& latest = std::get<cell<Field>>(self.gauges_.cells);
             latest.value.store(value, std::memory_order_relaxed);
             latest.is_fresh.store(true, std::memory_order_release);
         } else {
-            ledger_lock const lock{self.mutex_};
-            self.template credit<Field>(value);
+            storage_lock const lock{self.mutex_};
+            self.template add_to_windows<Field>(value);
         }
     }
 
     /// So that the next few windows open with no allocation.
     void make_room() {
-        ledger_lock const lock{mutex_};
+        storage_lock const lock{mutex_};
         windows_.reserve(windows_.size() + 4);
     }
 
     void open(window& opened) {
-        ledger_lock const lock{mutex_};
+        storage_lock const lock{mutex_};
         drain_all();
         windows_.push_back(&opened);
     }
 
     void close(window& closed) {
-        ledger_lock const lock{mutex_};
+        storage_lock const lock{mutex_};
         drain_all();
         std::erase(windows_, &closed);
     }
 
     Schema total() {
-        ledger_lock const lock{mutex_};
+        storage_lock const lock{mutex_};
         drain_all();
         return lifetime_.checked_totals();
     }
@@ -180,7 +189,7 @@ public:
     /// What was recorded since the last call. That is gone even if it throws.
     measurement<Schema> since_last() {
         window const ended = [&] {
-            ledger_lock const lock{mutex_};
+            storage_lock const lock{mutex_};
             drain_all();
             return std::exchange(interval_, {});
         }();
@@ -209,7 +218,7 @@ private:
         return mine;
     }
 
-    static block& this_thread() { return cached() != nullptr ? *cached() : enrol(); }
+    static block& this_thread() { return cached() != nullptr ? *cached() : add_thread(); }
 
     /// For a thread's first amount, or one that its sum has no room for. The windows then judge
     /// their own.
@@ -217,8 +226,8 @@ private:
     [[gnu::noinline, gnu::cold]] static void empty_and_count(typename cell<Field>::wide amount) {
         if (changing_shared_state::now()) return;
         auto& mine = std::get<cell<Field>>(this_thread().cells);
-        auto& self = process_wide<ledger>();
-        ledger_lock const lock{self.mutex_};
+        auto& self = process_wide<recorder_storage>();
+        storage_lock const lock{self.mutex_};
         self.template drain_cell<Field>(mine);
         mine.sum = mine.drained_sum = 0;
         mine.add(amount);
@@ -226,17 +235,17 @@ private:
 
     template <distribution_field Field>
     [[gnu::noinline]] static void empty_queue(block& mine) {
-        ledger_lock const lock{mine.mutex};
+        storage_lock const lock{mine.mutex};
         std::get<cell<Field>>(mine.cells).empty_queue();
     }
 
-    [[gnu::noinline]] static block& enrol() {
+    [[gnu::noinline]] static block& add_thread() {
         caller_undisturbed const quietly;
         changing_shared_state const busy;
-        auto& self = process_wide<ledger>();
+        auto& self = process_wide<recorder_storage>();
         auto* mine = static_cast<block*>(pthread_getspecific(self.thread_key_));
         if (mine == nullptr) {
-            ledger_lock const lock{self.mutex_};
+            storage_lock const lock{self.mutex_};
             mine = self.blocks_.emplace_back(std::make_unique<block>()).get();
             pthread_setspecific(self.thread_key_, mine);
         }
@@ -247,7 +256,7 @@ private:
     // A pthread key's destructor runs after every thread_local's, which may still record.
     void retire(block* ended) {
         for (block** cache : ended->caches) *cache = nullptr;
-        ledger_lock const lock{mutex_};
+        storage_lock const lock{mutex_};
         drain(*ended);
         std::erase_if(blocks_, [&](auto const& held) { return held.get() == ended; });
     }
@@ -260,7 +269,7 @@ private:
     }
 
     void drain(block& from) {
-        ledger_lock const lock{from.mutex};
+        storage_lock const lock{from.mutex};
         mp::mp_for_each<stored_fields>([&]<class Field>(Field) {
             this->template drain_cell<Field>(std::get<cell<Field>>(from.cells));
         });
@@ -278,25 +287,24 @@ private:
                 !__builtin_sub_overflow(sum, std::exchange(from.drained_sum, sum), &gained);
             if (std::exchange(from.drained_writes, writes) == writes && gained == 0) return;
             if (fits && std::in_range<number>(gained)) {
-                credit<Field>(from_number<stored>(static_cast<number>(gained)));
+                add_to_windows<Field>(from_number<stored>(static_cast<number>(gained)));
             } else {
                 for (window* into : windows_) into->overflowed = Field::key;
             }
         } else if constexpr (word_gauge<Field>) {
             if (from.is_fresh.exchange(false, std::memory_order_acquire))
-                credit<Field>(from.value.load(std::memory_order_relaxed));
+                add_to_windows<Field>(from.value.load(std::memory_order_relaxed));
         } else if constexpr (real_counter<Field>) {
-            if (auto const sum = std::exchange(from.pending, std::nullopt))
-                credit<Field>(from_number<stored>(static_cast<number_t<stored>>(*sum)));
+            if (auto const sum = std::exchange(from.pending, std::nullopt)) add_real<Field>(*sum);
         } else {
             if constexpr (distribution_field<Field>) from.move_queued();
-            if (from.pending) credit<Field>(*from.pending);
+            if (from.pending) add_to_windows<Field>(*from.pending);
             from.pending.reset();
         }
     }
 
     template <class Field>
-    void credit(typename Field::stored_type const& value) {
+    void add_to_windows(typename Field::stored_type const& value) {
         for (window* into : windows_) {
             into->written[mp::mp_find<stored_fields, Field>::value] = true;
             try {
@@ -308,6 +316,20 @@ private:
             } catch (std::range_error const&) {
                 into->overflowed = Field::key;
             }
+        }
+    }
+
+    template <real_counter Field, std::floating_point Wide>
+    void add_real(Wide amount) {
+        using stored = typename Field::stored_type;
+        add_to_windows<Field>(from_number<stored>(0)); // So that none is null.
+        for (window* into : windows_) {
+            stored& total = Field::path_type::make(into->totals);
+            double& rest = into->rounded_off[mp::mp_find<real_counters, Field>::value];
+            Wide const exact = amount + rest + detail::to_number(total);
+            total = from_number<stored>(static_cast<number_t<stored>>(exact));
+            auto const kept = detail::to_number(total);
+            rest = is_finite(kept) ? static_cast<double>(exact - kept) : 0;
         }
     }
 
