@@ -14,6 +14,11 @@ if top_level
   add_project_arguments('-Wconversion', '-Wshadow', language: 'cpp')
 endif
 
+# g++ then collects its garbage less often, which is a seventh quicker for a third more memory.
+if cpp.get_id() == 'gcc' and get_option('optimization') != '0'
+  add_project_arguments('--param=ggc-min-heapsize=1048576', language: 'cpp')
+endif
+
 # Debian 12's default Boost has no Describe, and WrapDB has no Boost, so three wraps stand in.
 boost = dependency(only_wraps ? '' : 'boost', version: '>=1.81', include_type: 'system', required: false)
 if not boost.found() and not only_wraps and cpp.compiles('''#include <boost/version.hpp>
