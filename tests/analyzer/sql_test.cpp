@@ -86,6 +86,16 @@ TEST_CASE_FIXTURE(analyst, "a log that changes during a load gives no event twic
     CHECK(after("head -n 1 copy >log").err == containing("cut short while it was being read"));
 }
 
+TEST_CASE_FIXTURE(analyst, "equal events on both sides of a file limit are no copies") {
+    auto const row = event("t", R"("n":1)");
+    for (std::string const copy : {"a", "b"})
+        save(copy + "/t.old.jsonl", {row, row, row}), save(copy + "/t.jsonl", {row, row});
+    std::string const count = "$0 sql --format csv 'select count(*) n from t' ";
+    for (std::string const given :
+         {"a", "a b", "a a", "a/t.old.jsonl a/t.jsonl b", "a --database db", "b --database db"})
+        CHECK_MESSAGE(shell(count + given).out == "n\n5\n", given);
+}
+
 TEST_CASE_FIXTURE(analyst, "more files of events than may be open at once are all read") {
     for (int file = 0; file < 300; ++file) {
         save("in/" + std::to_string(file),

@@ -271,6 +271,23 @@ TEST_CASE_FIXTURE(gate, "what makes two runs incomparable is named") {
               .err == containing("the GPU's clock was over 2% lower"));
 }
 
+TEST_CASE_FIXTURE(gate, "a label that may be under (other) is not taken for 0") {
+    auto const side = [](std::string const& samples) {
+        return strings{line{"a", {1, 1}}.with("work", samples, R"({"x":1})", "tally", "tally")};
+    };
+    auto const overflowed = side(R"j({"(other)":2,"x":1,"y":4},{"(other)":5,"x":1,"z":1})j");
+    auto const whole = side(R"({"x":1,"y":4,"z":1},{"x":1,"y":4,"z":1})");
+    auto const said = compare(overflowed, whole, {"--key", "work[x],work[z]"});
+    CHECK(said.status != 1);
+    CHECK(said.column("verdict") == strings{"not_comparable", "unchanged"});
+    CHECK(ask({"sheet", save("in", overflowed)}).rows.at(0)["sum_work"].text ==
+          R"j({"(other)":12,"x":2})j");
+
+    CHECK(compare(whole, whole, {"--key", "first_work[x]"}).column("key") ==
+          strings{"first_work[x]"});
+    CHECK(compare(whole, whole, {"--key", "work[w]"}).err == containing("work has no such label"));
+}
+
 TEST_CASE_FIXTURE(gate, "a tally that is empty on both sides has not changed") {
     std::string const empty = line{"a", {1, 1, 1}}.with("why", "{},{},{}", "{}", "tally", "tally");
     CHECK(compare({empty}, {empty}, {"--key", "why"}).status == 0);

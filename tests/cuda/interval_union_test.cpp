@@ -26,7 +26,8 @@ TEST_CASE("the union is that of sorted intervals, whatever their lengths, gaps a
 
         if (trial % 3 == 1) std::ranges::shuffle(all, random);
         if (trial % 3 == 2)
-            std::ranges::stable_partition(all, [](interval time) { return time.end % 2 == 0; });
+            std::ranges::sort(all, {},
+                              [](interval time) { return std::pair{time.end % 2, time.start}; });
         runsheet::detail::interval_union covered;
         for (auto const time : all) covered.add(time);
         CHECK(covered.length() == expected);

@@ -88,6 +88,7 @@ TEST_CASE("a row has left the process when its call returns, whichever thread wr
     std::atomic<int> late{0};
     {
         std::vector<std::jthread> threads;
+        threads.reserve(4);
         for (int thread = 0; thread < 4; ++thread) {
             threads.emplace_back([&, thread] {
                 for (int count = 1; count <= 2000; ++count) {
@@ -145,6 +146,28 @@ TEST_CASE("a sink gets each row, with or without files") {
     }
     CHECK(got == strings{"rows0", "rows1", "rows2"});
     CHECK(read_rows(folder / "rows.jsonl").size() == 1);
+}
+
+TEST_CASE("a log or a sink can be replaced by a new one, and they can end in any order") {
+    scratch const folder;
+    strings got;
+    auto const sink_called = [&](std::string const& name) {
+        return std::make_unique<runsheet::row_sink>(
+            [&got, name](std::string_view, std::string_view) { got.push_back(name); });
+    };
+    auto log = std::make_unique<runsheet::event_log>(folder / "a");
+    auto sink = sink_called("first");
+    log_rows(0, 1);
+    log = std::make_unique<runsheet::event_log>(folder / "b");
+    sink = sink_called("second");
+    log_rows(1, 3);
+    log.reset();
+    log_rows(3, 4);
+    sink.reset();
+    CHECK_FALSE(runsheet::events_on());
+    CHECK(got == strings{"first", "second", "second", "second"});
+    CHECK(read_rows(folder / "a/rows.jsonl").size() == 1);
+    CHECK(read_rows(folder / "b/rows.jsonl").size() == 2);
 }
 
 TEST_CASE("a sink that throws or logs loses only that") {

@@ -162,6 +162,20 @@ TEST_CASE("a label that is kept has all its amounts, and a sum does not wrap") {
     CHECK(error_of([] { (void)few::total(); }) == containing("cannot add sums"));
 }
 
+TEST_CASE("a sum keeps no label of which one side may hold a part under (other)") {
+    auto const counted = [](std::string_view labels) {
+        Few row{};
+        for (auto const& label : labels) row.sums.add({&label, 1}, 1);
+        return row;
+    };
+    CHECK(runsheet::to_json(runsheet::add(counted("ab"), counted("acb"))) ==
+          R"j({"sums":{"(other)":2,"a":2,"c":1}})j");
+    CHECK(runsheet::to_json(runsheet::add(runsheet::add(counted("abc"), counted("acb")),
+                                          counted("ab"))) == R"j({"sums":{"(other)":5,"a":3}})j");
+    CHECK(runsheet::to_json(runsheet::add(counted("a"), counted("ab"))) ==
+          R"({"sums":{"a":2,"b":1}})");
+}
+
 TEST_CASE("nothing is derived from a gauge that was never set") {
     using pool = runsheet::recorder<Pool>;
     std::ranges::for_each(std::array{1, 2}, pool::record<&Pool::calls>);

@@ -75,21 +75,19 @@ using event_log = basic_event_log<>;
 template <class IfUsed = detail::if_used>
 class [[nodiscard]] basic_row_sink {
 public:
-    explicit basic_row_sink(detail::row_receiver receive) {
-        earlier_ = detail::events().writer.give_rows_to(std::move(receive));
-        if (!detail::events().target())
-            own_log_.emplace(detail::event_target{.directory = {}, .run = detail::new_run_id()});
-    }
+    explicit basic_row_sink(detail::row_receiver receive)
+        : own_log_{detail::event_target{.directory = {}, .run = detail::new_run_id()}, true},
+          place_{detail::events().begin_receiver(std::move(receive))} {}
     basic_row_sink(basic_row_sink const&) = delete;
     basic_row_sink& operator=(basic_row_sink const&) = delete;
     ~basic_row_sink() {
         detail::events().flush();
-        detail::events().writer.give_rows_to(std::move(earlier_));
+        detail::events().end_receiver(place_);
     }
 
 private:
-    detail::row_receiver earlier_;
-    std::optional<detail::basic_event_redirection<IfUsed>> own_log_;
+    detail::basic_event_redirection<IfUsed> own_log_;
+    detail::event_sink::receiver_place place_;
 };
 using row_sink = basic_row_sink<>;
 

@@ -6,6 +6,7 @@
 #include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/event_writer.hpp>
+#include <runsheet/record/replaced_values.hpp>
 #include <runsheet/record/run_id.hpp>
 #include <runsheet/schema/if_used.hpp>
 
@@ -72,25 +73,38 @@ public:
         copy = on();
     }
 
-    /// Writes what is held, then sends rows to `next`. Returns the earlier target.
-    std::optional<event_target> redirect(std::optional<event_target> next) {
+    using target_place = replaced_values<std::optional<event_target>>::place;
+    using receiver_place = replaced_values<row_receiver>::place;
+
+    /// Sends rows to `next` until `end_target`. A `fallback` gets them only while nothing else
+    /// does.
+    target_place begin_target(event_target next, bool fallback) {
         std::lock_guard const lock{mutex_};
-        std::vector<std::unique_lock<spin_lock>> stopped;
-        for (auto& held : threads_) {
-            stopped.emplace_back(held.mutex);
-            write_rows(held);
-        }
-        writer.aim_at(next.value_or(event_target{}));
-        if (next) {
-            origin_.clear();
-            text_buffer out{origin_};
-            put_json_members<true>(
-                out, EventOrigin{next->run, next->experiment, next->attempt, next->phase});
-            out.flush();
-        }
-        on_ = next && !next->paused;
-        for (auto* const copy : mirrors_) *copy = on();
-        return std::exchange(target_, std::move(next));
+        if (fallback && !earlier_targets_.empty())
+            return earlier_targets_.keep_beneath(std::move(next));
+        return earlier_targets_.keep(switch_to(std::move(next)));
+    }
+
+    void end_target(target_place ended) {
+        std::lock_guard const lock{mutex_};
+        earlier_targets_.release(ended, [&](auto earlier) { switch_to(std::move(earlier)); });
+    }
+
+    /// Replaces the target that was begun last.
+    void redirect(event_target next) {
+        std::lock_guard const lock{mutex_};
+        switch_to(std::move(next));
+    }
+
+    receiver_place begin_receiver(row_receiver next) {
+        std::lock_guard const lock{mutex_};
+        return earlier_receivers_.keep(writer.give_rows_to(std::move(next)));
+    }
+
+    void end_receiver(receiver_place ended) {
+        std::lock_guard const lock{mutex_};
+        earlier_receivers_.release(ended,
+                                   [&](auto earlier) { writer.give_rows_to(std::move(earlier)); });
     }
 
     /// Writes what any thread holds. From within a row, as by a `row_sink`, it does nothing.
@@ -169,6 +183,26 @@ private:
         }
     };
 
+    /// Writes what is held, then sends rows to `next`. Returns the earlier target.
+    std::optional<event_target> switch_to(std::optional<event_target> next) {
+        std::vector<std::unique_lock<spin_lock>> stopped;
+        for (auto& held : threads_) {
+            stopped.emplace_back(held.mutex);
+            write_rows(held);
+        }
+        writer.aim_at(next.value_or(event_target{}));
+        if (next) {
+            origin_.clear();
+            text_buffer out{origin_};
+            put_json_members<true>(
+                out, EventOrigin{next->run, next->experiment, next->attempt, next->phase});
+            out.flush();
+        }
+        on_ = next && !next->paused;
+        for (auto* const copy : mirrors_) *copy = on();
+        return std::exchange(target_, std::move(next));
+    }
+
     thread_rows& this_thread() {
         if (!has_keys_) throw std::runtime_error{"the process has used up its pthread keys"};
         auto* mine = static_cast<thread_rows*>(pthread_getspecific(thread_key_));
@@ -198,6 +232,8 @@ private:
 
     alignas(128) std::atomic<bool> on_{false};
     std::optional<event_target> target_;
+    replaced_values<std::optional<event_target>> earlier_targets_;
+    replaced_values<row_receiver> earlier_receivers_;
     std::string origin_;
     pthread_key_t scope_key_{};
     pthread_key_t thread_key_{};
@@ -246,14 +282,14 @@ using log_switch = basic_log_switch<>;
 template <class = if_used>
 class basic_event_redirection {
 public:
-    explicit basic_event_redirection(event_target target)
-        : earlier_{events().redirect(std::move(target))},
+    explicit basic_event_redirection(event_target target, bool fallback = false)
+        : place_{events().begin_target(std::move(target), fallback)},
           lost_before_{events().writer.losses().count} {
         log_switch::connect(); // Or a timed first call would pay for it.
     }
     basic_event_redirection(basic_event_redirection const&) = delete;
     basic_event_redirection& operator=(basic_event_redirection const&) = delete;
-    ~basic_event_redirection() { events().redirect(std::move(earlier_)); }
+    ~basic_event_redirection() { events().end_target(place_); }
 
     [[nodiscard]] std::uint64_t lost() const {
         return events().writer.losses().count - lost_before_;
@@ -265,7 +301,7 @@ public:
     }
 
 private:
-    std::optional<event_target> earlier_;
+    event_sink::target_place place_;
     std::uint64_t lost_before_;
 };
 using event_redirection = basic_event_redirection<>;

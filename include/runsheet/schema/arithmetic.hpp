@@ -99,6 +99,17 @@ Sums difference(Sums const& later, Sums const& earlier) {
     throw_out_of_range("subtract", Field::key);
 }
 
+/// Moves to `(other)` each label of which `beside` may hold a part under that name.
+template <labelled_values Sums>
+Sums with_complete_labels(Sums const& sums, Sums const& beside) {
+    auto const& others = labelled_access::entries(beside);
+    if (!others.contains(other_label)) return sums;
+    Sums complete;
+    for (auto const& [label, amount] : sums)
+        complete.add(others.contains(label) ? label : other_label, amount);
+    return complete;
+}
+
 template <class Schema>
 constexpr copyable<Schema> copy_of(Schema const& row) {
     if constexpr (std::is_same_v<copyable<Schema>, Schema>) {
@@ -132,7 +143,16 @@ constexpr void add_members(Schema& sum, Schema const& earlier, Schema const& lat
                 if (detail::is_null<Field>(earlier))
                     return void(path::make(sum) = detail::loaded(*path::find(later)));
             }
-            detail::combine<Field::kind>(path::make(sum), *path::find(later), Field::key);
+            auto& total = path::make(sum);
+            auto const& more = *path::find(later);
+            if constexpr (labelled_values<typename Field::stored_type>) {
+                auto const complete =
+                    detail::with_complete_labels<typename Field::stored_type>(more, total);
+                total = detail::with_complete_labels<typename Field::stored_type>(total, more);
+                detail::combine<Field::kind>(total, complete, Field::key);
+            } else {
+                detail::combine<Field::kind>(total, more, Field::key);
+            }
         }
     });
 }

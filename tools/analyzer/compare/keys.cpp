@@ -19,6 +19,13 @@ bool is_about(finding const& row, std::string const& key) {
 }
 
 [[noreturn]] void refuse_key(std::string const& name, result const& example) {
+    if (metric const* const key = example.find(name.substr(0, name.find('[')));
+        key != nullptr && key->type == value_class::tally) {
+        throw std::invalid_argument{
+            "--key " + name + ": no result has that number, since " + key->key +
+            " has no such label" +
+            (name.ends_with(']') ? "" : R"(; write a comma in a label as \,)")};
+    }
     std::vector<std::string> names;
     for (auto const& key : example.metrics) {
         if (key.type != value_class::text && key.combines_as != kind::counter)

@@ -29,12 +29,15 @@ public:
     /// Passes a file's events to the visitor once more.
     using rereader = std::function<void(visitor const&)>;
 
-    /// With no `reread`, each event of this file gets its identity.
-    void begin_file(rereader reread) {
+    /// With no `reread`, each event of this file gets its identity. A file that `continues` the
+    /// last is a part of it, and holds no copies of its events.
+    void begin_file(rereader reread, bool continues) {
+        std::size_t const whole =
+            continues && !files_.empty() ? files_.back().whole : files_.size();
         // A rereader holds its file open.
         if (!files_.empty() && files_.back().put_off == 0) files_.back().reread = nullptr;
         if (!files_.empty() && files_.back().reread) ++held_open_;
-        files_.push_back({held_open_ < most_held_open ? std::move(reread) : nullptr});
+        files_.push_back({held_open_ < most_held_open ? std::move(reread) : nullptr, whole});
     }
 
     bool is_fresh(event& row) {
@@ -53,6 +56,7 @@ private:
 
     struct file {
         rereader reread;
+        std::size_t whole;         ///< The index of its first part.
         std::uint64_t put_off = 0; ///< Its events that have no digest yet.
     };
 
@@ -83,7 +87,7 @@ private:
 
     /// Gives `row` its identity, and returns false if it is a copy.
     bool note(event& row, std::size_t index) {
-        cell const place = count_cell(index);
+        cell const place = count_cell(files_[index].whole);
         row.identity = digest_of(row);
         if (!store_) store_ = std::make_unique<store>();
         store& seen = *store_;

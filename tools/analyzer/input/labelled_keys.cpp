@@ -21,6 +21,22 @@ std::optional<amounts> amounts_in(cell const& sample) {
     return found;
 }
 
+/// The sample had no room for the label, or else never saw it.
+bool may_hide(amounts const& sample, std::string const& label) {
+    return sample.contains(std::string{other_label}) && !sample.contains(label);
+}
+
+std::set<std::string> labels_of(metric const& labelled) {
+    std::set<std::string> labels;
+    auto const note = [&](cell const& sample) {
+        for (auto const& [label, amount] : amounts_in(sample).value_or(amounts{}))
+            labels.insert(label);
+    };
+    note(labelled.first);
+    std::ranges::for_each(labelled.cells, note);
+    return labels;
+}
+
 std::vector<metric> counters_of(metric const& labelled, std::vector<std::string> const& names) {
     std::vector<std::optional<amounts>> samples;
     samples.reserve(labelled.numbers.size());
@@ -34,8 +50,11 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
         std::string const label =
             name.substr(labelled.key.size() + 1, name.size() - labelled.key.size() - 2);
         auto const amount_of = [&](std::optional<amounts> const& sample) {
-            return !sample ? cell{} : real_cell(sample->contains(label) ? sample->at(label) : 0);
+            if (!sample || may_hide(*sample, label)) return cell{};
+            return real_cell(sample->contains(label) ? sample->at(label) : 0);
         };
+        bool const is_hidden = std::ranges::any_of(
+            samples, [&](auto const& sample) { return sample && may_hide(*sample, label); });
         metric& counter =
             counters.emplace_back(metric{.key = name,
                                          .unit = labelled.unit,
@@ -47,7 +66,11 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
                                          .first = amount_of(first_call),
                                          .round_sizes = labelled.round_sizes,
                                          .why_missing = labelled.why_missing});
-        for (auto const& sample : samples) counter.add(amount_of(sample));
+        // The samples that kept the label are those in which it came early, so they are no fair
+        // draw.
+        if (is_hidden)
+            counter.why_missing = "there were too many labels, and (other) may hold this one";
+        for (auto const& sample : samples) counter.add(is_hidden ? cell{} : amount_of(sample));
         auto const is_whole = [](double number) { return number == std::floor(number); };
         if (counter.unit != "s" && std::ranges::all_of(counter.known(), is_whole))
             counter.type = value_class::integer;
@@ -58,10 +81,22 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
 } // namespace
 
 std::map<std::string, double> sums_by_label(metric const& labelled) {
+    std::vector<amounts> samples;
+    samples.reserve(labelled.cells.size());
+    for (auto const& sample : labelled.cells)
+        samples.push_back(amounts_in(sample).value_or(amounts{}));
     amounts sums;
-    for (auto const& sample : labelled.cells) {
-        for (auto const& [label, amount] : amounts_in(sample).value_or(amounts{}))
-            sums[label] += amount;
+    for (auto const& sample : samples) {
+        for (auto const& [label, amount] : sample) sums[label] += amount;
+    }
+    for (auto const& sample : samples) {
+        if (!sample.contains(std::string{other_label})) continue;
+        double& other = sums[std::string{other_label}];
+        std::erase_if(sums, [&](auto const& sum) {
+            if (sample.contains(sum.first)) return false;
+            other += sum.second;
+            return true;
+        });
     }
     return sums;
 }
@@ -73,26 +108,32 @@ std::string label_key(metric const& labelled, std::string const& label) {
 expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results) {
     std::vector<std::string> all, of_labels;
     for (auto const& given : names) {
+        // The table spells a label's key with one of these before it.
+        std::string name = given;
+        bool const is_first = given.ends_with(']') && given.starts_with("first_") &&
+                              std::ranges::none_of(results, [&](auto const* measured) {
+                                  return measured->find(given.substr(0, given.find('[')));
+                              });
+        if (is_first) name.erase(0, std::string_view{"first_"}.size());
+        if (given.ends_with(']') && given.starts_with(per_iteration_prefix.view()))
+            name.erase(0, per_iteration_prefix.view().size());
         std::set<std::string> found;
         std::optional<std::string> if_empty; // No label on either side is no change.
         for (auto const* const measured : results) {
-            // The table spells a label's key with this before it.
-            constexpr std::string_view shown = per_iteration_prefix.view();
-            bool const as_shown = given.starts_with(shown) && given.ends_with(']');
-            std::string const name = given.substr(as_shown ? shown.size() : 0);
             metric const* const key = measured->find(name.substr(0, name.find('[')));
             if (key == nullptr || key->type != value_class::tally) continue;
-            if (name == key->key) if_empty = label_key(*key, "(other)");
-            auto labels = sums_by_label(*key);
-            labels.merge(amounts_in(key->first).value_or(amounts{}));
-            for (auto const& [label, sum] : labels) {
+            if (name == key->key) if_empty = label_key(*key, std::string{other_label});
+            for (auto const& label : labels_of(*key)) {
                 if (name == key->key || name == label_key(*key, label))
                     found.insert(label_key(*key, label));
             }
         }
         if (found.empty() && if_empty) found.insert(*if_empty);
-        if (found.empty()) all.push_back(given);
-        all.insert(all.end(), found.begin(), found.end());
+        if (found.empty() || is_first) {
+            all.push_back(given);
+        } else {
+            all.insert(all.end(), found.begin(), found.end());
+        }
         of_labels.insert(of_labels.end(), found.begin(), found.end());
     }
     return {all, of_labels};

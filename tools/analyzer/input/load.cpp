@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -35,6 +36,13 @@ event_copies::rereader rereader_of(std::shared_ptr<unique_fd> const& file,
     };
 }
 
+/// Equal for `t.jsonl` and `t.old.jsonl`, between which a log with a file limit splits a table.
+std::string table_path(std::string path) {
+    constexpr std::string_view older = ".old.jsonl";
+    if (path.ends_with(older)) path.replace(path.size() - older.size(), older.size(), ".jsonl");
+    return path;
+}
+
 } // namespace
 
 std::vector<std::string> load(std::vector<std::string> const& paths, consumer const& into) {
@@ -54,6 +62,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
     bool const checks_events = into.names_events || (into.drops_copies && sources.size() > 1);
     std::set<std::string> folders_read;
     std::vector<std::string> left_out;
+    std::pair<std::string, std::optional<file_identity>> first_part;
     for (auto const& source : sources) {
         receiver const out{[&](result imported) {
                                double const sum = imported.checksum();
@@ -73,7 +82,12 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
         bool const piped = source.path == "-";
         auto const file =
             std::make_shared<unique_fd>(piped ? unique_fd{} : open_to_read(source.path));
-        events.begin_file(into.names_events ? nullptr : rereader_of(file, source.path));
+        std::pair const opened{table_path(source.path), identity_of(file->get())};
+        // If the log began a new file meanwhile, this is the same one again under the other name.
+        bool const continues =
+            opened.first == first_part.first && opened.second != first_part.second;
+        first_part = continues ? decltype(first_part){} : opened;
+        events.begin_file(into.names_events ? nullptr : rereader_of(file, source.path), continues);
         source_reader reader{piped ? "standard input" : source.path, out};
         auto const feed = [&](std::string_view block) {
             reader.feed(block);

@@ -40,7 +40,7 @@ answer run_query(connection const& database, std::string_view query) try {
                          "and name != 'runsheet_loaded' order by name");
         message += "; there are " + joined(names | ranges::views::transform(cell_text));
     } else if (message.find("no such column") != std::string::npos) {
-        message += "; text goes in 'single quotes', and `pragma table_info(results)` lists a "
+        message += "; text goes in 'single quotes', and `pragma table_info(TABLE)` lists a "
                    "table's columns";
     }
     throw std::invalid_argument{message};

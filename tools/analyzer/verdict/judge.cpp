@@ -75,8 +75,8 @@ assessment assess(finding const& row, shift const& figure, allowance drift, doub
         found.blames_drift = false;
     } else if (size <= least && size + scatter <= 2 * least) {
         found.outcome = verdict::unchanged;
-        found.bounds = {change - noise, change + noise};
     }
+    if (found.outcome == verdict::unchanged) found.bounds = {change - noise, change + noise};
     return found;
 }
 

@@ -15,6 +15,9 @@
 namespace runsheet {
 namespace detail {
 
+/// What is summed under this may belong to any label that is absent.
+inline constexpr std::string_view other_label = "(other)";
+
 /// For code that makes one set of labelled values from another, whose labels are bounded already.
 struct labelled_access {
     static auto& entries(auto& of) { return of.entries_; }
@@ -39,7 +42,7 @@ public:
     /// Adds the label if it is new. The reference lasts as long as this does.
     T& operator[](std::string_view label) {
         T* const sum = sum_of(label);
-        return sum != nullptr ? *sum : *sum_of(other_label);
+        return sum != nullptr ? *sum : *sum_of(detail::other_label);
     }
 
     /// Zero for a label that was never added.
@@ -66,13 +69,12 @@ public:
 
 private:
     friend detail::labelled_access;
-    static constexpr std::string_view other_label = "(other)";
 
     /// Null for a new label that there is no room for. `(other)` takes none.
     T* sum_of(std::string_view label) {
         if (auto const found = entries_.find(label); found != entries_.end()) return &found->second;
-        bool const is_full = entries_.size() >= MostLabels && label != other_label &&
-                             entries_.size() - entries_.count(other_label) >= MostLabels;
+        bool const is_full = entries_.size() >= MostLabels && label != detail::other_label &&
+                             entries_.size() - entries_.count(detail::other_label) >= MostLabels;
         return is_full ? nullptr : &entries_.emplace(label, T{}).first->second;
     }
 
