@@ -68,15 +68,14 @@ assessment assess(finding const& row, shift const& figure, allowance drift, doub
                      {change - noise - drift.rise, change + noise + drift.fall},
                      needed(row.better != direction::higher),
                      size > std::max(least, noise)};
-    if (may_be_rounding(row, figure) && row.resolution < fine_resolution) {
-        found.outcome = verdict::unchanged;
-    } else if (size > needed(change > 0)) {
+    bool const is_rounding = may_be_rounding(row, figure) && row.resolution < fine_resolution;
+    if (!is_rounding && size > needed(change > 0)) {
         if (!may_be_rounding(row, figure)) found.outcome = verdict_of_move(row, change > 0);
         found.blames_drift = false;
-    } else if (size <= least && size + scatter <= 2 * least) {
+    } else if (is_rounding || (size <= least && size + scatter <= 2 * least)) {
         found.outcome = verdict::unchanged;
+        found.bounds = {change - noise, change + noise};
     }
-    if (found.outcome == verdict::unchanged) found.bounds = {change - noise, change + noise};
     return found;
 }
 
