@@ -42,12 +42,12 @@ public:
 
     bool is_fresh(event& row) {
         std::size_t const here = files_.size() - 1;
-        std::size_t const first = first_file_of(row, here);
-        if (first == here && files_[here].reread) {
+        std::size_t const first = first_file_of(row, files_[here].whole);
+        if (first == files_[here].whole && files_[here].reread) {
             ++files_[here].put_off;
             return true;
         }
-        catch_up(first);
+        for (auto part = first; part <= here && files_[part].whole == first; ++part) catch_up(part);
         return note(row, here);
     }
 
@@ -74,8 +74,9 @@ private:
     void catch_up(std::size_t index) {
         auto left = std::exchange(files_[index].put_off, 0);
         if (left == 0) return;
+        std::size_t const whole = files_[index].whole;
         std::exchange(files_[index].reread, nullptr)([&](event row) {
-            if (left == 0 || first_file_of(row, index) != index) return;
+            if (left == 0 || first_file_of(row, whole) != whole) return;
             note(row, index);
             --left;
         });
