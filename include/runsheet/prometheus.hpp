@@ -5,8 +5,8 @@
 #include <runsheet/format/json.hpp>
 #include <runsheet/format/prometheus_names.hpp>
 #include <runsheet/format/text_buffer.hpp>
-#include <runsheet/format/utf8.hpp>
 #include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/utf8.hpp>
 
 #include <optional>
 #include <string>

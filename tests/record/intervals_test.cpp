@@ -174,6 +174,11 @@ TEST_CASE("a sum keeps no label of which one side may hold a part under (other)"
                                           counted("ab"))) == R"j({"sums":{"(other)":5,"a":3}})j");
     CHECK(runsheet::to_json(runsheet::add(counted("a"), counted("ab"))) ==
           R"({"sums":{"a":2,"b":1}})");
+
+    Few large = counted("cde");
+    large.sums["c"] = large.sums["d"] = 3'000'000'000;
+    CHECK(error_of([&] { (void)runsheet::add(counted("abz"), large); }) ==
+          containing("cannot add sums"));
 }
 
 TEST_CASE("nothing is derived from a gauge that was never set") {

@@ -133,6 +133,16 @@ TEST_CASE("a tally keeps a thousand labels, and counts the rest together") {
     CHECK(seen["(other)"] == 4000);
 }
 
+TEST_CASE("labels that are written alike are one label") {
+    runsheet::labelled<int, 1> seen;
+    seen["caf\xE9"] += 1;
+    seen.add("caf\xE8", 2);
+    std::string text;
+    runsheet::append_json_value(text, seen);
+    CHECK(text == "{\"caf\uFFFD\":3}");
+    CHECK(std::as_const(seen)["caf\xE9"] == 3);
+}
+
 TEST_CASE("atomics and string views are members") {
     Shared row{};
     row.calls += 2;

@@ -1,9 +1,9 @@
 #pragma once
 #include <runsheet/format/json.hpp>
 #include <runsheet/format/text_buffer.hpp>
-#include <runsheet/format/utf8.hpp>
 #include <runsheet/format/values.hpp>
 #include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/utf8.hpp>
 
 #include <string>
 #include <string_view>

@@ -1,8 +1,8 @@
 #pragma once
 #include <runsheet/format/text_buffer.hpp>
-#include <runsheet/format/utf8.hpp>
 #include <runsheet/format/values.hpp>
 #include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/utf8.hpp>
 
 #include <algorithm>
 #include <array>

@@ -93,21 +93,33 @@ std::optional<Sums> gained_since(Sums const& earlier, Sums const& later) {
     return gained;
 }
 
+template <labelled_values Sums>
+bool may_hide_labels(Sums const& sums) {
+    return labelled_access::entries(sums).contains(other_label);
+}
+
 template <class Field, labelled_values Sums>
 Sums difference(Sums const& later, Sums const& earlier) {
     if (auto gained = gained_since(earlier, later)) return *std::move(gained);
     throw_out_of_range("subtract", Field::key);
 }
 
-/// Moves to `(other)` each label of which `beside` may hold a part under that name.
+/// Adds `more`. A label of which either may hold a part under `(other)` goes there whole.
 template <labelled_values Sums>
-Sums with_complete_labels(Sums const& sums, Sums const& beside) {
-    auto const& others = labelled_access::entries(beside);
-    if (!others.contains(other_label)) return sums;
+void add_labelled(Sums& total, Sums const& more, std::string_view key) try {
+    if (!may_hide_labels(total) && !may_hide_labels(more)) return void(total += more);
     Sums complete;
-    for (auto const& [label, amount] : sums)
-        complete.add(others.contains(label) ? label : other_label, amount);
-    return complete;
+    auto const add_side = [&](Sums const& side, Sums const& beside) {
+        for (auto const& [label, amount] : side) {
+            bool const is_whole =
+                !may_hide_labels(beside) || labelled_access::entries(beside).contains(label);
+            complete.add(is_whole ? label : other_label, amount);
+        }
+    };
+    add_side(total, more), add_side(more, total);
+    total = std::move(complete);
+} catch (std::range_error const&) {
+    throw_out_of_range("add", key);
 }
 
 template <class Schema>
@@ -146,10 +158,7 @@ constexpr void add_members(Schema& sum, Schema const& earlier, Schema const& lat
             auto& total = path::make(sum);
             auto const& more = *path::find(later);
             if constexpr (labelled_values<typename Field::stored_type>) {
-                auto const complete =
-                    detail::with_complete_labels<typename Field::stored_type>(more, total);
-                total = detail::with_complete_labels<typename Field::stored_type>(total, more);
-                detail::combine<Field::kind>(total, complete, Field::key);
+                detail::add_labelled<typename Field::stored_type>(total, more, Field::key);
             } else {
                 detail::combine<Field::kind>(total, more, Field::key);
             }

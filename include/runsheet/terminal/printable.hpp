@@ -1,7 +1,7 @@
 #pragma once
 #include <runsheet/format/take_until.hpp>
 #include <runsheet/format/text_buffer.hpp>
-#include <runsheet/format/utf8.hpp>
+#include <runsheet/schema/utf8.hpp>
 
 #include <string>
 #include <string_view>

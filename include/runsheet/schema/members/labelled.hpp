@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
+#include <runsheet/schema/utf8.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -32,7 +33,8 @@ struct labelled_access {
 } // namespace detail
 
 /// A sum for each label, written as one JSON object in byte order. Once there are `MostLabels`,
-/// what comes under a further label is summed under `(other)`.
+/// what comes under a further label is summed under `(other)`. A label is kept as it is written,
+/// with U+FFFD for each byte that is not UTF-8, so that no two are written alike.
 template <class T, std::size_t MostLabels = 1000>
 class labelled {
 public:
@@ -47,7 +49,9 @@ public:
 
     /// Zero for a label that was never added.
     [[nodiscard]] T operator[](std::string_view label) const {
-        auto const found = entries_.find(label);
+        auto found = entries_.find(label);
+        if (found == entries_.end() && !detail::is_utf8(label))
+            found = entries_.find(detail::as_utf8(label));
         return found == entries_.end() ? T{} : found->second;
     }
 
@@ -71,8 +75,9 @@ private:
     friend detail::labelled_access;
 
     /// Null for a new label that there is no room for. `(other)` takes none.
-    T* sum_of(std::string_view label) {
+    T* sum_of(std::string_view label) { // NOLINT(misc-no-recursion)
         if (auto const found = entries_.find(label); found != entries_.end()) return &found->second;
+        if (!detail::is_utf8(label)) return sum_of(detail::as_utf8(label));
         bool const is_full = entries_.size() >= MostLabels && label != detail::other_label &&
                              entries_.size() - entries_.count(detail::other_label) >= MostLabels;
         return is_full ? nullptr : &entries_.emplace(label, T{}).first->second;

@@ -1,5 +1,7 @@
 #pragma once
+// Users' text may be any bytes, and every format takes only UTF-8.
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace runsheet::detail {
@@ -23,6 +25,12 @@ constexpr std::size_t utf8_length(std::string_view text) {
     return length;
 }
 
+constexpr bool is_utf8(std::string_view text) {
+    for (std::size_t length = 1; !text.empty() && length != 0; text.remove_prefix(length))
+        length = utf8_length(text);
+    return text.empty();
+}
+
 /// Puts `text` as valid UTF-8, with U+FFFD for each byte that is not. An ASCII character for which
 /// `special(c)` holds goes to `escape(c)` instead.
 template <class Sink, class Special, class Escape>
@@ -40,6 +48,16 @@ void put_utf8(Sink& out, std::string_view text, Special special, Escape escape) 
         clean = 0;
     }
     out.put(text);
+}
+
+/// `text` as every format writes it.
+inline std::string as_utf8(std::string_view text) {
+    struct {
+        std::string text;
+        void put(std::string_view more) { text += more; }
+    } out;
+    put_utf8(out, text, [](char) { return false; }, [](char) {});
+    return out.text;
 }
 
 } // namespace runsheet::detail
