@@ -1,6 +1,8 @@
 // Axes of every sort, one benchmark's own settings, and the rows that are printed.
 #include "subject.hpp"
 
+#include <runsheet/suite/suite.hpp>
+
 #include <csignal>
 
 using namespace test;
@@ -39,6 +41,17 @@ TEST_CASE_FIXTURE(with_settings,
     CHECK(ids("tuples", {"--axis", "m=7,8", "--axis", "k=9"}) == strings{"m=7/k=9", "m=8/k=9"});
     CHECK(ids("tuples", {"--axis", "m=7"}).at(0) == containing("no combination has 7"));
     CHECK(ids("wait", {"--axis", "m=7"}).size() == 2);
+}
+
+TEST_CASE("an axis takes the type that is named, whatever the list holds") {
+    using namespace std::chrono_literals;
+    runsheet::suite all{"s"};
+    all.add("b", [](runsheet::state&) {})
+        .axis<std::chrono::microseconds>("delay", {1ms, 2ms})
+        .axis<float>("share", {1.0 / 3, 0.5});
+    auto const& axes = definition_of(all).benchmarks.front().axes;
+    CHECK(axes.at(0).values.size() == 2);
+    CHECK(axes.at(1).values.at(0).typed.text == "0.33333334");
 }
 
 TEST_CASE_FIXTURE(with_settings, "ranges are the same in code and in --axis") {

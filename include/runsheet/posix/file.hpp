@@ -71,6 +71,7 @@ inline std::optional<file_identity> identity_of(std::string const& path) {
 }
 
 /// `path` as it will still be right after the program changes its directory.
+template <class = if_used>
 inline std::string absolute_path(std::string const& path) {
     std::array<char, 4096> here{};
     if (path.starts_with('/') || getcwd(here.data(), here.size()) == nullptr) return path;
@@ -84,6 +85,7 @@ inline unique_fd open_to_read(std::string const& path) {
 }
 
 /// Opens for writing, creating the file and the folders above it.
+template <class = if_used>
 inline unique_fd create_file(std::string const& path, int flags) {
     auto const attempt = [&] { return open(path.c_str(), flags | O_CREAT | O_CLOEXEC, 0666); };
     int fd = uninterrupted(attempt);
@@ -132,6 +134,7 @@ void read_blocks(std::string const& path, Visitor&& visit) {
     read_blocks(open_to_read(path).get(), path, visit);
 }
 
+template <class = if_used>
 inline std::string read_file(std::string const& path) {
     std::string text;
     read_blocks(path, [&](std::string_view block) { text += block; });

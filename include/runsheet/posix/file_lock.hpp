@@ -16,13 +16,14 @@
 namespace runsheet::detail {
 
 /// Only on these file systems does the kernel keep appends apart without a lock.
+template <class = if_used>
 inline bool is_local(int fd) {
     constexpr std::array<std::uint32_t, 6> local{EXT4_SUPER_MAGIC,  XFS_SUPER_MAGIC,
                                                  BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
                                                  TMPFS_MAGIC,       OVERLAYFS_SUPER_MAGIC};
     struct statfs system{};
     return fstatfs(fd, &system) == 0 &&
-           std::ranges::count(local, static_cast<std::uint32_t>(system.f_type)) != 0;
+           std::count(local.begin(), local.end(), static_cast<std::uint32_t>(system.f_type)) != 0;
 }
 
 /// Holds a `flock`, if it can be had within a second, or 30 on a network's file system.
@@ -45,6 +46,7 @@ private:
     }
 
     /// A file that was waited for in vain is not waited for again until a minute has passed.
+    template <class = if_used>
     [[nodiscard]] bool wait() const {
         static std::array<std::atomic<clock::rep>, 64> ignored_until{};
         auto& skip_until = ignored_until[identity_of(fd_).value_or(file_identity{}).second % 64];

@@ -69,7 +69,7 @@ public:
     void mirror_to(std::atomic<bool>& copy) {
         keep_loaded(&copy);
         std::lock_guard const lock{mutex_};
-        if (std::ranges::count(mirrors_, &copy) == 0) mirrors_.push_back(&copy);
+        if (std::count(mirrors_.begin(), mirrors_.end(), &copy) == 0) mirrors_.push_back(&copy);
         copy = on();
     }
 

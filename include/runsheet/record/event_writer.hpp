@@ -163,7 +163,8 @@ private:
         caller_undisturbed const quietly;
         std::lock_guard const lock{losses_mutex_};
         if (losses_.count == 0) std::fprintf(stderr, "runsheet: losing events: %s\n", cause);
-        losses_ = {losses_.count + static_cast<std::uint64_t>(std::ranges::count(rows, '\n')),
+        losses_ = {losses_.count +
+                       static_cast<std::uint64_t>(std::count(rows.begin(), rows.end(), '\n')),
                    cause};
     }
 

@@ -93,11 +93,13 @@ public:
     }
 
     /// For a list that mixes types of number, such as `{0, 0.5, 1}`.
+    template <detail::if_used* = nullptr> // Not a type, or `axis<float>` could name it.
     benchmark_handle axis(std::string_view name, std::initializer_list<double> values) const {
         return axis<double>(name, values);
     }
 
     /// For a list that mixes types of duration, such as `{500us, 1ms}`.
+    template <detail::if_used* = nullptr>
     benchmark_handle axis(std::string_view name,
                           std::initializer_list<std::chrono::nanoseconds> values) const {
         return axis<std::chrono::nanoseconds>(name, values);
@@ -112,6 +114,7 @@ public:
     }
 
     /// Adds several axes, and runs only these combinations of their values.
+    template <class = detail::if_used>
     benchmark_handle
     combinations(std::initializer_list<std::string_view> names,
                  std::initializer_list<std::initializer_list<detail::listed_value>> rows) const {
@@ -146,6 +149,7 @@ public:
     }
 
     /// Says how time grows with a numeric axis, once all its values have run.
+    template <class = detail::if_used>
     benchmark_handle fit(std::string axis_name) const {
         definition_->fit_axis = std::move(axis_name);
         return *this;

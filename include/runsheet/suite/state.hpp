@@ -49,6 +49,7 @@ struct state_access;
 class state {
 public:
     /// The harness makes these.
+    template <class = detail::if_used>
     state(std::vector<detail::coordinate> const& at, detail::requests& asked,
           std::function<void(detail::body_maker const&)> measure)
         : at_{&at}, asked_{&asked}, measure_{std::move(measure)} {}
@@ -126,6 +127,7 @@ public:
     }
 
     /// Runs untimed after each sample that did not throw.
+    template <class = detail::if_used>
     void after_each_sample(std::function<void()> tear_down) {
         require_first("after_each_sample", asked_->tear_down != nullptr);
         asked_->tear_down = std::move(tear_down);

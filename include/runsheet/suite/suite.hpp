@@ -53,6 +53,7 @@ struct registrations {
 /// A named set of benchmarks, which `runsheet::main` runs.
 class suite {
 public:
+    template <class = detail::if_used>
     explicit suite(std::string name) : definition_{std::move(name)} {}
 
     template <std::invocable<state&> Function>
