@@ -273,8 +273,8 @@ TEST_CASE_FIXTURE(gate, "throttling, a cold cache and another driver are each wa
         .with("l2_flushed_bytes", "64,64", "64", "integer", "gauge");
     auto const said = compare({plain}, {other});
     CHECK(said.err == containing("GPU drivers differ: 570.1 against 580.1"));
-    CHECK(said.err == containing("throttled during some new samples"));
-    CHECK(said.err == containing("only one side ran with --cold-l2"));
+    CHECK(said.err == containing("traced_gpu_throttled was set during some new samples"));
+    CHECK(said.err == containing("only the new side has l2_flushed_bytes"));
     CHECK(compare({plain}, {plain}).err != containing("throttled"));
 }
 

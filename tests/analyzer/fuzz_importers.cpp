@@ -17,7 +17,7 @@ std::string read_in_steps(std::string_view bytes, std::size_t step) {
     std::string seen;
     receiver const out{
         [&](result const& each) {
-            seen += json_of(entries_json(sheet_row(each)));
+            seen += json_of(values_of(sheet_row(each)));
             gate_options const options;
             for (auto& found : compare_timings(
                      {&each, &each}, options, compare_counts(each.id, {&each}, {&each}, options))) {
@@ -25,7 +25,7 @@ std::string read_in_steps(std::string_view bytes, std::size_t step) {
                 if (found.outcome == verdict::regression) std::abort();
             }
         },
-        [&](event const& each) { seen += json_of(entries_json(each.values)); },
+        [&](event const& each) { seen += json_of(values_of(each.values)); },
         [&](std::string const& warning) { seen += warning; }};
     try {
         source_reader reader{"input", out};

@@ -167,3 +167,8 @@ TEST_CASE_FIXTURE(analyst, "the installed Google Benchmark's own output is read"
           near(median["real_time"].number() / 1e9));
 }
 #endif
+
+TEST_CASE_FIXTURE(analyst, "another tool's GPU time is compared unasked") {
+    for (char const* const file : {FILES "/xla.jsonl", FILES "/nvbench.json"})
+        CHECK(ask({"compare", file, file}).out == containing(R"("key":"per_iter_cuda_time_s")"));
+}

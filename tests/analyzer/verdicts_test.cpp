@@ -268,7 +268,69 @@ TEST_CASE_FIXTURE(gate, "what makes two runs incomparable is named") {
     CHECK(compare({cached("0")}, {cached("3")}).err ==
           containing("cold and warm: hits is 0 only in the old"));
     CHECK(compare({with_gauge("gpu_sm_clock_mhz", "1980")}, {with_gauge("gpu_sm_clock_mhz", "990")})
-              .err == containing("the GPU's clock was over 2% lower"));
+              .err == containing("gpu_sm_clock_mhz was over 2% lower"));
+}
+
+TEST_CASE_FIXTURE(gate, "a key of one's own can describe the conditions, or mark a disturbance") {
+    auto const volts = [](char const* value) {
+        return with_gauge("volts", value).declaring("describes_conditions");
+    };
+    line const plain{"a", around(1)};
+    CHECK(compare({volts("100")}, {volts("103")}).err == containing("volts was over 2% higher"));
+    CHECK(compare({volts("100")}, {volts("101")}).err != containing("warning"));
+    CHECK(compare({volts("100")}, {with_gauge("volts", "90").declaring()}).err ==
+          containing("volts was over 2% lower"));
+    CHECK(compare({volts("100")}, {plain}).err == containing("only the old side has volts"));
+
+    auto const mode = [](std::string const& text) {
+        return line{"a", around(1)}
+            .with("mode", eleven('"' + text + '"'), "null", "text", "gauge")
+            .declaring("describes_conditions");
+    };
+    CHECK(compare({mode("eco")}, {mode("turbo")}).err ==
+          containing(R"(mode differs: "eco" against "turbo")"));
+    CHECK(compare({mode("eco")}, {mode("eco")}).err != containing("mode"));
+
+    // The other side took no such pass at all.
+    line traced = plain;
+    traced.with("volts", "1,1", "null", "integer", "gauge", "lower", "traced")
+        .declaring("describes_conditions");
+    CHECK(compare({plain}, {traced}).err != containing("warning"));
+
+    auto const resets = [](char const* count) {
+        return line{"a", around(1)}.with("resets", eleven(count)).declaring("marks_disturbed");
+    };
+    auto const said = compare({resets("1")}, {resets("0")});
+    CHECK(said.err == containing("warning: resets was set during some old samples"));
+    CHECK(said.err != containing("new samples"));
+    CHECK(said.err != containing("per_iter_resets was"));
+}
+
+TEST_CASE_FIXTURE(gate, "a device's time is compared unasked, and must not vanish") {
+    auto const on_device = [](char const* time, char const* trait = "device_time") {
+        return line{"a", around(1)}.with("npu", eleven(time), "null", "real").declaring(trait);
+    };
+    auto const verdict = [&](line const& before, line const& after) {
+        return compare({before}, {after}).with("key", "per_iter_npu")["verdict"].text;
+    };
+    CHECK(verdict(on_device("1.5"), on_device("3.5")) == "regression");
+    CHECK(verdict(on_device("1.5"), on_device("3.5", "")) == "regression");
+    CHECK(verdict(on_device("1.5"), on_device("0")) == "newly_failing");
+    CHECK(compare({on_device("0")}, {on_device("0")}).out != containing("npu"));
+    CHECK(compare({on_device("1.5", "")}, {on_device("3.5", "")}).status == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "a key that is only spelt like a built-in one means nothing") {
+    auto const own = [](char const* value) {
+        line result{"a", around(1)};
+        for (char const* const key : {"per_iter_cuda_time_s", "gpu_throttled",
+                                      "traced_gpu_sm_clock_mhz", "l2_flushed_bytes"})
+            result.with(key, eleven(value), "null", "real", "gauge").declaring();
+        return result;
+    };
+    auto const said = compare({own("1")}, {own("5")});
+    CHECK(said.status == 0);
+    CHECK(said.err != containing("warning"));
 }
 
 TEST_CASE_FIXTURE(gate, "a label that may be under (other) is not taken for 0") {

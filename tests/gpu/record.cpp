@@ -6,7 +6,7 @@
 #include "workloads.hpp"
 
 #include <runsheet/cuda/fold/records.hpp>
-#include <runsheet/format/json_object.hpp>
+#include <runsheet/results/stored_value.hpp>
 
 #include <cstdio>
 #include <filesystem>
@@ -21,18 +21,23 @@ cupti_library const* library = nullptr;
 std::mutex mutex;
 std::string lines;
 
+void add(by_name<stored_value>& line, char const* key, auto const& value) {
+    line.emplace_back(key, to_stored(value));
+}
+
 std::string line_for(int buffer, std::uint8_t const* begin, std::uint8_t const* end) {
     activity_record const record{begin, {}};
-    json_object line;
-    line.add("buffer", buffer).add("kind", record.kind()).add("struct", "record");
-    if (record.is_kernel()) line.add("name", record.text_at(cupti::kernel_name_at));
-    if (record.work()) line.add("start", record.time().start).add("end", record.time().end);
-    if (auto const mark = range_mark::of(record); mark && mark->starts)
-        line.add("name", record.text_at(cupti::marker_name_at))
-            .add("domain", record.text_at(cupti::marker_domain_at));
-    return json_of(line.add("raw", to_hex({reinterpret_cast<char const*>(begin),
-                                           static_cast<std::size_t>(end - begin)}))) +
-           '\n';
+    by_name<stored_value> line;
+    add(line, "buffer", buffer), add(line, "kind", record.kind()), add(line, "struct", "record");
+    if (record.is_kernel()) add(line, "name", record.text_at(cupti::kernel_name_at));
+    if (record.work()) add(line, "start", record.time().start), add(line, "end", record.time().end);
+    if (auto const mark = range_mark::of(record); mark && mark->starts) {
+        add(line, "name", record.text_at(cupti::marker_name_at));
+        add(line, "domain", record.text_at(cupti::marker_domain_at));
+    }
+    add(line, "raw",
+        to_hex({reinterpret_cast<char const*>(begin), static_cast<std::size_t>(end - begin)}));
+    return json_of(line) + '\n';
 }
 
 void request(std::uint8_t** buffer, std::size_t* size, std::size_t* records) {
@@ -56,17 +61,18 @@ void complete(void* /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
 }
 
 std::string recording_of(std::function<void()> const& work) {
-    json_object window;
-    window.add("struct", "window");
+    by_name<stored_value> window;
+    add(window, "struct", "window");
     for (char const* const edge : {"start", "end"}) {
         std::uint64_t now = 0;
         library->require(library->api.timestamp(&now), "cuptiGetTimestamp");
-        window.add(edge, now);
+        add(window, edge, now);
         if (edge[0] == 's') work(), gpu::synchronize();
     }
     library->require(library->api.flush(cupti::flush_forced), "cuptiActivityFlushAll");
     std::lock_guard const lock{mutex};
-    return std::exchange(lines, {}) + json_of(window.add("cupti_version", library->version)) + '\n';
+    add(window, "cupti_version", library->version);
+    return std::exchange(lines, {}) + json_of(window) + '\n';
 }
 
 } // namespace

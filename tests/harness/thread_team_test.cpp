@@ -29,7 +29,7 @@ TEST_CASE("a team runs each sample once on each thread, until one throws") {
         std::vector<reading> merged;
         runsheet::sample_info info;
         team.merged().collect(merged, info);
-        CHECK(stored_text(merged.at(0).value) == std::to_string(3 * iterations));
+        CHECK(merged.at(0).value.text == std::to_string(3 * iterations));
     }
     fails = true;
     team.get_ready();

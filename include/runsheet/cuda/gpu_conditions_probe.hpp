@@ -61,12 +61,6 @@ private:
     std::string failure_ = "the probe has not run";
 };
 
-/// The conditions of the traced pass, under keys of their own.
-struct TracedConditions {
-    prefixed<"traced", GpuConditions> conditions;
-};
-BOOST_DESCRIBE_STRUCT(TracedConditions, (), (conditions))
-
 /// For the samples that give GPU time.
 using traced_conditions_probe = conditions_probe<TracedConditions, pass::traced>;
 

@@ -47,7 +47,8 @@ void put_json(text_buffer& out, T const& value) {
         out.put("]");
     } else {
         out.put("{");
-        mp::mp_for_each<public_members<T>>(
+        using namespace boost::describe;
+        mp::mp_for_each<describe_members<T, mod_public | mod_inherited>>(
             [&](auto member) { put_member(member.name, value.*member.pointer); });
         out.put("}");
     }

@@ -1,7 +1,7 @@
 #pragma once
 // Everything that results depend on. A run is resumed only under the fingerprint that it began
 // with.
-#include <runsheet/format/json_object.hpp>
+#include <runsheet/format/json_value.hpp>
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/harness/experiments.hpp>
 #include <runsheet/harness/options.hpp>
@@ -36,19 +36,11 @@ public:
         for (auto const& planned : chosen) add(planned.id);
         for (auto const& argument : flags.own_arguments) add(argument);
         for (auto const& [name, value] : flags.labels) add(name + '=' + value);
-        add(json_of(json_object{}
-                        .add("processes", flags.processes)
-                        .add("environment", known_variables())
-                        .add("repeat", flags.repeat)
-                        .add("iterations", flags.sampling.iterations)
-                        .add("time_budget", flags.sampling.time_budget)
-                        .add("in_process", flags.in_process)
-                        .add("cpu", cpu_model())
-                        .add("usable_cpus", usable_cpus())
-                        .add("quota", own_cpu_quota())
-                        .add("governors", frequency_governors("/sys"))
-                        .add("gpus", environment("CUDA_VISIBLE_DEVICES"))
-                        .add("driver", system_file("/proc/driver/nvidia/version"))));
+        add_values(flags.processes, flags.repeat, flags.sampling.iterations,
+                   flags.sampling.time_budget, flags.in_process);
+        add_values(known_variables(), environment("CUDA_VISIBLE_DEVICES"));
+        add_values(cpu_model(), usable_cpus(), own_cpu_quota(), frequency_governors("/sys"),
+                   system_file("/proc/driver/nvidia/version"));
         text_ = hash_.short_hex();
     }
 
@@ -64,6 +56,11 @@ public:
     }
 
 private:
+    template <class... Values>
+    void add_values(Values const&... values) {
+        (add(json_of(values)), ...);
+    }
+
     /// Larger inputs go by size and time of change, so that starting stays quick.
     static constexpr std::uintmax_t most_hashed = std::uintmax_t{64} << 20U;
 

@@ -50,6 +50,20 @@ BOOST_DESCRIBE_STRUCT(CudaProfile, (),
                        cuda_incomplete))
 
 template <>
+inline constexpr trait member_traits<&CudaProfile::total_cuda_time> =
+    trait::device_time | trait::sums_kernels;
+
+template <>
+inline constexpr trait member_traits<&CudaProfile::per_iter_cuda_time> =
+    member_traits<&CudaProfile::total_cuda_time>;
+
+template <>
+inline constexpr trait member_traits<&CudaProfile::cuda_busy_time> = trait::sums_kernels;
+
+template <>
+inline constexpr trait member_traits<&CudaProfile::cuda_kernel_time> = trait::sums_kernels;
+
+template <>
 inline constexpr trait member_traits<&CudaProfile::cuda_kernels> = trait::repeats_exactly;
 
 template <>

@@ -2,6 +2,7 @@
 // The state that the GPUs were in for a timed run.
 #include <runsheet/schema/members/units.hpp>
 #include <runsheet/schema/members/wrappers.hpp>
+#include <runsheet/schema/traits.hpp>
 
 #include <boost/describe/class.hpp>
 #include <cstdint>
@@ -16,13 +17,29 @@ struct GpuConditions {
 };
 BOOST_DESCRIBE_STRUCT(GpuConditions, (), (gpu_throttled, gpu_sm_clock_mhz))
 
+template <>
+inline constexpr trait member_traits<&GpuConditions::gpu_throttled> = trait::marks_disturbed;
+
+template <>
+inline constexpr trait member_traits<&GpuConditions::gpu_sm_clock_mhz> =
+    trait::describes_conditions;
+
 /// What was written to empty the L2 cache before a sample.
 struct ColdL2 {
     std::optional<gauge<bytes>> l2_flushed{};
 };
 BOOST_DESCRIBE_STRUCT(ColdL2, (), (l2_flushed))
 
+template <>
+inline constexpr trait schema_traits<ColdL2> = trait::describes_conditions;
+
 namespace detail {
+
+/// The conditions of the traced pass, under keys of their own.
+struct TracedConditions {
+    prefixed<"traced", GpuConditions> conditions;
+};
+BOOST_DESCRIBE_STRUCT(TracedConditions, (), (conditions))
 
 /// Null where no GPU is in use, and all but the name where there is no NVML.
 struct GpuContext {

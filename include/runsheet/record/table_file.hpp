@@ -1,5 +1,6 @@
 #pragma once
 // The file of one event table, kept open while this process alone writes it.
+#include <runsheet/format/version.hpp>
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/posix/file.hpp>
 #include <runsheet/schema/if_used.hpp>
@@ -37,7 +38,7 @@ public:
         let_go();
         auto const size = state_of(AT_FDCWD, path_).value_or(file_state{}).size;
         if (most_bytes_ && size != 0 && size + lines.size() > *most_bytes_)
-            static_cast<void>(std::rename(path_.c_str(), (stem_ + ".old.jsonl").c_str()));
+            static_cast<void>(std::rename(path_.c_str(), (stem_ + older_events_suffix).c_str()));
         append_lines(path_, lines, durability::cached);
         // A file that others write too is left to `append_lines`, and its lock.
         if (std::exchange(size_after_last_, size + lines.size()) == size) keep_open();

@@ -16,21 +16,37 @@ namespace runsheet::detail {
 
 enum class stored_form : std::uint8_t { null, flag, number, text, labelled };
 
-/// Not a `std::variant`, which every benchmark file would pay to compile.
+/// What was summed under one label, with all its digits. Empty if that is not finite.
+struct stored_amount {
+    std::string digits;
+
+    void put_json(text_buffer& out) const { out.put(digits.empty() ? json_format::null : digits); }
+    friend bool operator==(stored_amount const&, stored_amount const&) = default;
+};
+BOOST_DESCRIBE_STRUCT(stored_amount, (), (digits))
+
+/// A value of any member's type. Not a `std::variant`, which every benchmark file would pay to
+/// compile.
 struct stored_value {
     stored_form form = stored_form::null;
-    /// A text itself, and anything else as JSON spells it. So an integer or a duration keeps more
-    /// digits than a double has.
+    /// As people read it. An integer or a duration has all its digits here, which may be more than
+    /// a double holds. Empty for null and for labelled values.
     std::string text{};
     double nearest = 0; ///< Of a number, which is finite and in its key's unit. A flag is 0 or 1.
+    by_name<stored_amount> by_label{};
 
+    template <class = if_used>
     void put_json(text_buffer& out) const {
-        if (form == stored_form::text) return json_format::put_text(out, text);
-        out.put(form == stored_form::null ? json_format::null : text);
+        switch (form) {
+        case stored_form::null: return out.put(json_format::null);
+        case stored_form::text: return json_format::put_text(out, text);
+        case stored_form::labelled: return detail::put_json(out, by_label);
+        default: return out.put(text);
+        }
     }
     friend bool operator==(stored_value const&, stored_value const&) = default;
 };
-BOOST_DESCRIBE_STRUCT(stored_value, (), (form, text, nearest))
+BOOST_DESCRIBE_STRUCT(stored_value, (), (form, text, nearest, by_label))
 
 inline bool is_null(stored_value const& value) { return value.form == stored_form::null; }
 
@@ -40,11 +56,6 @@ inline bool is_true(stored_value const& value) {
 
 inline std::optional<double> number_of(stored_value const& value) {
     return value.form == stored_form::number ? std::optional{value.nearest} : std::nullopt;
-}
-
-/// Empty for null and for labelled values.
-inline std::string stored_text(stored_value const& value) {
-    return value.form == stored_form::labelled ? "" : value.text;
 }
 
 /// NaN and infinity are null, a time point is its seconds since the epoch, and an enum its name.
@@ -62,7 +73,10 @@ stored_value to_stored([[maybe_unused]] T const& value) {
         return name != nullptr ? to_stored(name)
                                : to_stored(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (labelled_values<T>) {
-        return {stored_form::labelled, json_of(value)};
+        stored_value all{stored_form::labelled};
+        for (auto const& [label, sum] : value)
+            all.by_label.emplace_back(label, stored_amount{to_stored(sum).text});
+        return all;
     } else if constexpr (std::same_as<T, bool>) {
         return {stored_form::flag, value ? "true" : "false", value ? 1.0 : 0.0};
     } else if constexpr (std::same_as<T, std::nullopt_t>) {

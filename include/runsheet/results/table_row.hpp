@@ -54,7 +54,7 @@ inline shown_value show(series const& of, double iterations) {
     if (is_null(shown)) return {heading_of(of.describes), "-", false};
     std::string const last = of.describes.type == value_class::time
                                  ? date_text(number_of(shown).value_or(0))
-                                 : stored_text(shown);
+                                 : shown.text;
     constexpr std::size_t longest = 48;
     return {heading_of(of.describes),
             printable(last.substr(0, longest)) + (last.size() > longest ? "..." : ""),

@@ -9,7 +9,7 @@
 namespace runsheet {
 
 /// Join several with `|`.
-enum class trait : std::uint8_t {
+enum class trait : std::uint16_t {
     none = 0,
     /// The system decides this count, and not the code, so it is not compared exactly.
     depends_on_machine = 1,
@@ -25,10 +25,20 @@ enum class trait : std::uint8_t {
     /// better otherwise. A rise from it is an improvement, except in a count for each iteration.
     zero_is_worst = 32,
     /// The same code gives nearly the same count, so a small threshold of its own decides.
-    repeats_closely = 64
+    repeats_closely = 64,
+    /// It is compared without being asked for, as wall time is. It is the time of some device, so a
+    /// fall to zero means that the work no longer runs there.
+    device_time = 128,
+    /// The table `kernels` divides it up, and so can say which kernels moved it.
+    sums_kernels = 256,
+    /// Where this is true or above 0, something disturbed the sample. A comparison warns of it.
+    marks_disturbed = 512,
+    /// It says what state the machine was in. A comparison warns where its sides differ in it.
+    describes_conditions = 1024
 };
 BOOST_DESCRIBE_ENUM(trait, depends_on_machine, repeats_exactly, first_call_varies, marks_incomplete,
-                    no_better_direction, zero_is_worst, repeats_closely)
+                    no_better_direction, zero_is_worst, repeats_closely, device_time, sums_kernels,
+                    marks_disturbed, describes_conditions)
 
 constexpr trait operator|(trait one, trait other) {
     return static_cast<trait>(static_cast<unsigned>(one) | static_cast<unsigned>(other));

@@ -69,10 +69,10 @@ template <axis_type T>
             if (is_null(typed))
                 return to_axis_value(is_nan(value) ? "nan" : value < 0 ? "-inf" : "inf");
             // 1e+06 in an id would have to be escaped in a filter.
-            if (stored_text(typed).find("e+") != std::string::npos && std::abs(value) < 1e15)
+            if (typed.text.find("e+") != std::string::npos && std::abs(value) < 1e15)
                 return to_axis_value(static_cast<long long>(value));
         }
-        return {stored_text(typed), typed};
+        return {typed.text, typed};
     }
 }
 

@@ -36,7 +36,9 @@ template <>
 inline constexpr runsheet::trait runsheet::member_traits<&Plan::loads> =
     runsheet::trait::first_call_varies;
 
-static_assert(runsheet::trait::repeats_closely != runsheet::trait::none);
+static_assert((runsheet::trait::repeats_closely | runsheet::trait::device_time |
+               runsheet::trait::sums_kernels | runsheet::trait::marks_disturbed |
+               runsheet::trait::describes_conditions) != runsheet::trait::none);
 
 template <>
 inline constexpr runsheet::trait runsheet::member_traits<&Plan::graphs> =

@@ -12,11 +12,18 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-bool was_throttled(result const& of) {
-    return std::ranges::any_of(of.metrics, [](metric const& key) {
-        return (key.key == "gpu_throttled" || key.key == "traced_gpu_throttled") &&
-               key.summary().max > 0;
-    });
+trait traits_on_either_side(metric const& key, result const& other) {
+    metric const* const same = other.find(key.key);
+    return same != nullptr ? key.traits | same->traits : key.traits;
+}
+
+void add_disturbances(std::set<std::string>& warnings, result const& of, result const& other,
+                      std::string const& side) {
+    for (auto const& key : of.metrics) {
+        if (has(traits_on_either_side(key, other), trait::marks_disturbed) && key.summary().max > 0)
+            warnings.insert("warning: " + total_behind(of, key).key + " was set during some " +
+                            side + " samples");
+    }
 }
 
 void add_variables(std::set<std::string>& warnings, result const& before, result const& after) {
@@ -54,15 +61,36 @@ void add_caches(std::set<std::string>& warnings, result const& before, result co
             first_few(changes, 2));
 }
 
-/// The clocks that the samples ran at, which a lock or a power limit moves.
-void add_gpu_clocks(std::set<std::string>& warnings, result const& before, result const& after) {
-    for (char const* const name : {"gpu_sm_clock_mhz", "traced_gpu_sm_clock_mhz"}) {
-        auto const one = level_of(before, name).value();
-        auto const other = level_of(after, name).value();
-        if (one > 0 && other > 0 && std::abs(std::log(*one / *other)) > 0.02)
-            warnings.insert(std::string{"warning: the GPU's clock was over 2% "} +
-                            (other > one ? "higher" : "lower") + " during some new samples; see " +
-                            name);
+/// A pass that only one side has was asked for there, and changes nothing in the others.
+void add_lone_conditions(std::set<std::string>& warnings, result const& of, result const& other,
+                         std::string const& side) {
+    if (of.how != other.how) return;
+    for (auto const& key : of.metrics) {
+        if (has(key.traits, trait::describes_conditions) && other.find(key.key) == nullptr &&
+            std::ranges::count(other.metrics, key.pass, &metric::pass) != 0)
+            warnings.insert("warning: only the " + side + " side has " + total_behind(of, key).key +
+                            ", so the two may have run under different conditions");
+    }
+}
+
+void add_conditions(std::set<std::string>& warnings, result const& before, result const& after) {
+    for (auto const& key : after.metrics) {
+        metric const* const older = before.find(key.key);
+        if (older == nullptr || !has(key.traits | older->traits, trait::describes_conditions))
+            continue;
+        std::string const warning = "warning: " + total_behind(after, key).key;
+        if (key.type == value_class::text) {
+            cell const one = older->sample(0), other = key.sample(0);
+            if (!is_null(one) && !is_null(other) && one != other)
+                warnings.insert(warning + " differs: " + json_of(one) + " against " +
+                                json_of(other));
+            continue;
+        }
+        auto const one = level_of(before, key.key).value();
+        auto const other = level_of(after, key.key).value();
+        if (one && other && std::abs(*other - *one) > 0.02 * std::abs(*one))
+            warnings.insert(warning + " was over 2% " + (other > one ? "higher" : "lower") +
+                            " in the new samples");
     }
 }
 
@@ -83,16 +111,11 @@ std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
         });
         add_variables(warnings, *before, *after);
         add_caches(warnings, *before, *after);
-        add_gpu_clocks(warnings, *before, *after);
-        if ((before->find("l2_flushed_bytes") == nullptr) !=
-                (after->find("l2_flushed_bytes") == nullptr) &&
-            before->how == after->how)
-            warnings.insert("warning: only one side ran with --cold-l2");
-        for (auto const& [which, measured] : {std::pair{"old", before}, {"new", after}}) {
-            if (was_throttled(*measured))
-                warnings.insert(std::string{"warning: a GPU was throttled during some "} + which +
-                                " samples");
-        }
+        add_conditions(warnings, *before, *after);
+        add_lone_conditions(warnings, *before, *after, "old");
+        add_lone_conditions(warnings, *after, *before, "new");
+        add_disturbances(warnings, *before, *after, "old");
+        add_disturbances(warnings, *after, *before, "new");
         if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
             warnings.insert("warning: the two sides of " + pair.id() +
                             " had different command lines");

@@ -6,6 +6,7 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
@@ -30,6 +31,12 @@ bool is_exact(level const& found) {
     return found.key->type == value_class::integer &&
            !has(found.key->traits, trait::depends_on_machine) &&
            found.key->summary().deviation == 0;
+}
+
+bool is_on_device(result_pair const& pair, std::string const& name) {
+    return std::ranges::any_of(
+        std::array{pair.before->find(name), pair.after->find(name)},
+        [](metric const* key) { return key != nullptr && key->is_device_time(); });
 }
 
 /// The findings that a name stands for.
@@ -72,9 +79,9 @@ finding compare_levels(result_pair const& pair, std::string const& name,
                    after.key->convention;
     } else if (name == wall_key && (row.old_value <= 0 || row.new_value <= 0)) {
         row.note = "a wall time is zero, so the clock was too coarse";
-    } else if (name == gpu_key && row.old_value > 0 && row.new_value == 0) {
+    } else if (is_on_device(pair, name) && row.old_value > 0 && row.new_value == 0) {
         row.outcome = verdict::newly_failing;
-        row.note = "the new result shows no GPU work at all";
+        row.note = "the new result shows no work on the device at all";
     } else {
         row.outcome = verdict::unsure;
         row.measured = evidence_of(before, after);
@@ -88,15 +95,13 @@ std::vector<finding> compare_timings(result_pair const& pair, gate_options const
                                      std::vector<finding> const& counts) {
     std::vector<finding> found;
     for (auto const& name :
-         options.keys.empty()
-             ? std::vector<std::string>{pair.before->time_key, pair.after->time_key, gpu_key}
-             : options.keys) {
+         options.keys.empty() ? times_of({pair.before, pair.after}) : options.keys) {
         if (level_of(*pair.before, name).key == nullptr &&
             level_of(*pair.after, name).key == nullptr)
             continue;
         for (auto& row : findings_for(pair, name, options)) {
-            // A body that never uses the GPU has no GPU time to compare.
-            bool const idle = options.keys.empty() && row.key == gpu_key && row.measured &&
+            // A body that never uses a device has no time on it to compare.
+            bool const idle = options.keys.empty() && is_on_device(pair, row.key) && row.measured &&
                               row.old_value == 0 && row.new_value == 0;
             if (!idle && !is_ignored(name, options) && !is_ignored(row.key, options) &&
                 std::ranges::count(counts, row.key, &finding::key) == 0 &&

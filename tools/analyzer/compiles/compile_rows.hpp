@@ -128,9 +128,9 @@ public:
 private:
     static void add_lacking(std::vector<entries>& to, std::vector<entries> more) {
         std::multiset<std::string> held;
-        for (auto const& row : to) held.insert(json_of(entries_json(row)));
+        for (auto const& row : to) held.insert(json_of(values_of(row)));
         for (auto& row : more) {
-            if (!held.extract(json_of(entries_json(row)))) to.push_back(std::move(row));
+            if (!held.extract(json_of(values_of(row)))) to.push_back(std::move(row));
         }
     }
 

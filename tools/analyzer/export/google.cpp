@@ -24,57 +24,49 @@ std::optional<double> google_value(metric const* key, std::optional<std::size_t>
     return key->headline().second;
 }
 
-json_object google_row(result const& of, std::size_t family, std::optional<std::size_t> sample,
-                       std::size_t repetitions) {
-    json_object row;
-    row.add("name", of.id)
-        .add("family_index", family)
-        .add("per_family_instance_index", 0)
-        .add("run_name", of.id)
-        .add("run_type", "iteration")
-        .add("repetitions", repetitions)
-        .add("repetition_index", sample.value_or(0))
-        .add("threads", whole_cell(of.threads));
+/// What every row of Google Benchmark's begins with.
+by_name<cell> row_start(result const& of, std::size_t family, std::size_t repetition,
+                        std::size_t repetitions) {
+    return {{"name", of.id},
+            {"family_index", count_cell(family)},
+            {"per_family_instance_index", count_cell(0)},
+            {"run_name", of.id},
+            {"run_type", "iteration"},
+            {"repetitions", count_cell(repetitions)},
+            {"repetition_index", count_cell(repetition)},
+            {"threads", whole_cell(of.threads)}};
+}
+
+/// Adds its figures, or why it has none.
+void add_outcome(by_name<cell>& row, result const& of, std::optional<std::size_t> sample) {
+    auto const add = [&](by_name<cell> const& more) {
+        row.insert(row.end(), more.begin(), more.end());
+    };
     auto const time = google_value(of.find(of.time_key), sample, true);
-    if (of.how == status::skipped) return row.add("skipped", true).add("skip_message", of.error);
-    if (of.how != status::ok) return row.add("error_occurred", true).add("error_message", of.error);
-    if (!time) return row.add("skipped", true).add("skip_message", "it has no time");
+    if (of.how == status::skipped) return add({{"skipped", true}, {"skip_message", of.error}});
+    if (of.how != status::ok) return add({{"error_occurred", true}, {"error_message", of.error}});
+    if (!time) return add({{"skipped", true}, {"skip_message", "it has no time"}});
 
     auto const in_ns = [](std::optional<double> value) {
-        return value ? std::optional{*value * 1e9} : value;
+        return value ? real_cell(*value * 1e9) : cell{};
     };
-    row.add("iterations", whole_cell(of.iterations.value_or(1)))
-        .add("real_time", in_ns(time))
-        .add("cpu_time", in_ns(google_value(of.find("per_iter_cpu_time_s"), sample)))
-        .add("time_unit", "ns");
-    std::set<std::string> used{"name",
-                               "family_index",
-                               "per_family_instance_index",
-                               "run_name",
-                               "run_type",
-                               "repetitions",
-                               "repetition_index",
-                               "threads",
-                               "iterations",
-                               "real_time",
-                               "cpu_time",
-                               "time_unit",
-                               "label",
-                               "skipped",
-                               "error_occurred",
-                               "aggregate_name"};
+    add({{"iterations", whole_cell(of.iterations.value_or(1))},
+         {"real_time", in_ns(time)},
+         {"cpu_time", in_ns(google_value(of.find(cpu_key), sample))},
+         {"time_unit", "ns"}});
+    std::set<std::string> used{"label", "skipped", "error_occurred", "aggregate_name"};
+    for (auto const& [name, value] : row) used.insert(name);
     for (auto const& key : of.metrics) {
         if (!key.is_numeric() || key.combines_as == kind::counter || key.key == of.time_key ||
-            key.key == "per_iter_cpu_time_s")
+            key.key == cpu_key)
             continue;
         std::string name = key.key == "bytes_per_s"   ? "bytes_per_second"
                            : key.key == "items_per_s" ? "items_per_second"
                                                       : key.key;
         while (!used.insert(name).second) name.insert(0, "counter_");
         if (auto const value = real_cell(google_value(&key, sample)); !is_null(value))
-            row.add(name, value);
+            row.emplace_back(name, value);
     }
-    return row;
 }
 
 } // namespace
@@ -84,9 +76,9 @@ void export_google(input const& from, bool with_repetitions, output& out) {
     auto const chosen = latest_of(all.outlines());
     run_results const newest = runs_of(chosen).back();
     result const& first = *newest.results.front();
-    json_object context;
+    by_name<cell> context;
     if (auto const began = newest.began)
-        context.add("date", date_text(*began, "%Y-%m-%dT%H:%M:%S+00:00"));
+        context.emplace_back("date", date_text(*began, "%Y-%m-%dT%H:%M:%S+00:00"));
     auto const build = cell_text(value_in(first.context, "build_type"));
     for (auto const& [name, value] :
          {std::pair{"host_name", value_in(first.context, "host")},
@@ -95,9 +87,10 @@ void export_google(input const& from, bool with_repetitions, output& out) {
           {"library_build_type", text_cell(build == "optimized"   ? "release"
                                            : build == "sanitized" ? "debug"
                                                                   : build)}}) {
-        if (!is_null(value)) context.add(name, value);
+        if (!is_null(value)) context.emplace_back(name, value);
     }
-    context.add("runsheet_run", first.run).add("json_schema_version", 1);
+    context.emplace_back("runsheet_run", first.run);
+    context.emplace_back("json_schema_version", count_cell(1));
 
     out << "{\n  \"context\": " << json_of(context) << ",\n  \"benchmarks\": [";
     std::string_view separator = "\n    ";
@@ -108,9 +101,9 @@ void export_google(input const& from, bool with_repetitions, output& out) {
                              !time->numbers.empty();
         std::size_t const count = repeats ? time->numbers.size() : 1;
         for (std::size_t i = 0; i < count; ++i) {
-            out << std::exchange(separator, ",\n    ")
-                << json_of(google_row(measured, family, repeats ? std::optional{i} : std::nullopt,
-                                      count));
+            auto row = row_start(measured, family, i, count);
+            repeats ? add_outcome(row, measured, i) : add_outcome(row, measured, std::nullopt);
+            out << std::exchange(separator, ",\n    ") << json_of(row);
         }
     }
     (out << "\n  ]\n}\n").commit();

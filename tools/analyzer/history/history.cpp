@@ -54,8 +54,7 @@ struct relative_series {
 
 /// Its times and counts, as `compare` takes them without `--key`.
 std::vector<std::string> usual_keys(result const& of, gate_options const& options) {
-    std::vector<std::string> names{of.time_key};
-    if (of.time_key != gpu_key) names.emplace_back(gpu_key);
+    auto names = times_of({&of});
     for (auto const& key : of.metrics) {
         if (!key.is_count() || is_ignored(key.key, options)) continue;
         names.push_back(key.key);

@@ -4,6 +4,7 @@
 #include <runsheet/metrics/cpu_counters.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/metrics/gpu_conditions.hpp>
 #include <runsheet/metrics/resource_usage.hpp>
 #include <runsheet/metrics/times.hpp>
 
@@ -64,8 +65,9 @@ T read_as(json_node const& node) {
 column const* key_of_first_release(std::string_view name, json_node const& described) {
     static auto const known = [] {
         std::unordered_map<std::string_view, column const*> all;
-        for (auto const& key : columns<combined<WallTime, CpuTime, ResourceUsage, CpuCounters,
-                                                CudaProfile, DynamoProfile, CompileTotals>>)
+        for (auto const& key : columns<
+                 combined<WallTime, CpuTime, ResourceUsage, CpuCounters, CudaProfile, DynamoProfile,
+                          CompileTotals, GpuConditions, TracedConditions, ColdL2>>)
             all.emplace(key.key, &key);
         return all;
     }();

@@ -23,7 +23,7 @@ namespace runsheet::detail::analyzer {
 inline cell cell_of(stored_value const& value) {
     if (value.form == stored_form::flag) return is_true(value);
     if (value.form == stored_form::text) return value.text;
-    return whole_cell(parse_plain<double>(stored_text(value)));
+    return whole_cell(parse_plain<double>(value.text));
 }
 
 /// Makes rows of one log's records. A record is a line, and the indented lines of its payload.

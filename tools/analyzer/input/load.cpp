@@ -38,7 +38,7 @@ event_copies::rereader rereader_of(std::shared_ptr<unique_fd> const& file,
 
 /// Equal for `t.jsonl` and `t.old.jsonl`, between which a log with a file limit splits a table.
 std::string table_path(std::string path) {
-    constexpr std::string_view older = ".old.jsonl";
+    constexpr std::string_view older = older_events_suffix;
     if (path.ends_with(older)) path.replace(path.size() - older.size(), older.size(), ".jsonl");
     return path;
 }

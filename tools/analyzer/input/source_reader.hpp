@@ -146,6 +146,7 @@ private:
     receiver inner_{
         [this](result imported) {
             derive_keys(imported);
+            if (imported.from != tool::runsheet) guess_traits(imported);
             out_->on_result(std::move(imported));
         },
         [this](event row) { out_->on_event(std::move(row)); },

@@ -1,6 +1,6 @@
 #pragma once
 // One value whose type is known only at run time.
-#include <runsheet/format/json_object.hpp>
+#include <runsheet/format/json_value.hpp>
 #include <runsheet/results/stored_value.hpp>
 
 #include <algorithm>
@@ -14,7 +14,8 @@
 
 namespace runsheet::detail::analyzer {
 
-/// An object or an array in some input, which is only shown and stored. It is minified.
+/// An object or an array in a table, whose content no command looks into. CSV and SQL hold it as
+/// minified JSON, and so does this.
 struct json_text {
     std::string text;
 
@@ -91,10 +92,11 @@ inline cell value_in(entries const& all, std::string_view name) {
     return found == all.end() ? cell{} : found->value;
 }
 
-inline json_object entries_json(entries const& all) {
-    json_object object;
-    for (auto const& member : all) object.add(member.name, member.value);
-    return object;
+/// Without their units, as they are written in JSON.
+inline by_name<cell> values_of(entries const& all) {
+    by_name<cell> values;
+    for (auto const& member : all) values.emplace_back(member.name, member.value);
+    return values;
 }
 
 } // namespace runsheet::detail::analyzer

@@ -11,6 +11,25 @@ metric const& total_behind(result const& of, metric const& key) {
     return total != of.metrics.end() ? *total : key;
 }
 
+std::vector<std::string> times_of(result_list const& results) {
+    std::vector<std::string> names;
+    auto const add = [&](std::string const& name) {
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+    };
+    for (auto const* const measured : results) add(measured->time_key);
+    for (auto const* const measured : results) {
+        for (auto const& key : measured->metrics) {
+            if (key.is_device_time()) add(key.key);
+        }
+    }
+    return names;
+}
+
+std::string_view unit_of_event_key(std::string_view key) {
+    if (key.ends_with("_per_s")) return "/s";
+    return key.ends_with("_s") ? "s" : key.ends_with("_bytes") ? "bytes" : "";
+}
+
 std::string context_column(std::string_view name) {
     constexpr std::array<std::string_view, 9> plain{
         "host", "os", "cpu", "cpus", "gpu", "gpu_driver", "compiler", "build_type", "isolated"};
@@ -30,6 +49,10 @@ std::string commit_of(result const& of) {
     cell const label = value_in(of.labels, "commit");
     return cell_text(is_null(label) ? value_in(of.context, key_of<&result_context::commit>)
                                     : label);
+}
+
+void guess_traits(result& imported) {
+    if (imported.find(gpu_key) != nullptr) imported.at(gpu_key).traits = trait::device_time;
 }
 
 void derive_keys(result& of) {

@@ -24,6 +24,7 @@
 namespace runsheet::detail::analyzer {
 
 inline constexpr char const* wall_key = "per_iter_time_s";
+inline constexpr char const* cpu_key = "per_iter_cpu_time_s";
 inline constexpr char const* gpu_key = "per_iter_cuda_time_s";
 inline constexpr char const* operators_key = "per_iter_op_cpu_time_s";
 /// Says which of the two programs of `runsheet ab` gave a result.
@@ -69,6 +70,11 @@ struct metric {
         return type == value_class::integer && combines_as == kind::counter &&
                pass != name_of(runsheet::pass::gpu_counters) &&
                !has(traits, trait::depends_on_machine);
+    }
+
+    /// A comparison takes it unasked. Of a counter, it takes the key for one iteration.
+    [[nodiscard]] bool is_device_time() const {
+        return has(traits, trait::device_time) && is_numeric() && combines_as != kind::counter;
     }
 
     [[nodiscard]] std::optional<direction> better() const {
@@ -237,11 +243,19 @@ struct result {
     }
 };
 
+using result_list = std::vector<result const*>;
+
+/// The keys of the times that are compared unasked: each result's clock, then the devices' times.
+std::vector<std::string> times_of(result_list const& results);
+
 /// The status and the start of the error, for a result that is not ok.
 std::string cause_of(result const& of);
 
 /// Its label `commit`, or else what a CI system said. Empty if there is neither.
 std::string commit_of(result const& of);
+
+/// Other tools' files have no traits, so there the name of our GPU time stands for them.
+void guess_traits(result& imported);
 
 /// Gives each counter its per-iteration twin, unless the file had one, and lists the raised marks.
 void derive_keys(result& of);
@@ -255,6 +269,10 @@ struct event {
     entries values;
     std::string identity{}; ///< The same whenever it is loaded.
 };
+
+/// A row of events has no `keys`, so the format lets the suffix that a type gave stand for its
+/// unit. It decides how a number is shown and stored, and never a verdict.
+std::string_view unit_of_event_key(std::string_view key);
 
 /// Where importers put what they find.
 struct receiver {

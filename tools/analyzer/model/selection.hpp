@@ -80,8 +80,6 @@ private:
     std::string described_;
 };
 
-using result_list = std::vector<result const*>;
-
 template <class Results>
     requires std::same_as<typename Results::value_type, result>
 result_list list_of(Results const& results, selection const& chosen = {}) {

@@ -20,33 +20,30 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-/// A table of the first of `said`, with the unit of each row's `old` and `new`.
-json_object page_answer(answer const& said) {
+page_answer answer_for_page(answer const& said) {
     table const& rows = said.tables.front();
+    page_answer shown{table_for_page(rows), said.notes, said.exit_status};
     auto const columns = rows.columns();
     auto const old = std::ranges::find(columns, "old", &table_heading::name);
-    std::vector<std::string> units;
+    if (old == columns.end()) return shown;
     rows.each_row([&](std::span<shown_cell const> row) {
-        units.emplace_back(
+        shown.row_units.emplace_back(
             row[row[old->slot].unit.empty() ? std::next(old)->slot : old->slot].unit);
     });
-    return page_table(rows)
-        .add("units", units)
-        .add("notes", said.notes)
-        .add("status", said.exit_status);
+    return shown;
 }
 
-std::optional<json_object> page_comparison(input const& from, result_store& results,
-                                           html_options const& options,
-                                           compile_rows& old_compiles) {
-    json_object old_costs;
+std::optional<page_comparison> comparison_for_page(input const& from, result_store& results,
+                                                   html_options const& options,
+                                                   compile_rows& old_compiles) {
+    by_name<page_costs> old_costs;
     compare_options asked = options.compare;
     asked.on_pair = [&](result_pair const& pair) {
         if (pair.before != nullptr && pair.after != nullptr &&
             pair.before->kernels.size() + pair.before->operators.size() +
                     pair.before->stacks.size() !=
                 0)
-            old_costs.add(pair.after->identity(), page_costs(*pair.before));
+            old_costs.emplace_back(pair.after->identity(), costs_for_page(*pair.before));
     };
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
@@ -60,10 +57,10 @@ std::optional<json_object> page_comparison(input const& from, result_store& resu
         compared = compare_within(results, asked);
     }
     if (!compared) return std::nullopt;
-    return page_answer(*compared).add("old_costs", old_costs);
+    return page_comparison{answer_for_page(*compared), std::move(old_costs)};
 }
 
-json_object page_data(input const& from, html_options const& options) {
+page_data data_for_page(input const& from, html_options const& options) {
     page_events events{
         std::filesystem::path{absolute_path(options.output)}.lexically_normal().parent_path()};
     compile_rows compiles{from.chosen};
@@ -77,15 +74,18 @@ json_object page_data(input const& from, html_options const& options) {
     gate_options followed = options.compare.gate;
     followed.keys.clear();
     run_history history{followed};
-    std::vector<json_object> rows, run_names, retried;
+    page_data data{options.title};
     for (auto const& [number, run] : ranges::views::enumerate(runs)) {
-        run_names.push_back(json_object{}.add("name", run.name).add("began", run.began));
+        data.runs.push_back({run.name, run.began});
         for (auto const* const outline : run.results) {
             result const whole = results.whole(outline);
-            json_object& row = rows.emplace_back(page_result(whole, latest.contains(outline)));
-            row.add("run", number).add("machine", history.add(whole));
+            page_result& row =
+                data.results.emplace_back(result_for_page(whole, latest.contains(outline)));
+            row.run = number;
+            row.machine = history.add(whole);
             if (!latest.contains(outline)) continue;
-            row.add("identity", whole.identity()).add("costs", page_costs(whole));
+            row.identity = whole.identity();
+            row.costs = costs_for_page(whole);
             compiles.add(whole);
             if (!whole.operators.empty()) events.leave_out("operators", "self_time_s");
             if (!whole.kernels.empty()) events.leave_out("kernels", "total_time_s");
@@ -95,18 +95,12 @@ json_object page_data(input const& from, html_options const& options) {
         }
     }
     for (auto const& failure : results.retried())
-        retried.push_back(page_result(failure, false).add("run_name", failure.run));
-    json_object data;
-    data.add("results", std::exchange(rows, {}))
-        .add("retried", retried)
-        .add("title", options.title)
-        .add("runs", run_names)
-        .add("machines", history.machine_names())
-        .add("history", page_answer(history.changes()))
-        .add("comparison", page_comparison(from, results, options, old_compiles));
-    answer const diagnosis =
-        show_compiles(old_compiles.latest().empty() ? nullptr : &old_compiles, compiles, false);
-    data.add("compiles", page_table(diagnosis.tables.front()).add("notes", diagnosis.notes));
+        data.retried.emplace_back(result_for_page(failure, false)).run_name = failure.run;
+    data.machines = history.machine_names();
+    data.history = answer_for_page(history.changes());
+    data.comparison = comparison_for_page(from, results, options, old_compiles);
+    data.compiles = answer_for_page(
+        show_compiles(old_compiles.latest().empty() ? nullptr : &old_compiles, compiles, false));
     events.write(data);
     return data;
 }
@@ -119,7 +113,7 @@ answer write_html(input const& from, html_options const& options, page_parts con
             "this runsheet was built without Chart.js, which draws the page; install "
             "libjs-chart.js or set the Meson option chartjs, and build it again"};
     }
-    std::string const data = json_of(page_data(from, options));
+    std::string const data = json_of(data_for_page(from, options));
     output out{options.output};
     out << "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

@@ -1,29 +1,28 @@
 #include "page/page_events.hpp"
 
-#include <range/v3/view/transform.hpp>
-
 #include <cmath>
 #include <span>
 
 namespace runsheet::detail::analyzer {
 
-json_object page_table(table const& rows) {
+page_table table_for_page(table const& rows) {
     auto const columns = rows.columns();
-    std::vector<std::vector<cell>> lines;
+    page_table shown;
+    for (auto const& heading : columns) {
+        shown.columns.push_back(heading.name);
+        shown.units.push_back(heading.unit);
+    }
     rows.each_row([&](std::span<shown_cell const> row) {
-        auto& line = lines.emplace_back();
+        auto& line = shown.rows.emplace_back();
         for (auto const& heading : columns) {
             cell const& value = row[heading.slot].value;
-            bool const as_text = std::holds_alternative<json_text>(value) ||
-                                 std::holds_alternative<label_amounts>(value) ||
-                                 (!std::holds_alternative<double>(value) &&
-                                  std::abs(number_of(value).value_or(0)) >= exact_integers);
-            line.push_back(as_text ? cell_text(value) : value);
+            bool const is_number =
+                std::holds_alternative<double>(value) ||
+                std::abs(number_of(value).value_or(exact_integers)) < exact_integers;
+            line.push_back(is_number || is_null(value) ? value : cell_text(value));
         }
     });
-    return json_object{}
-        .add("columns", columns | ranges::views::transform(&table_heading::name))
-        .add("rows", lines);
+    return shown;
 }
 
 } // namespace runsheet::detail::analyzer

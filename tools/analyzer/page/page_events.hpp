@@ -3,6 +3,7 @@
 #include "input/sources.hpp"
 #include "model/result.hpp"
 #include "output/table.hpp"
+#include "page/page_data.hpp"
 
 #include <runsheet/format/sha256.hpp>
 
@@ -19,8 +20,7 @@
 
 namespace runsheet::detail::analyzer {
 
-/// `{"columns": [...], "rows": [[...]]}`. An integer that JavaScript would round becomes text.
-json_object page_table(table const& rows);
+page_table table_for_page(table const& rows);
 
 /// Keeps the last rows of each event table.
 class page_events {
@@ -47,9 +47,8 @@ public:
             tables_.erase(name);
     }
 
-    /// Adds the members `events` and `artifacts`.
-    void write(json_object& into) {
-        std::vector<json_object> tables;
+    /// Fills `events` and `artifacts`.
+    void write(page_data& into) {
         for (auto const& [name, kept] : tables_) {
             table rows;
             std::set<std::string> columns;
@@ -57,9 +56,9 @@ public:
                 rows.add(within_columns(values, columns));
                 for (auto const& field : values) add_artifact(field.value, folder);
             }
-            tables.push_back(page_table(rows).add("name", name).add("total", kept.total));
+            into.events.push_back({table_for_page(rows), name, kept.total});
         }
-        into.add("events", tables).add("artifacts", artifacts_);
+        into.artifacts = std::move(artifacts_);
     }
 
 private:
@@ -75,10 +74,11 @@ private:
         entries kept, others;
         for (auto const& field : row) {
             if (columns.size() < 100) columns.insert(field.name);
-            (columns.contains(field.name) ? kept : others).push_back(field);
+            (columns.contains(field.name) ? kept : others)
+                .push_back({field.name, field.value, std::string{unit_of_event_key(field.name)}});
         }
         if (!others.empty())
-            kept.push_back({"(other keys)", json_text{json_of(entries_json(others))}});
+            kept.push_back({"(other keys)", json_text{json_of(values_of(others))}});
         return kept;
     }
 
@@ -92,24 +92,23 @@ private:
         fs::path const path = absolute_path(folder / *link);
         std::error_code absent;
         if (!fs::is_regular_file(path, absent) || !linked_.insert(*link).second) return;
-        json_object about;
-        about.add("path", path.lexically_normal().lexically_relative(page_folder_).string());
+        page_artifact about{path.lexically_normal().lexically_relative(page_folder_).string()};
         if (auto const size = fs::file_size(path, absent);
             size <= room_ && access(path.c_str(), R_OK) == 0) {
             // The page may be sent on, so it takes only a text that is what its name says.
             std::string const text = read_file(path);
             if (link->substr(prefix.size(), 32) == short_digest(text)) {
-                about.add("text", text);
+                about.text = text;
                 room_ -= size;
             }
         }
-        artifacts_.add(*link, about);
+        artifacts_.emplace_back(*link, std::move(about));
     }
 
     std::filesystem::path page_folder_;
     std::map<std::string, kept_rows> tables_;
     std::set<std::string> linked_;
-    json_object artifacts_;
+    by_name<page_artifact> artifacts_;
     std::size_t room_ = std::size_t{8} << 20U;
 };
 

@@ -2,6 +2,7 @@
 
 #include "input/labelled_keys.hpp"
 
+#include <range/v3/range/conversion.hpp>
 #include <range/v3/view/take.hpp>
 #include <range/v3/view/transform.hpp>
 
@@ -27,22 +28,18 @@ std::vector<double> thinned(std::vector<double> values) {
     return kept;
 }
 
-json_object page_metric(metric const& key, bool latest) {
+std::variant<page_figure, page_metric> metric_for_page(metric const& key, bool latest) {
     auto const [name, value] = key.headline();
-    json_object object;
-    object.add("key", key.key).add("unit", key.unit).add("value", value);
-    if (!latest) return object;
+    page_figure const headline{key.key, key.unit, value};
+    if (!latest) return headline;
     auto values = key.known();
     std::ranges::sort(values);
+    auto const quartile = [&](double share) {
+        return values.empty() ? std::nullopt : std::optional{quantile(values, share)};
+    };
     figures const all = key.summary();
-    object.add("figure", name)
-        .add("count", all.count)
-        .add("taken", key.numbers.size())
-        .add("std", all.deviation)
-        .add("p95", all.p95);
-    if (!values.empty()) object.add("q1", quantile(values, 0.25)).add("q3", quantile(values, 0.75));
-    object.add("samples", thinned(std::move(values)));
-    return object;
+    return page_metric{headline, name,           all.count,      key.numbers.size(), all.deviation,
+                       all.p95,  quartile(0.25), quartile(0.75), thinned(values)};
 }
 
 /// With a key for each of the labels that have the greatest sums.
@@ -77,9 +74,9 @@ std::optional<double> compile_time_of(result const& of) {
 
 } // namespace
 
-json_object page_result(result of, bool latest) {
+page_result result_for_page(result of, bool latest) {
     of = with_main_labels(std::move(of));
-    std::vector<json_object> metrics;
+    decltype(page_result::metrics) metrics;
     by_name<std::string> missing;
     for (auto const& key : of.metrics) {
         if (latest && !key.why_missing.empty())
@@ -87,20 +84,21 @@ json_object page_result(result of, bool latest) {
                                                                   : key.key,
                                  key.why_missing);
         if (of.how == status::ok && is_in_first_call(key))
-            metrics.push_back(page_metric({.key = "first_" + key.key,
-                                           .unit = key.unit,
-                                           .numbers = {number_of(key.first).value_or(0)}},
-                                          latest));
+            metrics.push_back(metric_for_page({.key = "first_" + key.key,
+                                               .unit = key.unit,
+                                               .numbers = {number_of(key.first).value_or(0)}},
+                                              latest));
         if (of.how == status::ok && key.is_numeric() && key.combines_as != kind::counter &&
             key.type != value_class::time && key.headline().second)
-            metrics.push_back(page_metric(key, latest));
+            metrics.push_back(metric_for_page(key, latest));
     }
     auto const pairs = [](entries const& all) {
         return all | ranges::views::transform([](entry const& pair) {
                    bool const numeric =
                        number_of(pair.value) && !std::holds_alternative<bool>(pair.value);
                    return std::array<cell, 3>{pair.name, axis_text(pair.value), numeric};
-               });
+               }) |
+               ranges::to_vector;
     };
     entries context = of.context;
     std::erase_if(context, [](entry const& item) {
@@ -110,34 +108,31 @@ json_object page_result(result of, bool latest) {
         context.insert(context.end(), of.environment->begin(), of.environment->end());
     context.insert(context.end(), of.labels.begin(), of.labels.end());
     std::erase_if(context, [](entry const& item) { return is_null(item.value); });
-    return json_object{}
-        .add("id", of.id)
-        .add("latest", latest)
-        .add("status", of.how)
-        .add("suite", of.suite)
-        .add("benchmark", of.benchmark)
-        .add("axes", pairs(of.axes))
-        .add("error", of.error)
-        .add("output", of.output)
-        .add("commit", commit_of(of))
-        .add("missing", missing)
-        .add("clock", of.time_key)
-        .add("compile", compile_time_of(of))
-        .add("warnings", of.warnings)
-        .add("context", pairs(context))
-        .add("metrics", metrics);
+    return {.id = of.id,
+            .latest = latest,
+            .status = of.how,
+            .suite = of.suite,
+            .benchmark = of.benchmark,
+            .axes = pairs(of.axes),
+            .error = of.error,
+            .output = of.output,
+            .commit = commit_of(of),
+            .missing = std::move(missing),
+            .clock = of.time_key,
+            .compile = compile_time_of(of),
+            .warnings = of.warnings,
+            .context = pairs(context),
+            .metrics = std::move(metrics)};
 }
 
-json_object page_costs(result const& of) {
+page_costs costs_for_page(result const& of) {
     auto const listed = [](std::vector<cost_part> const& parts) {
         return parts | ranges::views::transform([](cost_part const& part) {
                    return std::array<cell, 2>{part.path.empty() ? part.name : part.path, part.cost};
-               });
+               }) |
+               ranges::to_vector;
     };
-    return json_object{}
-        .add("kernels", listed(of.kernels))
-        .add("operators", listed(of.operators))
-        .add("stacks", listed(of.stacks));
+    return {listed(of.kernels), listed(of.operators), listed(of.stacks)};
 }
 
 } // namespace runsheet::detail::analyzer

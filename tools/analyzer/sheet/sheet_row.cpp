@@ -52,11 +52,11 @@ cell exact_extreme(metric const& of, std::optional<double> extreme, bool greates
 }
 
 cell summed_tally(metric const& of) {
-    json_object object;
-    for (auto const& [label, sum] : sums_by_label(of)) object.add(label, whole_cell(sum));
+    by_name<cell> sums;
+    for (auto const& [label, sum] : sums_by_label(of)) sums.emplace_back(label, whole_cell(sum));
     bool const any =
         !std::ranges::all_of(of.cells, [](cell const& sample) { return is_null(sample); });
-    return any ? cell{json_text{json_of(object)}} : cell{};
+    return any ? cell{json_text{json_of(sums)}} : cell{};
 }
 
 /// Writes over an earlier row, whose strings mostly have room already.

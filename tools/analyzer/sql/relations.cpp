@@ -52,11 +52,10 @@ sql_type type_by_name(std::string const& table_name, std::string const& name) {
 
 sql_type type_of(std::string const& table_name, table_heading const& column) {
     if (column.holds_text()) return sql_type::text;
-    // JSON writes the real 2.0 as 2. An event row describes no key, so only its suffix gives the
-    // unit.
+    // JSON writes the real 2.0 as 2.
     bool const is_event = table_name != "results" && table_name != "samples";
-    bool const in_seconds =
-        is_event ? column.name.ends_with("_s") : column.unit == "s" || column.unit.ends_with("/s");
+    std::string_view const unit = is_event ? unit_of_event_key(column.name) : column.unit;
+    bool const in_seconds = unit == "s" || unit.ends_with("/s");
     if (column.holds<double>() || (in_seconds && !column.huge)) return sql_type::real;
     bool const is_context = column.name.starts_with("context_") && table_name == "results";
     sql_type const named =

@@ -1,5 +1,6 @@
 #pragma once
-// SQLite's C interface, with owners and exceptions.
+// SQLite's C interface, with owners and exceptions. SQLiteCpp would not replace it: its statement
+// drops the rest of a query that has several, and hides the handle that would give it.
 #include "model/cell.hpp"
 
 #include <runsheet/format/parse_numbers.hpp>

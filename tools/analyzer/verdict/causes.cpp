@@ -105,31 +105,33 @@ metric const* key_among(result_list const& side, std::string const& name) {
     return nullptr;
 }
 
+/// The first figure for one iteration that the pass of allocations shows a change in.
 std::string change_in_allocations(result_list const& before, result_list const& after) {
-    for (auto const& [name, what] : {std::pair{"per_iter_heap_allocations", "allocations "},
-                                     {"per_iter_heap_allocated_bytes", "allocated "}}) {
-        metric const* const older = key_among(before, name);
-        metric const* const newer = key_among(after, name);
-        if (older == nullptr || newer == nullptr || !newer->is_counted_apart()) continue;
-        auto const text = [](metric const* key) {
-            auto const mean = key->summary().mean;
-            return mean ? scaled(*mean, key->unit) : "";
-        };
-        if (!text(older).empty() && !text(newer).empty() && text(older) != text(newer))
-            return what + text(older) + " to " + text(newer);
+    auto const text = [](metric const& key) {
+        auto const mean = key.summary().mean;
+        return mean ? scaled(*mean, key.unit) : "";
+    };
+    for (auto const* const measured : after | ranges::views::reverse) {
+        for (auto const& key : measured->metrics) {
+            if (key.pass != name_of(pass::allocations) || key.combines_as != kind::gauge) continue;
+            metric const* const older = key_among(before, key.key);
+            if (older == nullptr || older->pass != key.pass) continue;
+            std::string const one = text(*older), other = text(*key_among(after, key.key));
+            if (!one.empty() && !other.empty() && one != other)
+                return (key.unit.empty() ? "allocations " : "allocated ") + one + " to " + other;
+        }
     }
     return {};
 }
 
 std::optional<breakdown> breakdown_of(std::string const& name, result_list const& side) {
-    if (name == gpu_key || name == "per_iter_cuda_kernel_time_s" ||
-        name == "per_iter_cuda_busy_time_s")
-        return breakdown{&result::kernels, &cost_part::cost, "kernel", "--profile-kernels"};
     metric const* const key = key_among(side, name);
     if (key == nullptr) return std::nullopt;
+    if (has(key->traits, trait::sums_kernels))
+        return breakdown{&result::kernels, &cost_part::cost, "kernel", "--profile-kernels"};
     bool const counts = key->pass == name_of(pass::instructions);
-    if (!counts && name != side.back()->time_key && name != "per_iter_cpu_time_s" &&
-        name != operators_key)
+    bool const is_operators_time = key->pass == name_of(pass::operators) && key->unit == "s";
+    if (!counts && name != side.back()->time_key && name != cpu_key && !is_operators_time)
         return std::nullopt;
     bool const runs_pytorch =
         !side.back()->operators.empty() || !is_null(value_in(side.back()->labels, "torch"));

@@ -2,16 +2,15 @@
 // Writes records as Chrome's trace JSON while they are decoded.
 #include <runsheet/cuda/fold/kernel_table.hpp>
 #include <runsheet/cuda/fold/records.hpp>
-#include <runsheet/format/json_object.hpp>
+#include <runsheet/cuda/fold/trace_events.hpp>
 #include <runsheet/posix/file.hpp>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <system_error>
 #include <tuple>
@@ -82,47 +81,40 @@ private:
         pending_.clear();
     }
 
-    void put(char const* phase, std::string_view name, lane const& on, json_object event) {
+    template <std::derived_from<chrome_trace::event> Event>
+    void put(Event const& event) {
         pending_ += std::exchange(separator_, ",\n");
-        pending_ += json_of(
-            event.add("ph", phase).add("name", name).add("pid", on.process).add("tid", on.number));
+        pending_ += json_of(event);
         if (pending_.size() >= 65536) flush();
     }
 
-    /// The format's unit is the microsecond. Milliseconds print as exact thousandths too.
-    static std::chrono::milliseconds microseconds(std::uint64_t nanoseconds) {
-        return std::chrono::milliseconds{static_cast<std::int64_t>(nanoseconds)};
+    static chrome_trace::thousandths microseconds(std::uint64_t nanoseconds) {
+        return chrome_trace::thousandths{static_cast<std::int64_t>(nanoseconds)};
     }
 
+    template <class Details>
     void put_slice(char const* category, std::string_view name, lane const& on, interval time,
-                   json_object const& details = {}) {
-        put("X", name, on,
-            json_object{}
-                .add("cat", category)
-                .add("ts", microseconds(time.start - origin_))
-                .add("dur", microseconds(time.end - time.start))
-                .add("args", details));
+                   Details const& details) {
+        put(chrome_trace::slice<Details>{{"X", name, on.process, on.number},
+                                         category,
+                                         microseconds(time.start - origin_),
+                                         microseconds(time.end - time.start),
+                                         details});
     }
 
-    /// One end of the arrow from a launch to its work.
-    void put_arrow(char const* phase, lane const& on, std::uint64_t time, std::uint32_t id) {
-        put(phase, "launch", on,
-            json_object{}
-                .add("cat", "launch")
-                .add("id", id)
-                .add("bp", "e")
-                .add("ts", microseconds(time - origin_)));
+    void put_arrow(char const* end, lane const& on, std::uint64_t time, std::uint32_t id) {
+        put(chrome_trace::arrow{
+            {end, "launch", on.process, on.number}, id, microseconds(time - origin_)});
     }
 
     lane new_lane(std::size_t process, std::string const& name) {
         lane const track{process, ++lane_count_ + 1000};
-        auto const named = [](std::string const& text) {
-            return json_object{}.add("args", json_object{}.add("name", text));
+        auto const put_title = [&](char const* what, std::string const& text) {
+            put(chrome_trace::title{{"M", what, track.process, track.number}, {{"name", text}}});
         };
         if (processes_.insert(process).second)
-            put("M", "process_name", track,
-                named(process == 1 ? "Host" : "GPU " + std::to_string(process - 2)));
-        put("M", "thread_name", track, named(name));
+            put_title("process_name", process == 1 ? "Host" : "GPU " + std::to_string(process - 2));
+        put_title("thread_name", name);
         return track;
     }
 
@@ -160,21 +152,22 @@ private:
 
     void add_work(activity_record const& record, gpu_work work) {
         lane const& on = stream_lane(record);
-        json_object details;
-        details.add("correlation", record.correlation());
+        chrome_trace::call_details const call{record.correlation()};
         if (work == gpu_work::kernel) {
-            auto const sizes = record.at<std::array<std::uint32_t, 6>>(cupti::kernel_sizes_at);
-            details.add("grid", std::span{sizes}.first(3)).add("block", std::span{sizes}.last(3));
+            auto const [grid, block] =
+                record.at<std::array<std::array<std::uint32_t, 3>, 2>>(cupti::kernel_sizes_at);
             auto const [known, fresh] =
                 kernel_names_.emplace(record.text_at(cupti::kernel_name_at), "");
             if (fresh) known->second = demangled(known->first);
-            put_slice("kernel", known->second, on, record.time(), details);
+            put_slice("kernel", known->second, on, record.time(),
+                      chrome_trace::kernel_details{call, grid, block});
         } else {
             constexpr std::array names{
                 "",     "copy to device", "copy to host", "copy on device", "copy to peer",
                 "copy", "memset"};
-            put_slice("memory", names.at(static_cast<std::size_t>(work)), on, record.time(),
-                      details.add("bytes", record.at<std::uint64_t>(cupti::bytes_at)));
+            put_slice(
+                "memory", names.at(static_cast<std::size_t>(work)), on, record.time(),
+                chrome_trace::memory_details{call, record.at<std::uint64_t>(cupti::bytes_at)});
         }
         put_arrow("f", on, record.time().start, record.correlation());
     }
@@ -189,7 +182,7 @@ private:
             known != call_names_.end() ? known->second : "CUDA call " + std::to_string(id);
         lane const& on = host_lane(record.at(cupti::call_thread_at));
         auto const correlation = record.at(cupti::call_correlation_at);
-        put_slice("call", name, on, time, json_object{}.add("correlation", correlation));
+        put_slice("call", name, on, time, chrome_trace::call_details{correlation});
         for (char const* const verb : {"Launch", "Memcpy", "Memset"}) {
             if (name.find(verb) != std::string::npos)
                 return put_arrow("s", on, time.start, correlation);
@@ -222,7 +215,8 @@ private:
                 while (!ends.empty() && ends.back() <= time.start) ends.pop_back();
                 if (!ends.empty() && ends.back() < time.end) continue;
                 ends.push_back(time.end);
-                put_slice("range", name, host_lane(thread, which), time);
+                put_slice("range", name, host_lane(thread, which), time,
+                          chrome_trace::named_texts{});
                 break;
             }
         }

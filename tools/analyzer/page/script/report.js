@@ -17,7 +17,7 @@ const hasFailed = result => result.status !== 'ok' && result.status !== 'skipped
 const rowsOf = table => table.rows.map(
     (row, at) => ({
         ...Object.fromEntries(table.columns.map((name, column) => [name, row[column]])),
-        unit: table.units[at],
+        unit: table.row_units[at],
     }));
 const findings = report.comparison ? rowsOf(report.comparison) : [];
 const changes = rowsOf(report.history);

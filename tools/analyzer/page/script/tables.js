@@ -150,17 +150,16 @@ function artifactLink(name) {
 }
 
 function eventSection(table, at, matches) {
-    const show = name => value =>
+    const show = (name, unit) => value =>
         typeof value === 'string' && Object.prototype.hasOwnProperty.call(report.artifacts, value) ?
         artifactLink(value) :
         typeof value !== 'number' ? String(value) :
         name === 'time'           ? dateText(value, 23) :
-        /(?<!_per)_s$/.test(name) ? scaled(value, 's') :
-        name.endsWith('_bytes')   ? scaled(value, 'bytes') :
+        unit && unit !== '/s' ? scaled(value, unit) :
                                     String(value);
     // What names the run is the least telling, so it goes last.
     const columns =
-        table.columns.map((name, column) => ({name, value: row => row[column], show: show(name)}))
+        table.columns.map((name, column) => ({name, value: row => row[column], show: show(name, table.units[column])}))
             .filter(
                 column =>
                     column.name !== 'attempt' && table.rows.some(row => !isNull(column.value(row))))
