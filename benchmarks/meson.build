@@ -28,12 +28,12 @@ if has_peers
   aligned = ['-falign-functions=64', cpp.get_supported_arguments('-falign-loops=64')]
   executable('cost', 'cost.cpp', 'json.cpp', 'recording.cpp', 'event_files.cpp', 'threads.cpp', 'decode.cpp', has_gpu_tests ? 'tracing.cpp' : [],
     cpp_args: [aligned, '-DSPDLOG_FMT_EXTERNAL'], dependencies: [runsheet_main_dep, peers, has_gpu_tests ? gpu_workloads : []], build_by_default: false)
-  foreach name : ['grid', 'micro_runsheet', 'rebuild_runsheet']
-    executable(name, name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
+  foreach name : ['grid', 'micro/micro_runsheet', 'builds/rebuild_runsheet']
+    executable(name.split('/')[-1], name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
   endforeach
-  executable('least_cli11', 'least_cli11.cpp', dependencies: cli11, build_by_default: false)
-  static_library('libraries', 'library_runsheet.cpp', 'library_prometheus.cpp', dependencies: [runsheet_dep, peers], build_by_default: false)
-  foreach name : ['micro_google', 'rebuild_google']
-    executable(name, name + '.cpp', cpp_args: aligned, dependencies: google_benchmark, build_by_default: false)
+  executable('least_cli11', 'builds/least_cli11.cpp', dependencies: cli11, build_by_default: false)
+  static_library('libraries', 'builds/library_runsheet.cpp', 'builds/library_prometheus.cpp', dependencies: [runsheet_dep, peers], build_by_default: false)
+  foreach name : ['micro/micro_google', 'builds/rebuild_google']
+    executable(name.split('/')[-1], name + '.cpp', cpp_args: aligned, dependencies: google_benchmark, build_by_default: false)
   endforeach
 endif

@@ -1,6 +1,6 @@
 // The twenty microbenchmarks of micro_runsheet.cpp, and an empty loop with the same barrier as
 // ours.
-#include "workloads.hpp"
+#include "../workloads.hpp"
 
 #include <benchmark/benchmark.h>
 

@@ -1,5 +1,5 @@
 // One benchmark with the 24-field record. Only the time to build it counts.
-#include "described_record.hpp"
+#include "../described_record.hpp"
 
 #include <runsheet/main.hpp>
 #include <runsheet/runsheet.hpp>

@@ -1,5 +1,5 @@
 // Twenty microbenchmarks, as micro_google.cpp has them.
-#include "workloads.hpp"
+#include "../workloads.hpp"
 
 #include <runsheet/main.hpp>
 #include <runsheet/runsheet.hpp>

@@ -1,5 +1,5 @@
 // rebuild_runsheet.cpp, for Google Benchmark.
-#include "record.hpp"
+#include "../record.hpp"
 
 #include <benchmark/benchmark.h>
 
