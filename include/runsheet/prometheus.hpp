@@ -21,6 +21,7 @@ struct series_heading {
     std::string_view name, labels, type, help;
 };
 
+/// Appends the lines of one scrape to a text.
 class prometheus_writer {
 public:
     explicit prometheus_writer(std::string& text) : out_{text} {}

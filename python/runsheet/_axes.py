@@ -22,6 +22,8 @@ def name_of(value: object) -> str | None:
 
 
 class Axis:
+    """One axis of a benchmark: its Python values, and the names that ids give them."""
+
     def __init__(self, benchmark: _core.Benchmark, name: str, given: Iterable[Any]) -> None:
         if isinstance(given, str) or not isinstance(given, Iterable):
             raise Refusal(f"the axis {name} takes a list of values, such as [{given!r}]")

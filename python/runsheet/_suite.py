@@ -54,6 +54,8 @@ class Benchmark:
 
 
 class Suite:
+    """A named set of benchmarks, which `main` runs with the harness's flags."""
+
     def __init__(self, name: str) -> None:
         self._core = _core.Suite(os.fsencode(name))
         self._flags: set[str] = set()

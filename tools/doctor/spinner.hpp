@@ -19,6 +19,7 @@ extern std::string_view const spin_ptx;
 
 namespace runsheet::detail::doctor {
 
+/// Launches kernels that spin for a known time, through the driver alone.
 /// Every failure is a `std::runtime_error`. What it makes lasts as long as the context.
 class spinner {
 public:

@@ -120,15 +120,15 @@ public:
     }
 
 private:
-    struct subjects {
+    /// The experiments that one note is about.
+    struct noted {
         std::size_t number;
         std::string first_id;
         std::size_t count = 0;
     };
 
     std::size_t note(std::string const& sentence, std::string const& id) {
-        subjects& about =
-            notes_.try_emplace(sentence, subjects{notes_.size() + 1, id}).first->second;
+        noted& about = notes_.try_emplace(sentence, noted{notes_.size() + 1, id}).first->second;
         ++about.count;
         return about.number;
     }
@@ -160,7 +160,7 @@ private:
     }
 
     row_printer rows_;
-    std::map<std::string, subjects> notes_;
+    std::map<std::string, noted> notes_;
     std::string problems_;
     std::map<status, std::size_t> counts_;
     std::size_t earlier_ = 0;

@@ -86,6 +86,7 @@ concept meant_as_schema = std::is_class_v<T>;
 template <class Schema>
 using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema>)>, mp::mp_list>;
 
+/// Tests whether a field stores the value at the end of these members.
 template <auto... Members>
 struct reached_by {
     template <class Field>

@@ -66,6 +66,8 @@ def as_model(given: object) -> Model:
 
 
 class PlacedModel:
+    """A model and its inputs on one device, ready for steps of training or inference."""
+
     def __init__(self, make: Callable[[], object], device: str, trains: bool) -> None:
         torch.manual_seed(0)
         self.given = as_model(make())

@@ -87,12 +87,12 @@ std::string clickhouse_type(std::string const& table_name, table_heading const& 
 
 void write_clickhouse_table(std::string const& folder, std::string const& name, table const& rows,
                             output& schema, output& alter) {
-    struct typed {
+    struct typed_column {
         std::size_t slot;
         std::string key;
         bool is_text;
     };
-    std::vector<typed> columns;
+    std::vector<typed_column> columns;
     std::string const table_name = clickhouse_name(name);
     schema << "CREATE TABLE IF NOT EXISTS `" << table_name << "` (";
     for (auto const& column : rows.columns()) {

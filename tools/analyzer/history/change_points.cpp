@@ -172,23 +172,24 @@ private:
     /// The cheapest way to cover the pieces with lines, where a slope costs what a cut does. A line
     /// starts at one of the last few pieces, or where the line before it did.
     void join_creeps() {
-        struct way {
+        struct cover {
             double cost;
             std::size_t first; ///< Of the pieces that its last line covers.
             piece line;
         };
-        std::vector<way> best;
+        std::vector<cover> best;
         for (std::size_t last = 0; last < pieces_.size(); ++last) {
-            auto const way_from = [&](std::size_t first, piece const& line) {
-                return way{(first == 0 ? 0 : best[first - 1].cost + penalty_) + loss(line), first,
-                           line};
+            auto const cover_from = [&](std::size_t first, piece const& line) {
+                return cover{(first == 0 ? 0 : best[first - 1].cost + penalty_) + loss(line), first,
+                             line};
             };
-            way cheapest = way_from(last, pieces_[last]);
+            cover cheapest = cover_from(last, pieces_[last]);
             for (std::size_t first = 0; first <= last; ++first) {
                 if (first + 8 < last && first != best.back().first) continue;
                 piece const line = fit(pieces_[first].begin, pieces_[last].end, true);
                 if (line.size() >= fewest_values)
-                    cheapest = std::ranges::min(cheapest, way_from(first, line), {}, &way::cost);
+                    cheapest =
+                        std::ranges::min(cheapest, cover_from(first, line), {}, &cover::cost);
             }
             best.push_back(cheapest);
         }

@@ -30,7 +30,7 @@ public:
         window_ = std::make_shared<shared_window>();
         // This also refuses a forked child, which must not wait for the lock below.
         if (!or_explain([](tracer& cupti) { cupti.load(); })) return;
-        auto& all = process_wide<forming>();
+        auto& all = process_wide<open_windows>();
         std::lock_guard const lock{all.mutex};
         std::erase_if(all.by_thread, [](auto const& entry) { return entry.second.expired(); });
         auto& joined = all.by_thread[std::this_thread::get_id()];
@@ -75,7 +75,8 @@ private:
         std::string failure;
     };
 
-    struct forming {
+    /// The window that each thread's probes share.
+    struct open_windows {
         static std::string shared_name() { return "CUPTI windows"; }
         std::mutex mutex;
         std::map<std::thread::id, std::weak_ptr<shared_window>> by_thread;

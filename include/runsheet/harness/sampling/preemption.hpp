@@ -25,18 +25,19 @@ public:
     }
 
 private:
-    struct moment {
+    /// What the thread has used so far.
+    struct thread_usage {
         std::chrono::nanoseconds running{};
         long blocks = 0;
     };
 
-    static moment now() {
+    static thread_usage now() {
         rusage used{};
         getrusage(RUSAGE_THREAD, &used);
         return {read_clock(CLOCK_THREAD_CPUTIME_ID), used.ru_nvcsw};
     }
 
-    moment began_, ended_;
+    thread_usage began_, ended_;
 };
 
 } // namespace runsheet::detail

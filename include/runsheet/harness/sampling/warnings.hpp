@@ -37,7 +37,7 @@ inline void warn_of_noise(sample_set& set) {
     }
 }
 
-/// The machine's moods go both ways, so only a trend that most rounds share is the body's.
+/// The machine's drift goes both ways, so only a trend that most rounds share is the body's.
 inline void warn_of_trend(sample_set& set) {
     std::vector<double> changes;
     for (auto const& times : set.times_by_round()) {
