@@ -4,6 +4,8 @@
 #include "support/support.hpp"
 
 #include <runsheet/format/json.hpp>
+#include <runsheet/measure/recording_probe.hpp>
+#include <runsheet/measure/timed_run.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -189,6 +191,21 @@ TEST_CASE("nothing is derived from a gauge that was never set") {
     pool::record<&Pool::used>(25);
     CHECK(runsheet::to_json(runsheet::add(unset, pool::since_last().value())) ==
           R"({"used":25,"calls":3,"free_share":0.75})");
+}
+
+TEST_CASE("a run that left a gauge unset does not hide the other's value") {
+    runsheet::recording_probe<Pool> probe;
+    auto const set =
+        runsheet::timed_run([] { runsheet::recorder<Pool>::record<&Pool::used>(25); }, probe);
+    auto const unset = runsheet::timed_run([] {}, probe);
+    auto const used = [](auto const& row) {
+        return json::parse(runsheet::to_json(row))["used"].text;
+    };
+    CHECK(used(unset) == "null");
+    CHECK(used(runsheet::add(set, unset)) == "25");
+    CHECK(used(runsheet::add(unset, set)) == "25");
+    CHECK(used(runsheet::subtract(set, unset)) == "25");
+    CHECK(used(runsheet::subtract(unset, set)) == "null");
 }
 
 namespace {

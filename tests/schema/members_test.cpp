@@ -128,9 +128,9 @@ TEST_CASE("arrays and labelled values give a value for each place") {
 
 TEST_CASE("a tally keeps a thousand labels, and counts the rest together") {
     runsheet::tally seen;
-    for (int i = 0; i < 5000; ++i) seen.add(std::to_string(i));
+    for (int i = 0; i < 1'000'000; ++i) seen.add(std::to_string(i));
     CHECK(seen.size() == 1001);
-    CHECK(seen["(other)"] == 4000);
+    CHECK(seen["(other)"] == 999'000);
 }
 
 TEST_CASE("labels that are written alike are one label") {

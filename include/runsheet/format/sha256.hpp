@@ -1,5 +1,7 @@
 #pragma once
 // SHA-256 (FIPS 180-4). Written out because the headers must work with no library to link.
+#include <runsheet/schema/if_used.hpp>
+
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -19,9 +21,11 @@ inline std::string to_hex(std::string_view raw) {
     return text;
 }
 
-class sha256 {
+/// A digest that grows as text is added.
+template <class = if_used>
+class basic_sha256 {
 public:
-    sha256& add(std::string_view text) {
+    basic_sha256& add(std::string_view text) {
         for (char const c : text) {
             auto& word = block_[size_ % 64 / 4];
             word = word << 8U | static_cast<unsigned char>(c);
@@ -32,7 +36,7 @@ public:
 
     /// The digest of what was added so far, as 64 hex digits.
     [[nodiscard]] std::string hex() const {
-        sha256 padded = *this;
+        basic_sha256 padded = *this;
         padded.add("\x80")
             .add(std::string((119 - size_ % 64) % 64, '\0'))
             .add(big_endian(size_ * 8));
@@ -89,7 +93,11 @@ private:
     std::array<std::uint32_t, 64> block_{};
     std::uint64_t size_ = 0;
 };
+using sha256 = basic_sha256<>;
 
-inline std::string short_digest(std::string_view text) { return sha256{}.add(text).short_hex(); }
+template <class IfUsed = if_used>
+inline std::string short_digest(std::string_view text) {
+    return basic_sha256<IfUsed>{}.add(text).short_hex();
+}
 
 } // namespace runsheet::detail

@@ -2,6 +2,7 @@
 // Holds measured values to the limits that their schema declares.
 #include <runsheet/format/json_value.hpp>
 #include <runsheet/schema/columns.hpp>
+#include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 namespace runsheet::detail {
 
 /// A sentence with the key and both values, if a sample of that many iterations is past a limit.
+template <class = if_used>
 inline std::optional<std::string> breach_of(column const& key, double sample,
                                             std::uint64_t iterations) {
     bool const counts = key.combines_as == kind::counter;

@@ -36,8 +36,9 @@ struct reading {
 
 // Not inlined: a schema has many fields but few types, and none of this is timed.
 template <class T>
-[[gnu::noinline]] void append_reading(std::vector<reading>& out, std::string_view key,
-                                      T const& value, sample_info const& info) {
+[[gnu::noinline, gnu::cold]] void append_reading(std::vector<reading>& out, std::string_view key,
+                                                 T const& value, sample_info& info) {
+    explain_if_null(info.missing, key, value, unset_by_body);
     reading& added = out.emplace_back();
     if (!info.missing.contains(key)) added.value = to_stored(value);
 }
@@ -45,9 +46,10 @@ template <class T>
 template <class Field>
 using is_percentile = std::bool_constant<Field::shows == figure::percentile>;
 
-/// Appends one reading for each key.
+/// Appends one reading for each key. A null that has no reason yet is taken for the body's.
 template <schema Schema>
-void append_readings(std::vector<reading>& out, Schema const& row, sample_info const& info) {
+[[gnu::cold]] void append_readings(std::vector<reading>& out, Schema const& row,
+                                   sample_info& info) {
     [[maybe_unused]] std::size_t const first = out.size();
     for_each_key(row, [&](std::string_view key, auto const& value) {
         append_reading(out, key, value, info);

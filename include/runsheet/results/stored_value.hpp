@@ -60,7 +60,7 @@ inline std::optional<double> number_of(stored_value const& value) {
 
 /// NaN and infinity are null, a time point is its seconds since the epoch, and an enum its name.
 template <class T>
-stored_value to_stored([[maybe_unused]] T const& value) {
+[[gnu::cold]] stored_value to_stored([[maybe_unused]] T const& value) {
     if constexpr (quantity<T>) {
         std::array<char, number_room> digits{};
         char* const end = write_number(digits.data(), value);

@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/if_used.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -23,7 +24,8 @@ constexpr bool is_null(Schema const& row) {
     }
 }
 
-[[noreturn]] inline void throw_out_of_range(std::string_view verb, std::string_view key) {
+template <class = if_used>
+[[noreturn]] void throw_out_of_range(std::string_view verb, std::string_view key) {
     throw std::range_error{"cannot " + std::string{verb} + " " + std::string{key} +
                            ": the result does not fit the member's type"};
 }

@@ -16,6 +16,21 @@ namespace detail {
 inline constexpr std::string_view unset_by_body = "the body gave it no value";
 inline constexpr std::string_view never_recorded = "nothing was recorded for it";
 
+/// Why each null key is null.
+using null_reasons = std::map<std::string, std::string, std::less<>>;
+
+/// A key that has a reason already keeps it.
+template <class T>
+void explain_if_null([[maybe_unused]] null_reasons& reasons, [[maybe_unused]] std::string_view key,
+                     [[maybe_unused]] T const& value, [[maybe_unused]] std::string_view reason) {
+    if constexpr (std::same_as<T, std::nullopt_t>) {
+        reasons.emplace(key, reason);
+    } else if constexpr (quantity<T>) {
+        if (!is_finite(detail::to_number(value)))
+            reasons.emplace(key, "the value was NaN or infinite");
+    }
+}
+
 } // namespace detail
 
 /// What is known of a timed run besides its numbers. A probe's `collect` may read and add to it.
@@ -34,15 +49,9 @@ struct sample_info {
     /// Gives `reason` to each null key of `row` that has none yet.
     template <schema Schema>
     void explain_nulls(Schema const& row, std::string_view reason) {
-        detail::for_each_key(row,
-                             [&]<class T>(std::string_view key, [[maybe_unused]] T const& value) {
-                                 if constexpr (std::same_as<T, std::nullopt_t>) {
-                                     missing.emplace(key, reason);
-                                 } else if constexpr (detail::quantity<T>) {
-                                     if (!detail::is_finite(detail::to_number(value)))
-                                         missing.emplace(key, "the value was NaN or infinite");
-                                 }
-                             });
+        detail::for_each_key(row, [&](std::string_view key, auto const& value) {
+            detail::explain_if_null(missing, key, value, reason);
+        });
     }
 
     /// Adds a warning, unless it is there already.

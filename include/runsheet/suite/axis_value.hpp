@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
@@ -63,8 +64,10 @@ template <axis_type T>
     } else if constexpr (duration<T>) {
         auto const time = std::chrono::round<std::chrono::nanoseconds>(value);
         return {duration_text(time), to_stored(time)};
+    } else if constexpr (std::signed_integral<T> && !std::same_as<T, long long>) {
+        return to_axis_value<long long>(value); // Which `--axis` needs compiled anyway.
     } else {
-        stored_value const typed = to_stored(value);
+        stored_value typed = to_stored(value);
         if constexpr (std::floating_point<T>) {
             if (is_null(typed))
                 return to_axis_value(is_nan(value) ? "nan" : value < 0 ? "-inf" : "inf");
@@ -72,7 +75,7 @@ template <axis_type T>
             if (typed.text.find("e+") != std::string::npos && std::abs(value) < 1e15)
                 return to_axis_value(static_cast<long long>(value));
         }
-        return {typed.text, typed};
+        return {typed.text, std::move(typed)};
     }
 }
 

@@ -93,8 +93,7 @@ public:
     [[nodiscard]] std::span<column const> keys() const override {
         return columns<metrics_of<Body>>;
     }
-    void collect(std::vector<reading>& out, sample_info& info) override {
-        info.explain_nulls(metrics_, unset_by_body);
+    [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) override {
         append_readings(out, metrics_, info);
     }
 

@@ -127,7 +127,6 @@ public:
     }
 
     /// Runs untimed after each sample that did not throw.
-    template <class = detail::if_used>
     void after_each_sample(std::function<void()> tear_down) {
         require_first("after_each_sample", asked_->tear_down != nullptr);
         asked_->tear_down = std::move(tear_down);
@@ -163,7 +162,6 @@ public:
     void report(Schema const& row) {
         if constexpr (schema<Schema>) {
             for (auto const& key : detail::columns<Schema>) asked_->reported_keys.push_back(key);
-            asked_->reported_info.explain_nulls(row, detail::unset_by_body);
             detail::append_readings(asked_->reported, row, asked_->reported_info);
         } else {
             detail::report_if_mistake<detail::not_described<Schema>>();

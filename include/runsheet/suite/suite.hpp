@@ -42,6 +42,14 @@ struct suite_definition {
     void (*exit_child)(int) = std::exit; ///< A language runtime may have its own way to end.
 };
 
+template <class = if_used>
+[[gnu::cold]] benchmark_definition& add_benchmark(suite_definition& to, std::string name,
+                                                  std::function<void(state&)> function,
+                                                  build_info const& build) {
+    to.benchmarks.push_back({std::move(name), std::move(function), build});
+    return to.benchmarks.back();
+}
+
 /// What each `registration` will add to the suite.
 struct registrations {
     static std::string shared_name() { return "registrations"; }
@@ -59,8 +67,8 @@ public:
     template <std::invocable<state&> Function>
     benchmark_handle add(std::string name, Function function) {
         constexpr auto build = detail::build_of<Function>();
-        definition_.benchmarks.push_back({std::move(name), std::move(function), build});
-        return benchmark_handle{definition_.benchmarks.back()};
+        return benchmark_handle{
+            detail::add_benchmark(definition_, std::move(name), std::move(function), build)};
     }
 
     /// Adds a generic benchmark, with axes that `runsheet::types` makes. `function` takes a

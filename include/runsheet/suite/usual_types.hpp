@@ -2,10 +2,12 @@
 // The harness's templates for the usual types of axes and members. The `runsheet-main` library
 // holds them, which saves each benchmark file a fifth of its compile time.
 #include <runsheet/results/reading.hpp>
-#include <runsheet/suite/axis.hpp>
+#include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/suite/suite.hpp>
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -23,9 +25,13 @@
     RUNSHEET_EXTERN template T read_axis<T>(std::vector<coordinate> const&, std::string_view)
 #define RUNSHEET_MEMBER(T)                                                                         \
     RUNSHEET_EXTERN template void append_reading<T>(std::vector<reading>&, std::string_view,       \
-                                                    T const&, sample_info const&)
+                                                    T const&, sample_info&)
 
 namespace runsheet::detail {
+
+RUNSHEET_EXTERN template benchmark_definition&
+add_benchmark<>(suite_definition&, std::string, std::function<void(state&)>, build_info const&);
+RUNSHEET_EXTERN template void throw_out_of_range<>(std::string_view, std::string_view);
 
 RUNSHEET_AXIS_OF(int);
 RUNSHEET_AXIS_OF(double);

@@ -26,7 +26,8 @@ public:
     template <schema Measurement>
     void finish(Measurement const& measured, outcome& result) const {
         std::vector<reading> readings;
-        append_readings(readings, measured, measured.info);
+        sample_info info = measured.info;
+        append_readings(readings, measured, info);
         sample_set const set = single_sample(columns<Measurement>, readings, measured.info);
         result.name(attempt_, suite_, name_, suite_ + '/' + name_);
         result.line.context = describe_context({}, result.gpus, /*isolated=*/true, flags);

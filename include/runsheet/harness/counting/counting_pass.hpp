@@ -27,7 +27,8 @@ sample_set counted_set(pass which, std::vector<Schema> const& rows, std::uint64_
         set.add_key(key, which, set.keys.empty() ? origin::probe : origin::probe_detail);
     for (auto const& row : rows) {
         std::vector<reading> readings;
-        append_readings(readings, row, {});
+        sample_info unused;
+        append_readings(readings, row, unused);
         for (std::size_t i = 0; i < readings.size(); ++i) {
             if (is_null(readings[i].value)) set.keys[i].why_missing = why_null;
             set.keys[i].add(readings[i]);

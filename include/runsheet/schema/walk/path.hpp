@@ -1,7 +1,5 @@
 #pragma once
 // The steps that lead from a schema down to one stored value.
-#include <boost/mp11/algorithm.hpp>
-#include <boost/mp11/bind.hpp>
 #include <boost/mp11/list.hpp>
 #include <cstddef>
 #include <memory>
@@ -40,9 +38,7 @@ struct into_base {
 };
 
 template <class Inner, class Tag>
-struct into_wrapped : into_base<Inner> {
-    using tag = Tag;
-};
+struct into_wrapped : into_base<Inner> {};
 
 /// `Index` is `std::size_t` or an array's enum. The element's name stands in the key from `From`
 /// to `To`, after an underscore unless it is the start.
@@ -74,16 +70,6 @@ struct into_optional {
         return *outer; // NOLINT(bugprone-unchecked-optional-access): every caller checks
     }
 };
-
-template <class Step>
-struct is_member_step : std::false_type {};
-template <auto Member>
-struct is_member_step<into_member<Member>> : std::true_type {};
-template <auto Function>
-struct is_member_step<into_result<Function>> : std::true_type {};
-
-template <class Step>
-using tag_of = typename Step::tag;
 
 template <class Step>
 using index_of = typename Step::index_type;
@@ -156,25 +142,42 @@ struct path<Step, Rest...> {
     }
 };
 
-/// The steps of a path by their sort, outermost first.
+/// The steps of a path by their sort, outermost first. Each case builds on the rest of the path,
+/// which the compiler has often met before.
 template <class Path>
 struct sorted_steps {
-    using all = boost::mp11::mp_rename<Path, boost::mp11::mp_list>;
-    template <template <class...> class Part>
-    using having = boost::mp11::mp_copy_if_q<
-        all, boost::mp11::mp_bind_front<boost::mp11::mp_valid_q, boost::mp11::mp_quote<Part>>>;
-
-    using members = boost::mp11::mp_copy_if<all, is_member_step>;
-    using tags = boost::mp11::mp_transform<tag_of, having<tag_of>>;
-    using elements = having<index_of>;
-};
-
-// Most paths are of this form, and it saves them three searches.
-template <auto... Members>
-struct sorted_steps<path<into_member<Members>...>> {
-    using members = boost::mp11::mp_list<into_member<Members>...>;
+    using members = boost::mp11::mp_list<>;
     using tags = boost::mp11::mp_list<>;
     using elements = boost::mp11::mp_list<>;
+    static constexpr bool ends_optional = false;
+};
+
+template <class Step, class... Rest>
+struct sorted_steps<path<Step, Rest...>> : sorted_steps<path<Rest...>> {};
+
+template <template <auto> class Into, auto Member, class... Rest>
+struct sorted_steps<path<Into<Member>, Rest...>> : sorted_steps<path<Rest...>> {
+    using members =
+        boost::mp11::mp_push_front<typename sorted_steps<path<Rest...>>::members, Into<Member>>;
+};
+
+template <class Inner, class Tag, class... Rest>
+struct sorted_steps<path<into_wrapped<Inner, Tag>, Rest...>> : sorted_steps<path<Rest...>> {
+    using tags = boost::mp11::mp_push_front<typename sorted_steps<path<Rest...>>::tags, Tag>;
+};
+
+template <std::size_t Position, class Index, std::size_t From, std::size_t To, class... Rest>
+struct sorted_steps<path<into_element<Position, Index, From, To>, Rest...>>
+    : sorted_steps<path<Rest...>> {
+    using elements = boost::mp11::mp_push_front<typename sorted_steps<path<Rest...>>::elements,
+                                                into_element<Position, Index, From, To>>;
+};
+
+template <class... Rest>
+struct sorted_steps<path<into_optional, Rest...>> : sorted_steps<path<Rest...>> {
+    static constexpr bool ends_optional =
+        boost::mp11::mp_empty<typename sorted_steps<path<Rest...>>::members>::value ||
+        sorted_steps<path<Rest...>>::ends_optional;
 };
 
 /// The described members on a path.
@@ -191,11 +194,6 @@ using elements_on = typename sorted_steps<Path>::elements;
 
 /// Whether the innermost member is itself optional, and not just a part of an optional schema.
 template <class Path>
-constexpr bool optional_itself = [] {
-    namespace mp = boost::mp11;
-    using inside_out = mp::mp_reverse<mp::mp_rename<Path, mp::mp_list>>;
-    return mp::mp_find<inside_out, into_optional>::value <
-           mp::mp_find_if<inside_out, is_member_step>::value;
-}();
+constexpr bool optional_itself = sorted_steps<Path>::ends_optional;
 
 } // namespace runsheet::detail
