@@ -87,6 +87,10 @@ private:
             described.limits.rounding = std::numeric_limits<double>::epsilon();
         for (auto const name : member.attr("traits"))
             described.traits = described.traits | named<trait>(name);
+        if (!traits_suit(described.traits, described.type, described.combines_as))
+            throw py::value_error{"a trait of " + key +
+                                  " does not suit its type; a device's time or a mark is one "
+                                  "number or bool, and a condition is a Gauge"};
         if (described.combines_as == kind::counter)
             described.per_iteration_key = kept_text(per_iteration_name(key));
         if (member.attr("is_rate").cast<bool>()) {
@@ -117,7 +121,8 @@ private:
         auto const row = std::make_unique<Spread>();
         for (auto const value : values.is_none() ? py::list{} : py::list{values})
             row->x.observe(value.cast<double>());
-        append_readings(out, *row, {});
+        sample_info unused;
+        append_readings(out, *row, unused);
     }
 
     static stored_value stored(py::handle value) {

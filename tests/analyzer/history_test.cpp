@@ -182,3 +182,32 @@ TEST_CASE_FIXTURE(nights, "a creep that the machine took too is unsure") {
     CHECK(found.column("shape") == strings{"creep"});
     CHECK(found.column("verdict") == strings{"unsure"});
 }
+
+TEST_CASE_FIXTURE(nights, "a step says which conditions changed with it") {
+    for (int n = 0; n < 20; ++n) {
+        lines.push_back(night(n, n < 10 ? 1 : 1.2)
+                            .with("mhz", n < 10 ? "1500,1500,1500" : "1250,1250,1250", "null",
+                                  "integer", "gauge")
+                            .declaring("describes_conditions")
+                            .with("hot", n < 10 ? "false,false,false" : "false,true,false", "null",
+                                  "boolean", "gauge")
+                            .declaring("marks_disturbed"));
+    }
+    CHECK(history().column("note") ==
+          strings{"after c9; mhz differs: 1500 against 1250; hot is now set"});
+}
+
+TEST_CASE_FIXTURE(nights, "a device's time is one series, which must not vanish") {
+    auto const from_the_tenth = [&](char const* samples) {
+        lines.clear();
+        for (int n = 0; n < 20; ++n)
+            lines.push_back(
+                night(n, 1).with("cycles", n < 10 ? "50,50,50" : samples).declaring("device_time"));
+        return history();
+    };
+    auto const idle = from_the_tenth("0,0,0");
+    CHECK(idle.column("verdict") == strings{"newly_failing"});
+    CHECK(idle.err == containing("in 2 series"));
+    CHECK(idle.err != containing("Not judged"));
+    CHECK(from_the_tenth("null,null,null").err == containing("Not judged: 10 figures"));
+}

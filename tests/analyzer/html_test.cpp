@@ -320,3 +320,17 @@ TEST_CASE_FIXTURE(reader,
           R"(["f","m.py:3 in f","1","2 s","<b>print","m.py:5 in f","1","other","2 s"])");
     CHECK(found[1].text == R"(["aten::mm","aten::add"])");
 }
+
+TEST_CASE_FIXTURE(reader, "an event's times and sizes are shown in their units") {
+    save(
+        "t.jsonl",
+        {R"({"runsheet":1,"table":"t","wait_s":0.002,"sent_bytes":2048,"rows_per_s":1500,"n":7})"});
+    REQUIRE(runsheet({"html", "t.jsonl"}).status == 0);
+    CHECK(in_browser("return texts('#events-0 td')").text == R"(["2 ms","2 KiB","1500","7"])");
+}
+
+TEST_CASE_FIXTURE(reader, "a key that only a few samples have gets its column") {
+    save("rare.jsonl", {line{"a", {1, 1, 1}}.with("retries", "0,0,7", "null", "integer", "gauge")});
+    REQUIRE(runsheet({"html", "rare.jsonl"}).status == 0);
+    CHECK(in_browser("return texts('#results td')").text == containing("0, up to 7"));
+}

@@ -195,3 +195,15 @@ TEST_CASE_FIXTURE(analyst, "linked folders are read, and a circle of them once")
     std::filesystem::create_directory_symlink("../output", folder / "elsewhere/back");
     CHECK(ask({"sheet", "output"}).column("id") == strings{"s/a", "s/b"});
 }
+
+TEST_CASE_FIXTURE(analyst, "the short table shows what only a few samples have") {
+    std::string const file =
+        save("rare.jsonl", {line{"a", {1, 1, 1}}
+                                .with("hot", "false,true,false", "null", "boolean", "gauge")
+                                .with("retries", "0,0,7", "null", "integer", "gauge")
+                                .with("never", "0,0,0", "null", "integer", "gauge")});
+    std::string const shown = runsheet({"sheet", file}).out;
+    CHECK(shown == containing("max_hot"));
+    CHECK(shown == containing("max_retries"));
+    CHECK(shown != containing("never"));
+}

@@ -268,56 +268,106 @@ TEST_CASE_FIXTURE(gate, "what makes two runs incomparable is named") {
     CHECK(compare({cached("0")}, {cached("3")}).err ==
           containing("cold and warm: hits is 0 only in the old"));
     CHECK(compare({with_gauge("gpu_sm_clock_mhz", "1980")}, {with_gauge("gpu_sm_clock_mhz", "990")})
-              .err == containing("gpu_sm_clock_mhz was over 2% lower"));
+              .err == containing("gpu_sm_clock_mhz differs, as in s/a: 1980 against 990"));
 }
 
-TEST_CASE_FIXTURE(gate, "a key of one's own can describe the conditions, or mark a disturbance") {
+TEST_CASE_FIXTURE(gate, "a key of one's own can describe the conditions") {
     auto const volts = [](char const* value) {
         return with_gauge("volts", value).declaring("describes_conditions");
     };
-    line const plain{"a", around(1)};
-    CHECK(compare({volts("100")}, {volts("103")}).err == containing("volts was over 2% higher"));
-    CHECK(compare({volts("100")}, {volts("101")}).err != containing("warning"));
+    CHECK(compare({volts("100")}, {volts("103")}).err ==
+          containing("volts differs, as in s/a: 100 against 103"));
     CHECK(compare({volts("100")}, {with_gauge("volts", "90").declaring()}).err ==
-          containing("volts was over 2% lower"));
-    CHECK(compare({volts("100")}, {plain}).err == containing("only the old side has volts"));
+          containing("100 against 90"));
+    for (line const& other : {volts("101"), volts("null"), line{"a", around(1)}})
+        CHECK(compare({volts("100")}, {other}).err != containing("warning"));
 
-    auto const mode = [](std::string const& text) {
-        return line{"a", around(1)}
-            .with("mode", eleven('"' + text + '"'), "null", "text", "gauge")
+    auto const mode = [](char const* samples, char const* type = "text") {
+        return line{"a", {1, 1}}
+            .with("mode", samples, "null", type, "gauge")
             .declaring("describes_conditions");
     };
-    CHECK(compare({mode("eco")}, {mode("turbo")}).err ==
-          containing(R"(mode differs: "eco" against "turbo")"));
-    CHECK(compare({mode("eco")}, {mode("eco")}).err != containing("mode"));
+    CHECK(compare({mode(R"("eco","eco")")}, {mode(R"("eco","turbo")")}).err ==
+          containing(R"(: "eco" against "eco", "turbo")"));
+    CHECK(compare({mode(R"("eco","eco")")}, {mode(R"(null,"eco")")}).err != containing("differs"));
+    CHECK(compare({mode("true,true", "boolean")}, {mode("false,false", "boolean")}).err ==
+          containing(": true against false"));
+}
 
-    // The other side took no such pass at all.
-    line traced = plain;
-    traced.with("volts", "1,1", "null", "integer", "gauge", "lower", "traced")
-        .declaring("describes_conditions");
-    CHECK(compare({plain}, {traced}).err != containing("warning"));
+TEST_CASE_FIXTURE(gate, "a probe that changes the conditions must be on both sides") {
+    auto const flushed = [](char const* size) {
+        return with_gauge("flushed", size).declaring("changes_conditions");
+    };
+    for (line const& other : {flushed("null"), line{"a", around(1)}})
+        CHECK(compare({flushed("64")}, {other}).err == containing("only the old side has flushed"));
+    CHECK(compare({flushed("64")}, {flushed("32")}).err != containing("warning"));
+}
 
+TEST_CASE_FIXTURE(gate, "a mark of a disturbance is warned of, and fails nothing") {
     auto const resets = [](char const* count) {
         return line{"a", around(1)}.with("resets", eleven(count)).declaring("marks_disturbed");
     };
-    auto const said = compare({resets("1")}, {resets("0")});
-    CHECK(said.err == containing("warning: resets was set during some old samples"));
-    CHECK(said.err != containing("new samples"));
+    auto const said = compare({resets("0")}, {resets("10")});
+    CHECK(said.status == 0);
+    CHECK(said.err == containing("warning: resets was set during some new samples"));
+    CHECK(said.err != containing("old samples"));
     CHECK(said.err != containing("per_iter_resets was"));
 }
 
 TEST_CASE_FIXTURE(gate, "a device's time is compared unasked, and must not vanish") {
-    auto const on_device = [](char const* time, char const* trait = "device_time") {
-        return line{"a", around(1)}.with("npu", eleven(time), "null", "real").declaring(trait);
+    for (char const* const type : {"real", "integer"}) {
+        auto const on_device = [&](char const* time, char const* trait = "device_time") {
+            return line{"a", around(1)}.with("npu", eleven(time), "null", type).declaring(trait);
+        };
+        auto const verdict = [&](line const& before, line const& after) {
+            return compare({before}, {after}).with("key", "per_iter_npu")["verdict"].text;
+        };
+        CHECK(verdict(on_device("1000"), on_device("3000")) == "regression");
+        CHECK(verdict(on_device("1000"), on_device("1010")) == "unchanged");
+        CHECK(verdict(on_device("1000", ""), on_device("0")) == "newly_failing");
+        CHECK(verdict(on_device("1000"), on_device("0")) == "newly_failing");
+        CHECK(compare({on_device("0")}, {on_device("0")}).out != containing("npu"));
+        CHECK(compare({on_device("1000")}, {on_device("3000")}, {"--ignore-key", "npu"}).status ==
+              0);
+    }
+}
+
+TEST_CASE_FIXTURE(gate, "a slower host does not explain a slower device") {
+    auto const side = [](char const* time, double reference) {
+        std::string text = on_machine(1, reference)
+                               .with("npu_s", eleven(time), "null", "real")
+                               .declaring("device_time");
+        return text.replace(text.rfind(R"("unit":null)"), 11, R"("unit":"s")");
     };
-    auto const verdict = [&](line const& before, line const& after) {
-        return compare({before}, {after}).with("key", "per_iter_npu")["verdict"].text;
+    CHECK(compare({side("1.0", 1)}, {side("1.1", 1.2)})
+              .with("key", "per_iter_npu_s")["verdict"]
+              .text == "regression");
+}
+
+TEST_CASE_FIXTURE(gate, "a key named first_x does not hide the first call of x") {
+    auto const side = [](char const* first_call) {
+        return line{"a", around(1)}
+            .with("token_s", eleven("0"), first_call, "real")
+            .declaring()
+            .with("first_token_s", eleven("5"), "5", "real", "gauge")
+            .declaring()
+            .with("misses", eleven("0"), first_call)
+            .declaring()
+            .with("first_misses", eleven("5"), "5", "integer", "gauge")
+            .declaring();
     };
-    CHECK(verdict(on_device("1.5"), on_device("3.5")) == "regression");
-    CHECK(verdict(on_device("1.5"), on_device("3.5", "")) == "regression");
-    CHECK(verdict(on_device("1.5"), on_device("0")) == "newly_failing");
-    CHECK(compare({on_device("0")}, {on_device("0")}).out != containing("npu"));
-    CHECK(compare({on_device("1.5", "")}, {on_device("3.5", "")}).status == 0);
+    auto const said = compare({side("1")}, {side("9")}, {"--key", "token_s,first_token_s"});
+    CHECK(said.with("key", "first(token_s)")["verdict"].text == "regression");
+    CHECK(said.with("key", "first_token_s")["verdict"].text == "unchanged");
+    CHECK(compare({side("1")}, {side("9")}).with("key", "first(misses)")["new"].text == "9");
+    CHECK(compare({side("1")}, {side("9")}, {"--key", "first(misses)"}).status == 1);
+}
+
+TEST_CASE_FIXTURE(gate, "a key that 0.1.0 lacked has no trait in its files") {
+    auto const side = [](char const* count) {
+        return line{"a", {1}}.with("torch_graph_breaks", "0", count);
+    };
+    CHECK(compare({side("1")}, {side("2")}).status == 0);
 }
 
 TEST_CASE_FIXTURE(gate, "a key that is only spelt like a built-in one means nothing") {

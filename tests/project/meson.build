@@ -14,7 +14,7 @@ foreach name : [
   'not_described', 'probe_undescribed', 'reserved_event_key', 'same_key', 'same_key_in_base', 'same_per_iteration_key',
   'two_probes_one_key', 'undescribed_base', 'undescribed_enum', 'undescribed_struct',
   'unsupported_type', 'unusable_name', 'limit_on_text', 'falling_percentiles', 'undescribed_index', 'atomic_in_recorder',
-  'record_without_index', 'read_string_view', 'same_prometheus_name', 'prometheus_name_of_a_sum', 'labelled_gauge', 'limit_in_other_unit',
+  'record_without_index', 'read_string_view', 'same_prometheus_name', 'prometheus_name_of_a_sum', 'labelled_gauge', 'summed_condition', 'limit_in_other_unit',
   'timed_by_a_gauge', 'types_with_too_few_names', 'body_for_each_thread', 'check_gives_a_number',
 ]
   test('compile_fail/' + name, find_program('one_error.sh'),

@@ -142,3 +142,15 @@ def test_a_mistake_names_its_member():
         once(print, schema=dict)
     with pytest.raises(ValueError, match="nothing can be passed for `x`"):
         once(lambda x: x)
+
+
+def test_a_condition_that_would_be_summed_is_refused():
+    @dataclass
+    class Clock:
+        mhz: Annotated[int, runsheet.Traits("describes_conditions")]
+
+    def read(m: Clock):
+        m.mhz = 1500
+
+    with pytest.raises(ValueError, match="a trait of mhz does not suit its type"):
+        once(read)

@@ -16,7 +16,7 @@ analyzer_sources = files(
   'importers/google.cpp', 'importers/nvbench.cpp', 'importers/runsheet.cpp', 'importers/xla.cpp',
   'output/print_answer.cpp',
   'sheet/sheet.cpp', 'sheet/sheet_row.cpp',
-  'verdict/causes.cpp', 'verdict/evidence.cpp', 'verdict/judge.cpp', 'verdict/level.cpp',
+  'verdict/causes.cpp', 'verdict/conditions.cpp', 'verdict/evidence.cpp', 'verdict/judge.cpp', 'verdict/level.cpp',
   'compare/compare.cpp', 'compare/counts.cpp', 'compare/coverage.cpp', 'compare/differences.cpp', 'compare/gate.cpp',
   'compare/keys.cpp', 'compare/pairing.cpp', 'compare/sides.cpp', 'compare/timings.cpp',
   'ab/ab.cpp',

@@ -31,7 +31,7 @@ struct ColdL2 {
 BOOST_DESCRIBE_STRUCT(ColdL2, (), (l2_flushed))
 
 template <>
-inline constexpr trait schema_traits<ColdL2> = trait::describes_conditions;
+inline constexpr trait schema_traits<ColdL2> = trait::changes_conditions;
 
 namespace detail {
 
@@ -41,7 +41,8 @@ struct TracedConditions {
 };
 BOOST_DESCRIBE_STRUCT(TracedConditions, (), (conditions))
 
-/// Null where no GPU is in use, and all but the name where there is no NVML.
+/// The GPUs of a result's context. Null where none is in use, and all but the name where there is
+/// no NVML.
 struct GpuContext {
     std::optional<std::string> gpu{};
     std::optional<std::string> gpu_driver{};

@@ -39,6 +39,16 @@ struct column {
     }
 };
 
+/// False where a trait would do nothing, or a condition would be divided by the iterations.
+constexpr bool traits_suit(trait traits, value_class type, kind combines_as) {
+    bool const needs_number = has(traits, trait::device_time) ||
+                              has(traits, trait::marks_disturbed) ||
+                              has(traits, trait::marks_incomplete);
+    if (needs_number && (type == value_class::text || type == value_class::tally)) return false;
+    return !has(traits, trait::describes_conditions) ||
+           (combines_as != kind::counter && combines_as != kind::tally);
+}
+
 template <class T>
 constexpr double largest_of() {
     if constexpr (quantity<T>) {
@@ -73,6 +83,8 @@ constexpr value_class class_of() {
 template <class Field>
 constexpr column column_of() {
     using value = typename Field::value_type;
+    if constexpr (!traits_suit(Field::traits, class_of<value>(), Field::kind))
+        report_if_mistake<unsuited_trait<members_on<typename Field::path_type>>>();
     column described{
         Field::key,
         is_counter<Field>::value ? per_iteration_key<Field>.view() : std::string_view{},

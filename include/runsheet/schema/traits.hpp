@@ -34,11 +34,14 @@ enum class trait : std::uint16_t {
     /// Where this is true or above 0, something disturbed the sample. A comparison warns of it.
     marks_disturbed = 512,
     /// It says what state the machine was in. A comparison warns where its sides differ in it.
-    describes_conditions = 1024
+    describes_conditions = 1024,
+    /// Its probe acts on the machine, as by flushing a cache. A comparison warns where only one
+    /// side has a value for it.
+    changes_conditions = 2048
 };
 BOOST_DESCRIBE_ENUM(trait, depends_on_machine, repeats_exactly, first_call_varies, marks_incomplete,
                     no_better_direction, zero_is_worst, repeats_closely, device_time, sums_kernels,
-                    marks_disturbed, describes_conditions)
+                    marks_disturbed, describes_conditions, changes_conditions)
 
 constexpr trait operator|(trait one, trait other) {
     return static_cast<trait>(static_cast<unsigned>(one) | static_cast<unsigned>(other));

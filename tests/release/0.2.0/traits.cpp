@@ -38,7 +38,8 @@ inline constexpr runsheet::trait runsheet::member_traits<&Plan::loads> =
 
 static_assert((runsheet::trait::repeats_closely | runsheet::trait::device_time |
                runsheet::trait::sums_kernels | runsheet::trait::marks_disturbed |
-               runsheet::trait::describes_conditions) != runsheet::trait::none);
+               runsheet::trait::describes_conditions | runsheet::trait::changes_conditions) !=
+              runsheet::trait::none);
 
 template <>
 inline constexpr runsheet::trait runsheet::member_traits<&Plan::graphs> =

@@ -57,7 +57,7 @@ std::optional<finding> compare_exactly(std::vector<double> const& before,
 finding compare_varying(result_list const& before, result_list const& after, metric const& key,
                         finding row) {
     row.outcome = verdict::unsure;
-    row.follows_cpu_speed = key.pass == "untraced";
+    row.follows_cpu_speed = key.is_untraced();
     auto [older, newer] = levels_over(before, after, key.key);
     for (level* const side : {&older, &newer}) {
         side->middles = std::exchange(side->means, {});
@@ -184,7 +184,7 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
     if (has(key.traits, trait::first_call_varies) ||
         !(repeats || (is_steady(older) && is_steady(newer))))
         return found;
-    row.key = "first_" + key.key;
+    row.key = first_call_name(key.key, {before.back(), after.back()});
     auto const first = compare_exactly(older.first, newer.first, row);
     bool const is_said = first && exact && exact->old_value == first->old_value &&
                          exact->new_value == first->new_value && !is_ignored(exact->key, options) &&

@@ -1,30 +1,15 @@
 #include "compare/differences.hpp"
 
-#include "verdict/level.hpp"
+#include "verdict/conditions.hpp"
 
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <string_view>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
 namespace {
-
-trait traits_on_either_side(metric const& key, result const& other) {
-    metric const* const same = other.find(key.key);
-    return same != nullptr ? key.traits | same->traits : key.traits;
-}
-
-void add_disturbances(std::set<std::string>& warnings, result const& of, result const& other,
-                      std::string const& side) {
-    for (auto const& key : of.metrics) {
-        if (has(traits_on_either_side(key, other), trait::marks_disturbed) && key.summary().max > 0)
-            warnings.insert("warning: " + total_behind(of, key).key + " was set during some " +
-                            side + " samples");
-    }
-}
 
 void add_variables(std::set<std::string>& warnings, result const& before, result const& after) {
     if (!before.environment || !after.environment) return;
@@ -61,43 +46,37 @@ void add_caches(std::set<std::string>& warnings, result const& before, result co
             first_few(changes, 2));
 }
 
-/// A pass that only one side has was asked for there, and changes nothing in the others.
-void add_lone_conditions(std::set<std::string>& warnings, result const& of, result const& other,
-                         std::string const& side) {
-    if (of.how != other.how) return;
-    for (auto const& key : of.metrics) {
-        if (has(key.traits, trait::describes_conditions) && other.find(key.key) == nullptr &&
-            std::ranges::count(other.metrics, key.pass, &metric::pass) != 0)
-            warnings.insert("warning: only the " + side + " side has " + total_behind(of, key).key +
-                            ", so the two may have run under different conditions");
+/// With no `other`, what only this side did is not told.
+void add_one_side(std::set<std::string>& warnings, conditions const& own, conditions const* other,
+                  std::string const& side) {
+    for (auto const& key : own.disturbances)
+        warnings.insert("warning: " + key + " was set during some " + side + " samples");
+    for (auto const& key : own.interventions) {
+        if (other != nullptr && !other->interventions.contains(key))
+            warnings.insert("warning: only the " + side + " side has " + key +
+                            ", so the two ran under different conditions");
     }
 }
 
-void add_conditions(std::set<std::string>& warnings, result const& before, result const& after) {
-    for (auto const& key : after.metrics) {
-        metric const* const older = before.find(key.key);
-        if (older == nullptr || !has(key.traits | older->traits, trait::describes_conditions))
-            continue;
-        std::string const warning = "warning: " + total_behind(after, key).key;
-        if (key.type == value_class::text) {
-            cell const one = older->sample(0), other = key.sample(0);
-            if (!is_null(one) && !is_null(other) && one != other)
-                warnings.insert(warning + " differs: " + json_of(one) + " against " +
-                                json_of(other));
-            continue;
-        }
-        auto const one = level_of(before, key.key).value();
-        auto const other = level_of(after, key.key).value();
-        if (one && other && std::abs(*other - *one) > 0.02 * std::abs(*one))
-            warnings.insert(warning + " was over 2% " + (other > one ? "higher" : "lower") +
-                            " in the new samples");
+/// A value is named once, in the first experiment that differs in it, which `named` remembers.
+void add_conditions(std::set<std::string>& warnings, result_pair const& pair,
+                    std::set<std::string>& named) {
+    conditions const before = conditions_of(*pair.before, *pair.after);
+    conditions const after = conditions_of(*pair.after, *pair.before);
+    for (auto const& [key, change] : changes_between(before, after)) {
+        if (named.insert(key).second)
+            warnings.insert("warning: " + key + " differs, as in " + pair.id() + ": " + change);
     }
+    // A result that failed may have stopped before its first sample.
+    bool const ended_alike = pair.before->how == pair.after->how;
+    add_one_side(warnings, before, ended_alike ? &after : nullptr, "old");
+    add_one_side(warnings, after, ended_alike ? &before : nullptr, "new");
 }
 
 } // namespace
 
 std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
-    std::set<std::string> warnings;
+    std::set<std::string> warnings, named_conditions;
     for (auto const& pair : pairs) {
         result const* const before = pair.before;
         result const* const after = pair.after;
@@ -111,11 +90,7 @@ std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
         });
         add_variables(warnings, *before, *after);
         add_caches(warnings, *before, *after);
-        add_conditions(warnings, *before, *after);
-        add_lone_conditions(warnings, *before, *after, "old");
-        add_lone_conditions(warnings, *after, *before, "new");
-        add_disturbances(warnings, *before, *after, "old");
-        add_disturbances(warnings, *after, *before, "new");
+        add_conditions(warnings, pair, named_conditions);
         if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
             warnings.insert("warning: the two sides of " + pair.id() +
                             " had different command lines");

@@ -4,10 +4,14 @@
 #include "verdict/finding.hpp"
 
 #include <string>
+#include <vector>
 
 namespace runsheet::detail::analyzer {
 
 bool is_ignored(std::string const& key, gate_options const& options);
+
+/// The times that are compared unasked: each result's clock, and then the devices' times.
+std::vector<std::string> times_of(result_list const& results, gate_options const& options);
 
 /// Whether `row` is about `key`, its value per iteration or its first call.
 bool is_about(finding const& row, std::string const& key);

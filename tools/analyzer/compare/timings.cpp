@@ -6,7 +6,6 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
@@ -33,12 +32,6 @@ bool is_exact(level const& found) {
            found.key->summary().deviation == 0;
 }
 
-bool is_on_device(result_pair const& pair, std::string const& name) {
-    return std::ranges::any_of(
-        std::array{pair.before->find(name), pair.after->find(name)},
-        [](metric const* key) { return key != nullptr && key->is_device_time(); });
-}
-
 /// The findings that a name stands for.
 std::vector<finding> findings_for(result_pair const& pair, std::string const& name,
                                   gate_options const& options) {
@@ -47,7 +40,8 @@ std::vector<finding> findings_for(result_pair const& pair, std::string const& na
     if (key == nullptr || key->combines_as != kind::counter)
         return {compare_levels(pair, name, options.directions)};
     finding const later = compare_levels(pair, per_iteration_name(name), options.directions);
-    finding const first = compare_levels(pair, "first_" + name, options.directions);
+    finding const first =
+        compare_levels(pair, first_call_name(name, {pair.before, pair.after}), options.directions);
     // A cost such as compiling is in the first call, whether or not it comes again.
     bool const is_in_first_call =
         (later.old_value.value_or(0) == 0 || later.new_value.value_or(0) == 0) && first.measured &&
@@ -79,13 +73,13 @@ finding compare_levels(result_pair const& pair, std::string const& name,
                    after.key->convention;
     } else if (name == wall_key && (row.old_value <= 0 || row.new_value <= 0)) {
         row.note = "a wall time is zero, so the clock was too coarse";
-    } else if (is_on_device(pair, name) && row.old_value > 0 && row.new_value == 0) {
+    } else if (row.is_device_time && row.old_value > 0 && row.new_value == 0) {
         row.outcome = verdict::newly_failing;
-        row.note = "the new result shows no work on the device at all";
+        row.note = "the new result shows none of this work on the device";
     } else {
         row.outcome = verdict::unsure;
         row.measured = evidence_of(before, after);
-        if (name != "first_" + before.key->key && is_exact(before) && is_exact(after))
+        if (key_of_first_call(*pair.before, name) == nullptr && is_exact(before) && is_exact(after))
             row.measured->middle.is_repeated = true;
     }
     return row;
@@ -95,13 +89,13 @@ std::vector<finding> compare_timings(result_pair const& pair, gate_options const
                                      std::vector<finding> const& counts) {
     std::vector<finding> found;
     for (auto const& name :
-         options.keys.empty() ? times_of({pair.before, pair.after}) : options.keys) {
+         options.keys.empty() ? times_of({pair.before, pair.after}, options) : options.keys) {
         if (level_of(*pair.before, name).key == nullptr &&
             level_of(*pair.after, name).key == nullptr)
             continue;
         for (auto& row : findings_for(pair, name, options)) {
             // A body that never uses a device has no time on it to compare.
-            bool const idle = options.keys.empty() && is_on_device(pair, row.key) && row.measured &&
+            bool const idle = options.keys.empty() && row.is_device_time && row.measured &&
                               row.old_value == 0 && row.new_value == 0;
             if (!idle && !is_ignored(name, options) && !is_ignored(row.key, options) &&
                 std::ranges::count(counts, row.key, &finding::key) == 0 &&

@@ -46,7 +46,9 @@ public:
 
     /// A result that was watched and compiled nothing still hides the attempts before it.
     void add(result const& measured) {
-        if (measured.find("torch_compiles") == nullptr) return;
+        // A user's own key of that name lacks the trait.
+        metric const* const compiles = measured.find("torch_compiles");
+        if (compiles == nullptr || !has(compiles->traits, trait::zero_is_worst)) return;
         attempt& its =
             attempts_[measured.id][attempt_name(measured.run, measured.id, measured.attempt)];
         its.is_chosen = true;

@@ -18,7 +18,7 @@ namespace {
 std::optional<double> google_value(metric const* key, std::optional<std::size_t> sample,
                                    bool is_clock = false) {
     if (key == nullptr) return std::nullopt;
-    if (sample && (is_clock || key->pass == "untraced") && !key->reported &&
+    if (sample && (is_clock || key->is_untraced()) && !key->reported &&
         *sample < key->numbers.size())
         return key->numbers[*sample];
     return key->headline().second;

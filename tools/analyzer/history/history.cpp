@@ -54,12 +54,12 @@ struct relative_series {
 
 /// Its times and counts, as `compare` takes them without `--key`.
 std::vector<std::string> usual_keys(result const& of, gate_options const& options) {
-    auto names = times_of({&of});
+    auto names = times_of({&of}, options);
     for (auto const& key : of.metrics) {
         if (!key.is_count() || is_ignored(key.key, options)) continue;
         names.push_back(key.key);
         if (has(key.traits, trait::repeats_exactly) && !has(key.traits, trait::first_call_varies))
-            names.push_back("first_" + key.key);
+            names.push_back(first_call_name(key.key, {&of}));
     }
     return names;
 }
@@ -73,6 +73,8 @@ std::size_t run_history::add(result const& measured) {
     if (measured.place_in_time() && (!began || measured.place_in_time() < began))
         began = measured.place_in_time();
     origins_.push_back({known->second, machines_.add(measured), commit_of(measured)});
+    if (auto state = conditions_of(measured); !state.empty())
+        conditions_.emplace(origins_.size() - 1, std::move(state));
     // The two programs of `ab` take turns, which is no history of either.
     if (measured.how == status::ok && !measured.ambiguous &&
         is_null(value_in(measured.labels, ab_side_label)))
@@ -97,14 +99,17 @@ void run_history::add_points(result const& measured) {
 
 bool run_history::add_point(result const& measured, std::string const& name) {
     level const found = level_of(measured, name);
-    if (found.middles.empty() || incomplete_mark(measured, *found.key) != nullptr) return false;
+    if (found.key == nullptr) return false;
     metric const* const given = measured.find(name);
     std::string const& shown = given != nullptr ? found.key->key : name;
-    if (is_ignored(name, options_) || is_ignored(shown, options_)) return true;
+    bool const is_whole =
+        !found.middles.empty() && incomplete_mark(measured, *found.key) == nullptr;
+    if (is_ignored(name, options_) || is_ignored(shown, options_)) return is_whole;
     // Another version of a tool may mean something else by the key.
     auto& keys = series_[experiment_of(measured)];
     std::string const identity = shown + '\n' + found.key->unit + '\n' + found.key->convention;
     auto held = keys.find(identity);
+    if (!is_whole) return gaps_ += held != keys.end() ? 1U : 0U, false;
     if (held == keys.end()) {
         finding about = finding_for(measured.id, shown, found.key, found.key, options_.directions);
         about.is_count =
@@ -121,6 +126,25 @@ bool run_history::add_point(result const& measured, std::string const& name) {
         added.slowness = mean_estimate(found.slowness, taking::middle).centre;
     held->second.points.push_back(added);
     return true;
+}
+
+std::string run_history::change_in_conditions(std::size_t before, std::size_t after) const {
+    auto const at = [&](std::size_t place) {
+        return conditions_.contains(place) ? conditions_.at(place) : conditions{};
+    };
+    conditions const older = at(before), newer = at(after);
+    std::vector<std::string> changes;
+    for (auto const& [key, change] : changes_between(older, newer))
+        changes.push_back(key + " differs: " + change);
+    for (auto const marks : {&conditions::disturbances, &conditions::interventions}) {
+        for (auto const& key : newer.*marks) {
+            if (!(older.*marks).contains(key)) changes.push_back(key + " is now set");
+        }
+        for (auto const& key : older.*marks) {
+            if (!(newer.*marks).contains(key)) changes.push_back(key + " is no longer set");
+        }
+    }
+    return joined(changes, "; ");
 }
 
 void run_history::add_changes(finding const& about, std::vector<point> const& points,
@@ -149,6 +173,9 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
                            ? "the run before had the same commit"
                            : "after " + before;
         }
+        row.add_note(
+            change_in_conditions(points[change.first - 1].origin,
+                                 points[change.is_creep ? change.end - 1 : change.first].origin));
 
         if (auto const drift = row.follows_cpu_speed
                                    ? referenced.drift_behind(change, least, options_.risk)
@@ -159,6 +186,7 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
         }
         double const old_value = series.figure(change.old_level);
         double const new_value = series.figure(change.new_level);
+        if (row.is_device_time && new_value == 0) row.outcome = verdict::newly_failing;
         rows.push_back(entries_of(change_row{
             row.id,
             row.key,
@@ -208,6 +236,11 @@ answer run_history::changes() const {
         reply.notes.push_back("Not judged: " + std::to_string(too_short) +
                               " series of fewer than " + std::to_string(fewest_values) +
                               " good runs on one machine.");
+    }
+    if (gaps_ != 0) {
+        reply.notes.push_back(
+            "Not judged: " + count_of(gaps_, "figure") +
+            " that a run has only as null or incomplete, though an earlier one had it.");
     }
     reply.notes.push_back(count_of(rows.size(), "change") + " in " + std::to_string(searched) +
                           " series over " + count_of(runs_.size(), "run") +

@@ -3,6 +3,7 @@
 #include "history/machines.hpp"
 #include "input/load_results.hpp"
 #include "output/table.hpp"
+#include "verdict/conditions.hpp"
 #include "verdict/finding.hpp"
 
 #include <cstddef>
@@ -55,6 +56,8 @@ private:
     void add_points(result const& measured);
     /// False if the result lacks that number.
     bool add_point(result const& measured, std::string const& name);
+    /// Such as `clock_mhz differs: 1500 against 1250`. Empty if nothing is known to differ.
+    [[nodiscard]] std::string change_in_conditions(std::size_t before, std::size_t after) const;
     void add_changes(finding const& about, std::vector<point> const& points,
                      std::string const& machine, std::vector<entries>& rows) const;
 
@@ -63,9 +66,11 @@ private:
     std::map<std::string, std::size_t> run_numbers_;
     std::vector<run> runs_;
     std::vector<origin> origins_;
+    std::map<std::size_t, conditions> conditions_; ///< By origin, for those that tell of any.
     std::set<std::size_t> withdrawn_;
     std::map<std::string, std::map<std::string, key_series>> series_; ///< By experiment and key.
     std::set<std::string> keys_found_;
+    std::size_t gaps_ = 0; ///< The figures that a series under way lacks.
 };
 
 answer make_history(input const& from, gate_options const& options);

@@ -69,6 +69,7 @@ column const* key_of_first_release(std::string_view name, json_node const& descr
                  combined<WallTime, CpuTime, ResourceUsage, CpuCounters, CudaProfile, DynamoProfile,
                           CompileTotals, GpuConditions, TracedConditions, ColdL2>>)
             all.emplace(key.key, &key);
+        all.erase(key_of<&CompileTotals::torch_graph_breaks>); // That release had none.
         return all;
     }();
     auto const found = known.find(name);
@@ -132,7 +133,7 @@ void describe_metric(metric& key, key_facts const& facts) {
         if (!node.is_object()) key.combines_as = built_in->combines_as, key.unit = built_in->unit;
     }
     key.iterations = node_of<&pass_description::iterations>(facts.passes[key.pass]).positive();
-    if (!key.iterations && key.pass == "untraced") key.iterations = facts.iterations;
+    if (!key.iterations && key.is_untraced()) key.iterations = facts.iterations;
     key.pooled = facts.pooled[key.key].number();
     key.why_missing = facts.missing[key.key].text_or_empty();
 }
@@ -215,7 +216,8 @@ result read_result(json_node const& line) {
         .labels = node_of<&result_context::labels>(context).members(),
         .warnings = read_as<std::vector<std::string>>(node_of<&result_line::warnings>(line)),
         .after_cupti =
-            read_as<pass_description>(node_of<&result_line::passes>(line)["untraced"]).after_cupti,
+            read_as<pass_description>(node_of<&result_line::passes>(line)[name_of(pass::untraced)])
+                .after_cupti,
         .attempt = whole_cell(node_of<&result_line::attempt>(line).number()),
         .replaces_damaged = node_of<&result_line::replaces_damaged>(line).is_true()};
     if (is_null(parsed.attempt)) parsed.digest = line.digest();

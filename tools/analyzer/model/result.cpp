@@ -11,18 +11,18 @@ metric const& total_behind(result const& of, metric const& key) {
     return total != of.metrics.end() ? *total : key;
 }
 
-std::vector<std::string> times_of(result_list const& results) {
-    std::vector<std::string> names;
-    auto const add = [&](std::string const& name) {
-        if (std::ranges::count(names, name) == 0) names.push_back(name);
-    };
-    for (auto const* const measured : results) add(measured->time_key);
-    for (auto const* const measured : results) {
-        for (auto const& key : measured->metrics) {
-            if (key.is_device_time()) add(key.key);
-        }
-    }
-    return names;
+std::string first_call_name(std::string const& key, result_list const& results) {
+    std::string const usual = "first_" + key;
+    auto const has_it = [&](result const* measured) { return measured->find(usual) != nullptr; };
+    return std::ranges::any_of(results, has_it) ? "first(" + key + ')' : usual;
+}
+
+metric const* key_of_first_call(result const& of, std::string_view name) {
+    constexpr std::string_view usual = "first_", unmistakable = "first(";
+    if (of.find(name) != nullptr) return nullptr;
+    if (name.starts_with(usual)) return of.find(name.substr(usual.size()));
+    if (!name.starts_with(unmistakable) || !name.ends_with(')')) return nullptr;
+    return of.find(name.substr(unmistakable.size(), name.size() - unmistakable.size() - 1));
 }
 
 std::string_view unit_of_event_key(std::string_view key) {

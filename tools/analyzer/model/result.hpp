@@ -40,7 +40,7 @@ struct metric {
     bool direction_is_guessed =
         false; ///< Another tool's key, of which nothing says which is better.
     trait traits{};
-    std::string pass = "untraced";
+    std::string pass = name_of(runsheet::pass::untraced);
     std::optional<double> iterations{}; ///< In each sample of its pass.
 
     std::vector<double> numbers{}; ///< One for each sample; NaN where that is no number.
@@ -59,6 +59,8 @@ struct metric {
         return type != value_class::text && type != value_class::tally;
     }
 
+    [[nodiscard]] bool is_untraced() const { return pass == name_of(runsheet::pass::untraced); }
+
     /// It is of a pass that counts in a process of its own, because a flag asked for it.
     [[nodiscard]] bool is_counted_apart() const {
         return pass == name_of(runsheet::pass::instructions) ||
@@ -69,7 +71,8 @@ struct metric {
     [[nodiscard]] bool is_count() const {
         return type == value_class::integer && combines_as == kind::counter &&
                pass != name_of(runsheet::pass::gpu_counters) &&
-               !has(traits, trait::depends_on_machine);
+               !has(traits, trait::depends_on_machine) && !has(traits, trait::device_time) &&
+               !has(traits, trait::marks_disturbed);
     }
 
     /// A comparison takes it unasked. Of a counter, it takes the key for one iteration.
@@ -120,7 +123,7 @@ struct metric {
     [[nodiscard]] std::pair<char const*, std::optional<double>> headline() const {
         if (pooled) return {"pooled", pooled};
         figures const all = summary();
-        if (combines_as == kind::peak) return {"max", all.max};
+        if (combines_as == kind::peak || type == value_class::boolean) return {"max", all.max};
         if (reported && !all.median) return {"mean", all.mean};
         return {"median", all.median};
     }
@@ -245,8 +248,11 @@ struct result {
 
 using result_list = std::vector<result const*>;
 
-/// The keys of the times that are compared unasked: each result's clock, then the devices' times.
-std::vector<std::string> times_of(result_list const& results);
+/// The name of a key's first call: `first_x`, or `first(x)` if the former is a key of one of these.
+std::string first_call_name(std::string const& key, result_list const& results);
+
+/// The key whose first call has that name. Null if there is none, or `name` is a key itself.
+metric const* key_of_first_call(result const& of, std::string_view name);
 
 /// The status and the start of the error, for a result that is not ok.
 std::string cause_of(result const& of);

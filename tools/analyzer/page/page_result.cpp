@@ -84,7 +84,7 @@ page_result result_for_page(result of, bool latest) {
                                                                   : key.key,
                                  key.why_missing);
         if (of.how == status::ok && is_in_first_call(key))
-            metrics.push_back(metric_for_page({.key = "first_" + key.key,
+            metrics.push_back(metric_for_page({.key = first_call_name(key.key, {&of}),
                                                .unit = key.unit,
                                                .numbers = {number_of(key.first).value_or(0)}},
                                               latest));

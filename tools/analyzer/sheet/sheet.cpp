@@ -30,7 +30,10 @@ public:
                 !measured.is_one_call())
                 wanted_.insert("first_" + key.key);
             if (!key.is_numeric() || key.combines_as == kind::counter) continue;
-            wanted_.insert(key.headline().first + ('_' + key.key));
+            auto const [figure, value] = key.headline();
+            wanted_.insert(figure + ('_' + key.key));
+            // Or what is rare would not show.
+            if (value == 0 && key.summary().max > 0) wanted_.insert("max_" + key.key);
         }
     }
 

@@ -65,6 +65,7 @@ struct finding {
     bool is_count = false;
     bool is_counted_apart = false;
     bool repeats_closely = false; ///< It is a count with a threshold of its own.
+    bool is_device_time = false;
     bool follows_cpu_speed = false;
 
     std::optional<evidence> measured{}; ///< Empty for a count that is compared exactly.

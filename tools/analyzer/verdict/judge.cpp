@@ -116,8 +116,9 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
     metric const& older = *(before != nullptr ? before : after);
     metric const& newer = *(after != nullptr ? after : before);
     row.unit = newer.unit;
+    row.is_device_time = has(older.traits | newer.traits, trait::device_time);
     row.follows_cpu_speed =
-        newer.pass == "untraced" && (row.unit == "s" || row.unit.ends_with("/s"));
+        newer.is_untraced() && !row.is_device_time && (row.unit == "s" || row.unit.ends_with("/s"));
     if (older.better()) row.better = newer.better();
     row.direction_is_guessed = newer.direction_is_guessed;
     for (auto const& [patterns, better] : {std::pair{&directions.higher, direction::higher},

@@ -10,7 +10,6 @@
 #include <functional>
 #include <iterator>
 #include <span>
-#include <string_view>
 
 namespace runsheet::detail::analyzer {
 namespace {
@@ -78,10 +77,8 @@ level level_of(result const& of, std::string const& name) {
     metric const* key = of.find(name);
     if (key == nullptr && name == "compile_time_s")
         return {of.find(wall_key), lone_draw(of.compile_time())};
-    if (key == nullptr && name.starts_with("first_")) {
-        key = of.find(name.substr(std::string_view{"first_"}.size()));
-        return {key, lone_draw(key != nullptr ? number_of(key->first) : std::nullopt)};
-    }
+    if (metric const* const called = key_of_first_call(of, name))
+        return {called, lone_draw(number_of(called->first))};
     if (key != nullptr && key->combines_as == kind::counter)
         key = of.find(per_iteration_name(name));
     if (key == nullptr || !key->is_numeric()) return {};

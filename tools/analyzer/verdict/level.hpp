@@ -30,7 +30,7 @@ struct level {
 /// The figure that stands for some draws: a geometric mean, unless one is zero or below.
 double typical(draws const& of, taking part);
 
-/// A draw for each round. `name` is a key, `first_` and a key, or `compile_time_s`. A counter is
+/// A draw for each round. `name` is a key, a `first_call_name` or `compile_time_s`. A counter is
 /// read per iteration.
 level level_of(result const& of, std::string const& name);
 

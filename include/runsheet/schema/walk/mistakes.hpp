@@ -63,6 +63,15 @@ struct labelled_gauge {
 };
 
 template <class Member>
+struct unsuited_trait {
+    static void report() {
+        static_assert(never<Member>,
+                      "runsheet: this member's trait does not suit its type; a device's time or a "
+                      "mark is one number or bool, and a condition is a gauge");
+    }
+};
+
+template <class Member>
 struct unusable_percentiles {
     static void report() {
         static_assert(never<Member>, "runsheet: a distribution's percentiles lie above 0 and at "

@@ -39,9 +39,11 @@ function comparisonSection(rows) {
 }
 
 function keyColumn(key) {
+    const greatest = result => metricOf(result, key)?.samples?.at(-1);
     const show = (value, result) => {
         const {figure, unit, count, taken} = metricOf(result, key);
         return (figure === 'mean' ? 'mean ' : '') + scaled(value, unit) +
+            (value === 0 && greatest(result) ? `, up to ${scaled(greatest(result), unit)}` : '') +
             (count < taken ? ` in ${count}` : '');
     };
     return {
@@ -49,6 +51,7 @@ function keyColumn(key) {
         value: result => (metricOf(result, key) || {}).value,
         whyNull: result => Object.hasOwn(result.missing, key) ? result.missing[key] : '',
         show,
+        greatest,
     };
 }
 
@@ -100,7 +103,7 @@ function resultsSection(results) {
                 key => key === 'per_iter_time_s' ? {...keyColumn(key), name: 'wall_time'} :
                                                    keyColumn(key)),
         {name: 'compile_time', value: result => result.compile, show: seconds},
-    ].filter(column => results.some(column.value));
+    ].filter(column => results.some(result => column.value(result) || column.greatest?.(result)));
     const earlier = groupBy(
         [
             ...report.results.filter(result => !result.latest && hasFailed(result)),
@@ -155,11 +158,12 @@ function eventSection(table, at, matches) {
         artifactLink(value) :
         typeof value !== 'number' ? String(value) :
         name === 'time'           ? dateText(value, 23) :
-        unit && unit !== '/s' ? scaled(value, unit) :
+        unit && unit !== '/s'     ? scaled(value, unit) :
                                     String(value);
     // What names the run is the least telling, so it goes last.
     const columns =
-        table.columns.map((name, column) => ({name, value: row => row[column], show: show(name, table.units[column])}))
+        table.columns
+            .map((name, n) => ({name, value: row => row[n], show: show(name, table.units[n])}))
             .filter(
                 column =>
                     column.name !== 'attempt' && table.rows.some(row => !isNull(column.value(row))))

@@ -1,0 +1,63 @@
+#include "verdict/conditions.hpp"
+
+#include "verdict/level.hpp"
+
+#include <runsheet/format/lists.hpp>
+#include <runsheet/terminal/scaled.hpp>
+
+#include <cmath>
+
+namespace runsheet::detail::analyzer {
+namespace {
+
+/// A clock that nothing has locked wanders by less.
+constexpr double same_within = 0.02;
+
+/// Null if it is null in every sample.
+cell value_of(result const& measured, metric const& key) {
+    if (key.is_numeric() && key.type != value_class::boolean)
+        return real_cell(level_of(measured, key.key).value());
+    std::set<std::string> texts;
+    for (std::size_t i = 0; i < key.numbers.size(); ++i) {
+        if (cell const sample = key.sample(i); !is_null(sample)) texts.insert(json_of(sample));
+    }
+    return text_cell(joined(texts));
+}
+
+bool differ(cell const& one, cell const& other) {
+    auto const before = number_of(one), after = number_of(other);
+    if (before && after) return std::abs(*after - *before) > same_within * std::abs(*before);
+    return !is_null(one) && !is_null(other) && one != other;
+}
+
+} // namespace
+
+conditions conditions_of(result const& measured, result const& other) {
+    conditions found;
+    for (auto const& key : measured.metrics) {
+        metric const* const same = other.find(key.key);
+        trait const traits = same != nullptr ? key.traits | same->traits : key.traits;
+        if (has(traits, trait::describes_conditions))
+            found.values.push_back({key.key, value_of(measured, key), key.unit});
+        if (has(traits, trait::marks_disturbed) && key.summary().max > 0)
+            found.disturbances.insert(total_behind(measured, key).key);
+        if (has(traits, trait::changes_conditions) && !is_null(value_of(measured, key)))
+            found.interventions.insert(total_behind(measured, key).key);
+    }
+    return found;
+}
+
+by_name<std::string> changes_between(conditions const& before, conditions const& after) {
+    by_name<std::string> changes;
+    for (auto const& newer : after.values) {
+        auto const shown = [&](cell const& value) {
+            auto const number = number_of(value);
+            return number ? scaled(*number, newer.unit) : cell_text(value);
+        };
+        if (cell const older = value_in(before.values, newer.name); differ(older, newer.value))
+            changes.emplace_back(newer.name, shown(older) + " against " + shown(newer.value));
+    }
+    return changes;
+}
+
+} // namespace runsheet::detail::analyzer
