@@ -211,3 +211,44 @@ TEST_CASE_FIXTURE(nights, "a device's time is one series, which must not vanish"
     CHECK(idle.err != containing("Not judged"));
     CHECK(from_the_tenth("null,null,null").err == containing("Not judged: 10 figures"));
 }
+
+TEST_CASE_FIXTURE(nights, "a creep from the first run names the conditions at its two ends") {
+    for (int n = 0; n < 40; ++n) {
+        std::string const mhz = std::to_string(2000 - 10 * n);
+        lines.push_back(night(n, 1 + 0.02 * n)
+                            .with("mhz", mhz + ',' + mhz + ',' + mhz, "null", "integer", "gauge")
+                            .declaring("describes_conditions"));
+    }
+    auto const found = history();
+    REQUIRE(found.column("run") == strings{"r0"});
+    CHECK(found.rows[0]["note"].text == containing("mhz differs: 2000 against 1610"));
+}
+
+TEST_CASE_FIXTURE(nights, "traits and gaps do not depend on the order of the file") {
+    for (int n = 0; n < 24; ++n) {
+        char const* const samples = n < 2 || n == 5 ? "null,null,null"
+                                    : n < 12        ? "50,50,50"
+                                                    : "0,0,0";
+        lines.push_back(night(n, 1).with("cycles", samples).declaring(n < 15 ? "" : "device_time"));
+    }
+    for (int turn = 0; turn < 2; ++turn, std::ranges::reverse(lines)) {
+        auto const found = history();
+        CHECK(found.column("verdict") == strings{"newly_failing"});
+        CHECK(found.err == containing("Not judged: 1 figure "));
+    }
+}
+
+TEST_CASE_FIXTURE(nights, "work that is no longer done at all is a regression, if zero is worst") {
+    auto const verdicts = [&](char const* later_first_call, char const* trait) {
+        lines.clear();
+        for (int n = 0; n < 20; ++n)
+            lines.push_back(
+                night(n, 1)
+                    .with("graphs", n < 10 ? "1,1,1" : "0,0,0", n < 10 ? "1" : later_first_call)
+                    .declaring(trait));
+        return history().column("verdict");
+    };
+    CHECK(verdicts("0", "zero_is_worst") == strings{"regression"});
+    CHECK(verdicts("1", "zero_is_worst") == strings{"improvement"});
+    CHECK(verdicts("0", "") == strings{"improvement"});
+}

@@ -119,3 +119,16 @@ TEST_CASE_FIXTURE(analyst, "a variant for which CUDA could not start has no spee
     CHECK(said.rows.at(0)["speedup"].is_null());
     CHECK(said.rows.at(0)["note"].text == containing("CUDA could not start"));
 }
+
+TEST_CASE_FIXTURE(analyst, "a condition that differs in every experiment gets one warning") {
+    strings lines;
+    for (char const* const model : {"a", "b", "c"}) {
+        for (auto const& [backend, mhz] : {std::pair{"None", "900,900"}, {"inductor", "500,500"}})
+            lines.push_back(by(model, backend, {1, 1})
+                                .with("mhz", mhz, "null", "integer", "gauge")
+                                .declaring("describes_conditions"));
+    }
+    std::string const said = ask({"speedup", save("in", lines), "--baseline", "None"}).err;
+    CHECK(said == containing("mhz differs"));
+    CHECK(said.find("mhz differs") == said.rfind("mhz differs"));
+}

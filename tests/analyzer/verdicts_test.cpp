@@ -301,6 +301,15 @@ TEST_CASE_FIXTURE(gate, "a probe that changes the conditions must be on both sid
     for (line const& other : {flushed("null"), line{"a", around(1)}})
         CHECK(compare({flushed("64")}, {other}).err == containing("only the old side has flushed"));
     CHECK(compare({flushed("64")}, {flushed("32")}).err != containing("warning"));
+
+    auto const as = [](char const* value, char const* type, char const* kind) {
+        return line{"a", around(1)}
+            .with("flushed", eleven(value), "null", type, kind)
+            .declaring("changes_conditions");
+    };
+    CHECK(compare({as("false", "boolean", "gauge")}, {as("true", "boolean", "gauge")}).err ==
+          containing("only the new side has flushed"));
+    CHECK(compare({as("1", "integer", "counter")}, {as("9", "integer", "counter")}).status == 0);
 }
 
 TEST_CASE_FIXTURE(gate, "a mark of a disturbance is warned of, and fails nothing") {
@@ -361,6 +370,13 @@ TEST_CASE_FIXTURE(gate, "a key named first_x does not hide the first call of x")
     CHECK(said.with("key", "first_token_s")["verdict"].text == "unchanged");
     CHECK(compare({side("1")}, {side("9")}).with("key", "first(misses)")["new"].text == "9");
     CHECK(compare({side("1")}, {side("9")}, {"--key", "first(misses)"}).status == 1);
+}
+
+TEST_CASE_FIXTURE(gate, "a key named first_x is not compared with the first call of x") {
+    line const called = line{"a", around(1)}.with("x", eleven("0"), "1", "real").declaring();
+    line const named = line{called}.with("first_x", eleven("9"), "9", "real", "gauge").declaring();
+    CHECK(compare({called}, {named}, {"--key", "first_x"}).with("key", "first_x")["verdict"].text ==
+          "not_comparable");
 }
 
 TEST_CASE_FIXTURE(gate, "a key that 0.1.0 lacked has no trait in its files") {

@@ -46,7 +46,7 @@ void add_caches(std::set<std::string>& warnings, result const& before, result co
             first_few(changes, 2));
 }
 
-/// With no `other`, what only this side did is not told.
+/// `other` is null if the two sides cannot be compared in what their probes did.
 void add_one_side(std::set<std::string>& warnings, conditions const& own, conditions const* other,
                   std::string const& side) {
     for (auto const& key : own.disturbances)
@@ -58,14 +58,15 @@ void add_one_side(std::set<std::string>& warnings, conditions const& own, condit
     }
 }
 
-/// A value is named once, in the first experiment that differs in it, which `named` remembers.
-void add_conditions(std::set<std::string>& warnings, result_pair const& pair,
-                    std::set<std::string>& named) {
+/// A condition gets one warning, with the values of the first experiment that differs in it.
+void add_conditions(std::set<std::string>& warnings, result_pair const& pair) {
     conditions const before = conditions_of(*pair.before, *pair.after);
     conditions const after = conditions_of(*pair.after, *pair.before);
     for (auto const& [key, change] : changes_between(before, after)) {
-        if (named.insert(key).second)
-            warnings.insert("warning: " + key + " differs, as in " + pair.id() + ": " + change);
+        std::string const start = "warning: " + key + " differs, as in ";
+        auto const next = warnings.lower_bound(start);
+        if (next == warnings.end() || !next->starts_with(start))
+            warnings.insert(start + pair.id() + (": " + change));
     }
     // A result that failed may have stopped before its first sample.
     bool const ended_alike = pair.before->how == pair.after->how;
@@ -75,39 +76,33 @@ void add_conditions(std::set<std::string>& warnings, result_pair const& pair,
 
 } // namespace
 
-std::set<std::string> differences_of(std::vector<result_pair> const& pairs) {
-    std::set<std::string> warnings, named_conditions;
-    for (auto const& pair : pairs) {
-        result const* const before = pair.before;
-        result const* const after = pair.after;
-        if (before == nullptr || after == nullptr) continue;
-        for_each_condition([&](condition_description const& part) {
-            auto const one = cell_text(value_in(before->context, part.name));
-            auto const other = cell_text(value_in(after->context, part.name));
-            if (one == other || one.empty() || other.empty()) return;
-            warnings.insert("warning: the " + std::string{part.plural} + " differ: " + one +
-                            " against " + other);
-        });
-        add_variables(warnings, *before, *after);
-        add_caches(warnings, *before, *after);
-        add_conditions(warnings, pair, named_conditions);
-        if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
-            warnings.insert("warning: the two sides of " + pair.id() +
-                            " had different command lines");
-        if (lacked_cuda(*before) && lacked_cuda(*after))
-            warnings.insert("warning: CUDA could not start on either side, so any GPU work failed");
-        if (before->from != after->from)
-            warnings.insert("warning: different tools measured the two sides");
-        if (before->after_cupti || after->after_cupti) {
-            warnings.insert(
-                std::string{"warning: "} +
-                (!before->after_cupti ? "new"
-                 : after->after_cupti ? "old and new"
-                                      : "old") +
-                " wall times were taken after CUPTI had attached, which slows launches");
-        }
+void add_differences(std::set<std::string>& warnings, result_pair const& pair) {
+    result const* const before = pair.before;
+    result const* const after = pair.after;
+    if (before == nullptr || after == nullptr) return;
+    for_each_condition([&](condition_description const& part) {
+        auto const one = cell_text(value_in(before->context, part.name));
+        auto const other = cell_text(value_in(after->context, part.name));
+        if (one == other || one.empty() || other.empty()) return;
+        warnings.insert("warning: the " + std::string{part.plural} + " differ: " + one +
+                        " against " + other);
+    });
+    add_variables(warnings, *before, *after);
+    add_caches(warnings, *before, *after);
+    add_conditions(warnings, pair);
+    if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
+        warnings.insert("warning: the two sides of " + pair.id() + " had different command lines");
+    if (lacked_cuda(*before) && lacked_cuda(*after))
+        warnings.insert("warning: CUDA could not start on either side, so any GPU work failed");
+    if (before->from != after->from)
+        warnings.insert("warning: different tools measured the two sides");
+    if (before->after_cupti || after->after_cupti) {
+        warnings.insert(std::string{"warning: "} +
+                        (!before->after_cupti ? "new"
+                         : after->after_cupti ? "old and new"
+                                              : "old") +
+                        " wall times were taken after CUPTI had attached, which slows launches");
     }
-    return warnings;
 }
 
 } // namespace runsheet::detail::analyzer

@@ -4,10 +4,10 @@
 
 #include <set>
 #include <string>
-#include <vector>
 
 namespace runsheet::detail::analyzer {
 
-std::set<std::string> differences_of(std::vector<result_pair> const& pairs);
+/// Adds no warning that says what one of `warnings` does.
+void add_differences(std::set<std::string>& warnings, result_pair const& pair);
 
 } // namespace runsheet::detail::analyzer

@@ -43,7 +43,7 @@ amount bound_of(std::optional<interval> const& bounds, double interval::* end) {
 
 entries finding_row(finding row) {
     if (has_moved(row)) row.add_note(row.causes);
-    if (row.outcome == row.forced_move) row.add_note("zero means that this work was not done");
+    if (row.outcome == row.forced_move) row.add_note(zero_note);
     if (has_moved(row) && row.direction_is_guessed)
         row.add_note(
             "which way is better is not known; give --higher-is-better or --lower-is-better");
@@ -195,7 +195,9 @@ answer conclude(std::vector<finding> findings, std::vector<result_pair> const& p
     add_geomeans(rows, findings);
 
     std::ranges::move(warnings_of(pairs), std::back_inserter(reply.notes));
-    std::ranges::copy(differences_of(pairs), std::back_inserter(reply.notes));
+    std::set<std::string> differences;
+    for (auto const& pair : pairs) add_differences(differences, pair);
+    std::ranges::copy(differences, std::back_inserter(reply.notes));
     add_method(reply.notes, findings, options);
     auto const warnings = std::ranges::count_if(
         reply.notes, [](auto const& note) { return note.starts_with("warning"); });

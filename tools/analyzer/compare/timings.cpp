@@ -60,11 +60,14 @@ finding compare_levels(result_pair const& pair, std::string const& name,
     row.new_value = after.value();
     std::string const old_lack = why_lacking(*pair.before, before, "old");
     std::string const new_lack = why_lacking(*pair.after, after, "new");
+    bool const is_first_call = key_of_first_call(*pair.before, name) != nullptr;
     if (!new_lack.empty()) {
         row.note = new_lack;
         if (old_lack.empty()) row.outcome = verdict::newly_failing;
     } else if (!old_lack.empty()) {
         row.note = old_lack;
+    } else if (is_first_call != (key_of_first_call(*pair.after, name) != nullptr)) {
+        row.note = "that is a key on one side, and the first call of another key on the other";
     } else if (before.key->unit != after.key->unit) {
         row.note = "the units differ";
     } else if (pair.before->from == pair.after->from &&
@@ -79,7 +82,7 @@ finding compare_levels(result_pair const& pair, std::string const& name,
     } else {
         row.outcome = verdict::unsure;
         row.measured = evidence_of(before, after);
-        if (key_of_first_call(*pair.before, name) == nullptr && is_exact(before) && is_exact(after))
+        if (!is_first_call && is_exact(before) && is_exact(after))
             row.measured->middle.is_repeated = true;
     }
     return row;

@@ -64,6 +64,18 @@ std::vector<std::string> usual_keys(result const& of, gate_options const& option
     return names;
 }
 
+/// A key without its samples. A value per iteration gets the type and kind of its counter.
+metric description_of(result const& of, metric const& key) {
+    metric const& total = total_behind(of, key);
+    return {.key = key.key,
+            .unit = key.unit,
+            .type = total.type,
+            .combines_as = total.combines_as,
+            .higher_is_better = key.higher_is_better,
+            .direction_is_guessed = key.direction_is_guessed,
+            .pass = key.pass};
+}
+
 } // namespace
 
 std::size_t run_history::add(result const& measured) {
@@ -100,31 +112,30 @@ void run_history::add_points(result const& measured) {
 bool run_history::add_point(result const& measured, std::string const& name) {
     level const found = level_of(measured, name);
     if (found.key == nullptr) return false;
-    metric const* const given = measured.find(name);
-    std::string const& shown = given != nullptr ? found.key->key : name;
-    bool const is_whole =
-        !found.middles.empty() && incomplete_mark(measured, *found.key) == nullptr;
+    metric const& key = *found.key;
+    std::string const& shown = measured.find(name) != nullptr ? key.key : name;
+    bool const is_whole = !found.middles.empty() && incomplete_mark(measured, key) == nullptr;
     if (is_ignored(name, options_) || is_ignored(shown, options_)) return is_whole;
+
     // Another version of a tool may mean something else by the key.
-    auto& keys = series_[experiment_of(measured)];
-    std::string const identity = shown + '\n' + found.key->unit + '\n' + found.key->convention;
-    auto held = keys.find(identity);
-    if (!is_whole) return gaps_ += held != keys.end() ? 1U : 0U, false;
-    if (held == keys.end()) {
-        finding about = finding_for(measured.id, shown, found.key, found.key, options_.directions);
-        about.is_count =
-            given != nullptr ? total_behind(measured, *given).is_count() : found.key->is_count();
-        about.repeats_closely = has(found.key->traits, trait::repeats_closely);
-        about.follows_cpu_speed = about.follows_cpu_speed && !about.is_count;
-        held = keys.emplace(identity, key_series{std::move(about)}).first;
+    key_series& series = series_[experiment_of(measured)]
+                                [shown + '\n' + key.key + '\n' + key.unit + '\n' + key.convention];
+    trait const traits = series.key.traits | key.traits;
+    if (measured.place_in_time() >= series.described_at) {
+        series.id = measured.id;
+        series.name = shown;
+        series.key = description_of(measured, key);
+        series.described_at = measured.place_in_time();
     }
-    // The middle of a rare count is 0.
-    bool const by_mean = held->second.about.is_count && !found.means.empty();
-    point added{origins_.size() - 1,
-                (by_mean ? found.key->summary().mean : found.value()).value_or(0), std::nullopt};
+    series.key.traits = traits;
+
+    point& added = series.points.emplace_back(point{origins_.size() - 1});
+    if (!is_whole) return false;
+    added.middle = found.value();
+    added.mean = found.means.empty() ? added.middle : key.summary().mean;
+    added.is_all_zero = key.is_all_zero();
     if (!found.slowness.empty())
         added.slowness = mean_estimate(found.slowness, taking::middle).centre;
-    held->second.points.push_back(added);
     return true;
 }
 
@@ -147,10 +158,17 @@ std::string run_history::change_in_conditions(std::size_t before, std::size_t af
     return joined(changes, "; ");
 }
 
-void run_history::add_changes(finding const& about, std::vector<point> const& points,
+void run_history::add_changes(key_series const& of, std::vector<point> const& points,
                               std::string const& machine, std::vector<entries>& rows) const {
+    finding about = finding_for(of.id, of.name, &of.key, &of.key, options_.directions);
+    about.is_count = of.key.is_count();
+    about.repeats_closely = has(of.key.traits, trait::repeats_closely);
+    about.follows_cpu_speed = about.follows_cpu_speed && !about.is_count;
     std::vector<double> figures(points.size());
-    std::ranges::transform(points, figures.begin(), &point::value);
+    // The middle of a rare count is 0.
+    std::ranges::transform(points, figures.begin(), [&](point const& at) {
+        return (about.is_count ? at.mean : at.middle).value_or(0);
+    });
     relative_series const series{std::move(figures)};
     series_with_reference referenced{series.values, {}, about.unit == "s"};
     for (auto const& at : points) referenced.slowness.push_back(at.slowness);
@@ -158,24 +176,25 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
                                     : about.is_count      ? 0
                                                           : options_.min_change);
     for (auto const& change : find_change_points(series.values, least, options_.risk)) {
-        auto const origin_at = [&](std::size_t index) -> origin const& {
-            return origins_[points[index].origin];
-        };
+        origin const& first = origins_[points.at(change.first).origin];
+        point const& before = points.at(change.is_creep ? change.first : change.first - 1);
+        point const& after = points.at(change.is_creep ? change.end - 1 : change.first);
+        double const old_value = series.figure(change.old_level);
+        double const new_value = series.figure(change.new_level);
         finding row = about;
+        row.forced_move = move_forced_by(of.key.traits, old_value == 0 && before.is_all_zero,
+                                         new_value == 0 && after.is_all_zero);
         row.outcome = verdict_of_move(row, change.new_level > change.old_level);
         if (change.is_creep) {
-            origin const& last = origin_at(change.end - 1);
+            origin const& last = origins_[after.origin];
             row.note = "over " + std::to_string(change.end - change.first) + " runs, up to " +
                        (last.commit.empty() ? runs_[last.run].name : last.commit);
-        } else if (std::string const& before = origin_at(change.first - 1).commit;
-                   !before.empty()) {
-            row.note = before == origin_at(change.first).commit
-                           ? "the run before had the same commit"
-                           : "after " + before;
+        } else if (std::string const& commit = origins_[before.origin].commit; !commit.empty()) {
+            row.note =
+                commit == first.commit ? "the run before had the same commit" : "after " + commit;
         }
-        row.add_note(
-            change_in_conditions(points[change.first - 1].origin,
-                                 points[change.is_creep ? change.end - 1 : change.first].origin));
+        if (row.outcome == row.forced_move) row.add_note(zero_note);
+        row.add_note(change_in_conditions(before.origin, after.origin));
 
         if (auto const drift = row.follows_cpu_speed
                                    ? referenced.drift_behind(change, least, options_.risk)
@@ -184,16 +203,14 @@ void run_history::add_changes(finding const& about, std::vector<point> const& po
             row.add_note("the machine became " + rough_percent(std::expm1(std::abs(*drift))) +
                          (*drift > 0 ? " slower" : " faster"));
         }
-        double const old_value = series.figure(change.old_level);
-        double const new_value = series.figure(change.new_level);
         if (row.is_device_time && new_value == 0) row.outcome = verdict::newly_failing;
         rows.push_back(entries_of(change_row{
             row.id,
             row.key,
             machine,
             change.is_creep ? "creep" : "step",
-            runs_[origin_at(change.first).run].name,
-            origin_at(change.first).commit,
+            runs_[first.run].name,
+            first.commit,
             {old_value, row.unit},
             {new_value, row.unit},
             {old_value > 0 && new_value >= 0 ? std::optional{new_value / old_value} : std::nullopt,
@@ -213,6 +230,7 @@ answer run_history::changes() const {
     std::vector<entries> rows;
     std::size_t searched = 0;
     std::size_t too_short = 0;
+    std::size_t gaps = 0;
     for (auto const& [experiment, keys] : series_) {
         for (auto const& [identity, all] : keys) {
             for (auto& [machine, points] : grouped(all.points, [&](point const& at) {
@@ -224,8 +242,12 @@ answer run_history::changes() const {
                     std::size_t const number = origins_[at.origin].run;
                     return std::tuple{runs_[number].place_in_time, number, at.origin};
                 });
+                auto const is_gap = [](point const& at) { return !at.middle; };
+                points.erase(points.begin(), std::ranges::find_if_not(points, is_gap));
+                gaps += std::erase_if(points, is_gap);
+                if (points.empty()) continue;
                 ++(points.size() < fewest_values ? too_short : searched);
-                if (points.size() >= fewest_values) add_changes(all.about, points, machine, rows);
+                if (points.size() >= fewest_values) add_changes(all, points, machine, rows);
             }
         }
     }
@@ -237,9 +259,9 @@ answer run_history::changes() const {
                               " series of fewer than " + std::to_string(fewest_values) +
                               " good runs on one machine.");
     }
-    if (gaps_ != 0) {
+    if (gaps != 0) {
         reply.notes.push_back(
-            "Not judged: " + count_of(gaps_, "figure") +
+            "Not judged: " + count_of(gaps, "figure") +
             " that a run has only as null or incomplete, though an earlier one had it.");
     }
     reply.notes.push_back(count_of(rows.size(), "change") + " in " + std::to_string(searched) +

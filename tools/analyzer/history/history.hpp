@@ -29,6 +29,7 @@ public:
     [[nodiscard]] answer changes() const;
 
 private:
+    /// One invocation of a suite.
     struct run {
         std::string name;
         std::optional<double> place_in_time;
@@ -41,15 +42,22 @@ private:
         std::string commit;
     };
 
+    /// What one result has of one key.
     struct point {
         std::size_t origin;
-        double value;
-        std::optional<double> slowness; ///< The logarithm of its reference time.
+        std::optional<double> middle{}; ///< Empty if the key is null or incomplete.
+        std::optional<double> mean{};
+        std::optional<double> slowness{}; ///< The logarithm of its reference time.
+        bool is_all_zero = false;
     };
 
     /// One key of one experiment, on all machines.
     struct key_series {
-        finding about;
+        std::string id{};
+        std::string name{};
+        /// Without samples, as its latest result describes it, and with the traits of them all.
+        metric key{};
+        std::optional<double> described_at{};
         std::vector<point> points{};
     };
 
@@ -58,7 +66,8 @@ private:
     bool add_point(result const& measured, std::string const& name);
     /// Such as `clock_mhz differs: 1500 against 1250`. Empty if nothing is known to differ.
     [[nodiscard]] std::string change_in_conditions(std::size_t before, std::size_t after) const;
-    void add_changes(finding const& about, std::vector<point> const& points,
+    /// Each of `points` has a figure.
+    void add_changes(key_series const& of, std::vector<point> const& points,
                      std::string const& machine, std::vector<entries>& rows) const;
 
     gate_options options_;
@@ -70,7 +79,6 @@ private:
     std::set<std::size_t> withdrawn_;
     std::map<std::string, std::map<std::string, key_series>> series_; ///< By experiment and key.
     std::set<std::string> keys_found_;
-    std::size_t gaps_ = 0; ///< The figures that a series under way lacks.
 };
 
 answer make_history(input const& from, gate_options const& options);

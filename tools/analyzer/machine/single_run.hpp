@@ -28,7 +28,7 @@ public:
         std::vector<reading> readings;
         sample_info info = measured.info;
         append_readings(readings, measured, info);
-        sample_set const set = single_sample(columns<Measurement>, readings, measured.info);
+        sample_set const set = single_sample(columns<Measurement>, readings, info);
         result.name(attempt_, suite_, name_, suite_ + '/' + name_);
         result.line.context = describe_context({}, result.gpus, /*isolated=*/true, flags);
         result.line.lost_events = logging_.lost();

@@ -72,7 +72,7 @@ struct metric {
         return type == value_class::integer && combines_as == kind::counter &&
                pass != name_of(runsheet::pass::gpu_counters) &&
                !has(traits, trait::depends_on_machine) && !has(traits, trait::device_time) &&
-               !has(traits, trait::marks_disturbed);
+               !has(traits, trait::marks_disturbed) && !has(traits, trait::changes_conditions);
     }
 
     /// A comparison takes it unasked. Of a counter, it takes the key for one iteration.
@@ -117,13 +117,20 @@ struct metric {
         return finite;
     }
 
+    /// In the first call too.
+    [[nodiscard]] bool is_all_zero() const {
+        return number_of(first).value_or(0) == 0 && std::ranges::none_of(numbers, [](double value) {
+                   return std::isfinite(value) && value != 0;
+               });
+    }
+
     [[nodiscard]] figures summary() const { return reported ? *reported : summarise(known()); }
 
     /// The one figure that stands for it, and that figure's name.
     [[nodiscard]] std::pair<char const*, std::optional<double>> headline() const {
         if (pooled) return {"pooled", pooled};
         figures const all = summary();
-        if (combines_as == kind::peak || type == value_class::boolean) return {"max", all.max};
+        if (combines_as == kind::peak) return {"max", all.max};
         if (reported && !all.median) return {"mean", all.mean};
         return {"median", all.median};
     }

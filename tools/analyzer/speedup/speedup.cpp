@@ -203,7 +203,7 @@ private:
         if (!moved.is_ratio) return {std::nullopt, "a ratio needs both values above zero"};
         if (!found.better) return {std::nullopt, key + " has no better direction"};
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};
-        differences_.merge(differences_of({{&before, &after}}));
+        add_differences(differences_, {&before, &after});
         if (found.direction_is_guessed)
             differences_.insert("warning: lower is taken as better for " + key +
                                 "; see --higher-is-better");

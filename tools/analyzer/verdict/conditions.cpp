@@ -5,6 +5,7 @@
 #include <runsheet/format/lists.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace runsheet::detail::analyzer {
@@ -24,6 +25,11 @@ cell value_of(result const& measured, metric const& key) {
     return text_cell(joined(texts));
 }
 
+bool has_acted(result const& measured, metric const& key) {
+    return key.type == value_class::boolean ? key.summary().max > 0
+                                            : !is_null(value_of(measured, key));
+}
+
 bool differ(cell const& one, cell const& other) {
     auto const before = number_of(one), after = number_of(other);
     if (before && after) return std::abs(*after - *before) > same_within * std::abs(*before);
@@ -41,7 +47,7 @@ conditions conditions_of(result const& measured, result const& other) {
             found.values.push_back({key.key, value_of(measured, key), key.unit});
         if (has(traits, trait::marks_disturbed) && key.summary().max > 0)
             found.disturbances.insert(total_behind(measured, key).key);
-        if (has(traits, trait::changes_conditions) && !is_null(value_of(measured, key)))
+        if (has(traits, trait::changes_conditions) && has_acted(measured, key))
             found.interventions.insert(total_behind(measured, key).key);
     }
     return found;
@@ -57,6 +63,7 @@ by_name<std::string> changes_between(conditions const& before, conditions const&
         if (cell const older = value_in(before.values, newer.name); differ(older, newer.value))
             changes.emplace_back(newer.name, shown(older) + " against " + shown(newer.value));
     }
+    std::ranges::sort(changes);
     return changes;
 }
 

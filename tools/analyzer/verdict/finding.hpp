@@ -22,6 +22,9 @@ inline std::string verdict_name(verdict of) {
     return of == verdict::added ? "new" : boost::describe::enum_to_string(of, "");
 }
 
+/// For a verdict that `zero_is_worst` decided.
+inline constexpr char const* zero_note = "zero means that this work was not done";
+
 /// The keys, or patterns of them, that `--higher-is-better` and `--lower-is-better` name.
 struct given_directions {
     std::vector<std::string> higher{};
@@ -60,8 +63,7 @@ struct finding {
 
     std::optional<direction> better{};
     bool direction_is_guessed = false;
-    /// What any move is, where `zero_is_worst` and one side did none of the work.
-    std::optional<verdict> forced_move{};
+    std::optional<verdict> forced_move{}; ///< What any move is, because `zero_is_worst`.
     bool is_count = false;
     bool is_counted_apart = false;
     bool repeats_closely = false; ///< It is a count with a threshold of its own.

@@ -16,11 +16,6 @@ constexpr double usual_stalls = 0.10;
 /// A count that is known to this much in an iteration has had enough calls to be called unchanged.
 constexpr double fine_resolution = 0.01;
 
-bool is_all_zero(metric const& key) {
-    return number_of(key.first).value_or(0) == 0 &&
-           std::ranges::count(key.known(), 0.0) == std::ssize(key.known());
-}
-
 /// How much of a rise and of a fall in the key the machine's drift could explain.
 struct allowance {
     double rise = 0;
@@ -131,10 +126,14 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
             row.direction_is_guessed = false;
         }
     }
-    if (has(older.traits | newer.traits, trait::zero_is_worst) &&
-        is_all_zero(older) != is_all_zero(newer))
-        row.forced_move = is_all_zero(newer) ? verdict::regression : verdict::improvement;
+    row.forced_move =
+        move_forced_by(older.traits | newer.traits, older.is_all_zero(), newer.is_all_zero());
     return row;
+}
+
+std::optional<verdict> move_forced_by(trait traits, bool was_all_zero, bool is_all_zero) {
+    if (!has(traits, trait::zero_is_worst) || was_all_zero == is_all_zero) return std::nullopt;
+    return is_all_zero ? verdict::regression : verdict::improvement;
 }
 
 verdict verdict_of_move(finding const& moved, bool rose) {

@@ -8,6 +8,9 @@ namespace runsheet::detail::analyzer {
 finding finding_for(std::string id, std::string const& name, metric const* before,
                     metric const* after, given_directions const& directions);
 
+/// What any move is, where `zero_is_worst` and one side did none of the work.
+std::optional<verdict> move_forced_by(trait traits, bool was_all_zero, bool is_all_zero);
+
 /// For a key that has surely moved.
 verdict verdict_of_move(finding const& moved, bool rose);
 

@@ -43,7 +43,8 @@ function fillHeader() {
     tile(latest.length, plural(latest.length, 'experiment'));
     tile(failed, 'failed', failed > 0 ? 'bad' : '');
     tile(report.runs.length, plural(report.runs.length, 'run'));
-    const worsened = changes.filter(row => row.verdict === 'regression').length;
+    const worsened =
+        changes.filter(row => ['regression', 'newly_failing'].includes(row.verdict)).length;
     if (worsened > 0) tile(worsened, `${plural(worsened, 'regression')} in the history`, 'warn');
     if (!report.comparison || report.comparison.status === 2) return;
     for (const [verdict, tone] of [['regression', 'bad'], ['improvement', 'good']]) {
