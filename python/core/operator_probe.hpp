@@ -18,6 +18,7 @@
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
 
+/// What the operators of one sample took in all, and which took the most.
 struct OperatorProfile {
     std::optional<std::chrono::nanoseconds> total_op_cpu_time{};
     std::optional<std::string> top_operator{};

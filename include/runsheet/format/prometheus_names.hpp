@@ -130,6 +130,7 @@ using starts_series =
     std::bool_constant<Field::shows != figure::percentile && Field::shows != figure::sum &&
                        Field::shows != figure::mean>;
 
+/// The mistake of two fields that would be one series.
 template <class First, class Second>
 struct same_prometheus_name {
     static void report() {

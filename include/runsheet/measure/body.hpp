@@ -13,11 +13,13 @@ namespace runsheet::detail {
 
 using no_metrics = combined<>;
 
+/// The one parameter of a `std::function`, or void.
 template <class Function>
 struct parameter_of : std::type_identity<void> {};
 template <class Result, class Parameter>
 struct parameter_of<std::function<Result(Parameter)>> : std::type_identity<Parameter> {};
 
+/// The one parameter of a body, or void if it has none or is generic.
 template <class Body>
 struct body_parameter : std::type_identity<void> {};
 template <class Body>
@@ -29,6 +31,7 @@ concept writable_struct =
     std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>> &&
     meant_as_schema<std::remove_reference_t<Parameter>>;
 
+/// The mistake of a body whose parameter cannot take its metrics.
 template <class Parameter>
 struct unusable_body {
     static void report() {

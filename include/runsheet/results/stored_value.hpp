@@ -14,6 +14,7 @@
 
 namespace runsheet::detail {
 
+/// Which kind of JSON value a `stored_value` is written as.
 enum class stored_form : std::uint8_t { null, flag, number, text, labelled };
 
 /// What was summed under one label, with all its digits. Empty if that is not finite.

@@ -34,6 +34,7 @@ double quantile_of(std::vector<double> values, double share) {
     return *place;
 }
 
+/// Cuts one series into pieces of constant level or slope.
 class segmentation {
 public:
     segmentation(std::span<double const> values, double least, double risk)

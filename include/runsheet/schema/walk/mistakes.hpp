@@ -155,6 +155,7 @@ constexpr void report_if_mistake() {
     }
 }
 
+/// Initializes a member of any type, so that the members of an aggregate can be counted.
 struct any_initializer {
     template <class T>
     operator T() const;

@@ -8,6 +8,7 @@
 
 namespace runsheet::detail {
 
+/// Into a data member of a struct.
 template <auto Member>
 struct into_member {
     static constexpr auto pointer = Member;
@@ -29,6 +30,7 @@ struct into_result {
     }
 };
 
+/// From a struct into one of its bases.
 template <class Inner>
 struct into_base {
     template <class Outer>
@@ -37,11 +39,12 @@ struct into_base {
     }
 };
 
+/// From a wrapper, such as `gauge`, into what it wraps.
 template <class Inner, class Tag>
 struct into_wrapped : into_base<Inner> {};
 
-/// `Index` is `std::size_t` or an array's enum. The element's name stands in the key from `From`
-/// to `To`, after an underscore unless it is the start.
+/// Into an element of an array. `Index` is `std::size_t` or the array's enum. The element's name
+/// stands in the key from `From` to `To`, after an underscore unless it is the start.
 template <std::size_t Position, class Index, std::size_t From, std::size_t To>
 struct into_element {
     using index_type = Index;
@@ -57,6 +60,7 @@ struct into_element {
     }
 };
 
+/// Into the largest value that a `peak` has seen.
 struct into_peak {
     template <class Outer>
     static constexpr auto& enter(Outer& outer) {
@@ -64,6 +68,7 @@ struct into_peak {
     }
 };
 
+/// Into the value of an optional that has one.
 struct into_optional {
     template <class Outer>
     static constexpr auto& enter(Outer& outer) {

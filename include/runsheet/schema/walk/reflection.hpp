@@ -11,6 +11,7 @@
 namespace runsheet {
 namespace detail {
 
+/// The type of `runsheet::reflect`.
 struct reflect_annotation {};
 
 /// Has the lists that `description` has, if `T` has the annotation.
@@ -19,6 +20,7 @@ struct reflection : std::false_type {};
 
 #ifdef __cpp_impl_reflection
 // clang-format off
+/// This and the next two have the shape of Boost.Describe's descriptors.
 template <std::meta::info Base>
 struct reflected_base {
     using type = [:std::meta::type_of(Base):];
