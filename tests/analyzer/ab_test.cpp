@@ -169,3 +169,19 @@ TEST_CASE_FIXTURE(referee, "a count that varies gets its pairs when no timing is
                            "--key", "retries"});
     CHECK(said["s/a"]["verdict"].text == "regression");
 }
+
+TEST_CASE_FIXTURE(referee,
+                  "data that the old program loses in its first run costs only that pair") {
+    auto const process = [](char const* time, char const* lost) {
+        return line{"a", {1, 1}}
+            .with("npu", time, "null", "real")
+            .declaring("device_time")
+            .with("lost", lost, "null", "boolean", "gauge")
+            .declaring("marks_incomplete");
+    };
+    strings old_lines(40, process("1,1", "false,false"));
+    old_lines[0] = old_lines[1] = process("1,1", "true,true");
+    auto const said =
+        ask({"ab", pretender("old", old_lines), pretender("new", {process("2,2", "false,false")})});
+    CHECK(said.with("key", "per_iter_npu")["verdict"].text == "regression");
+}

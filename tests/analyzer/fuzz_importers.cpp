@@ -15,18 +15,18 @@ using namespace runsheet::detail::analyzer;
 /// All that is made of `bytes` when they arrive `step` at a time.
 std::string read_in_steps(std::string_view bytes, std::size_t step) {
     std::string seen;
-    receiver const out{
-        [&](result const& each) {
-            seen += json_of(values_of(sheet_row(each)));
-            gate_options const options;
-            for (auto& found : compare_timings(
-                     {&each, &each}, options, compare_counts(each.id, {&each}, {&each}, options))) {
-                if (found.measured) judge(found, options.risk, options);
-                if (found.outcome == verdict::regression) std::abort();
-            }
-        },
-        [&](event const& each) { seen += json_of(values_of(each.values)); },
-        [&](std::string const& warning) { seen += warning; }};
+    receiver const out{[&](result const& each) {
+                           seen += json_of(values_of(sheet_row(each)));
+                           gate_options const options;
+                           for (auto& found : compare_timings(
+                                    {&each, &each}, {&each}, {&each}, options,
+                                    compare_counts(each.id, {&each}, {&each}, options))) {
+                               if (found.measured) judge(found, options.risk, options);
+                               if (found.outcome == verdict::regression) std::abort();
+                           }
+                       },
+                       [&](event const& each) { seen += json_of(values_of(each.values)); },
+                       [&](std::string const& warning) { seen += warning; }};
     try {
         source_reader reader{"input", out};
         for (std::size_t at = 0; at < bytes.size(); at += step) reader.feed(bytes.substr(at, step));

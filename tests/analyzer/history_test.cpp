@@ -252,3 +252,63 @@ TEST_CASE_FIXTURE(nights, "work that is no longer done at all is a regression, i
     CHECK(verdicts("1", "zero_is_worst") == strings{"improvement"});
     CHECK(verdicts("0", "") == strings{"improvement"});
 }
+
+TEST_CASE_FIXTURE(nights, "a fall to zero is seen, though one run lies on the way") {
+    for (int n = 0; n < 20; ++n) {
+        std::string const count = n < 10 ? "3" : n == 10 ? "1" : "0";
+        lines.push_back(night(n, 1).with("graphs", "0,0,0", count).declaring("zero_is_worst"));
+    }
+    auto const found = history();
+    CHECK(found.column("key") == strings{"first_graphs"});
+    CHECK(found.column("verdict") == strings{"regression"});
+}
+
+TEST_CASE_FIXTURE(nights, "a first call is followed where compare would take it") {
+    auto const changed = [&](char const* samples, char const* type, char const* trait,
+                             strings const& flags = {}) {
+        lines.clear();
+        for (int n = 0; n < 20; ++n)
+            lines.push_back(
+                night(n, 1).with("x", samples, n < 10 ? "1" : "5", type).declaring(trait));
+        return history(flags).column("key");
+    };
+    strings const first{"first_x"};
+    CHECK(changed("0,0,0", "integer", "") == first);
+    CHECK(changed("0,0,0", "integer", "", {"--key", "x"}) == first);
+    CHECK(changed("0,0,0", "real", "", {"--key", "x"}) == first);
+    CHECK(changed("0,0,0", "real", "").empty());
+    CHECK(changed("0,1,0", "integer", "").empty());
+    CHECK(changed("0,0,0", "integer", "first_call_varies").empty());
+    CHECK(changed("0,0,0", "integer", "", {"--ignore-key", "x"}).empty());
+}
+
+TEST_CASE_FIXTURE(nights, "a first call that equals its samples gets no row of its own") {
+    for (int n = 0; n < 20; ++n)
+        lines.push_back(
+            night(n, 1).with("x", n < 10 ? "1,1,1" : "2,2,2", n < 10 ? "1" : "2").declaring());
+    CHECK(history().column("key") == strings{"per_iter_x"});
+    CHECK(history({"--ignore-key", "per_iter_x"}).column("key") == strings{"first_x"});
+}
+
+TEST_CASE_FIXTURE(nights, "a script's cache hits are no history") {
+    for (int n = 0; n < 20; ++n) {
+        line script = night(n, 1);
+        script.times = {100};
+        char const* const hits = n < 10 ? "0" : "5";
+        lines.push_back(script.with("hits", hits, hits).declaring("first_call_varies"));
+    }
+    CHECK(history().rows.empty());
+}
+
+TEST_CASE_FIXTURE(nights, "a label's amount that is whole by chance makes it no count") {
+    for (int n = 0; n < 20; ++n) {
+        std::string const sums = n < 10   ? R"({"a":100.5})"
+                                 : n < 19 ? R"({"a":101.5})"
+                                          : R"({"a":102})";
+        lines.push_back(night(n, 1)
+                            .with("joules", sums + ',' + sums + ',' + sums, "null", "tally")
+                            .declaring());
+    }
+    CHECK(history({"--key", "joules"}).rows.empty());
+    CHECK(history({"--key", "joules", "--min-change", "0.5"}).rows.size() == 1);
+}

@@ -132,3 +132,22 @@ TEST_CASE_FIXTURE(analyst, "a condition that differs in every experiment gets on
     CHECK(said == containing("mhz differs"));
     CHECK(said.find("mhz differs") == said.rfind("mhz differs"));
 }
+
+TEST_CASE_FIXTURE(analyst, "a speedup takes a count by its mean, and can take one label") {
+    auto const variant = [](char const* backend, char const* misses, char const* ops) {
+        line made = by("a", backend, {1, 1, 1, 1, 1});
+        made.per_round = 5;
+        std::string samples = ops;
+        for (int more = 0; more < 4; ++more) (samples += ',') += ops;
+        return made.with("misses", misses).with("ops", samples, "null", "tally");
+    };
+    save("in", {variant("None", "1,1,1,1,1", R"({"add":10})"),
+                variant("inductor", "1,1,1,1,16", R"({"add":5})")});
+    auto const by_key = [](char const* key) {
+        return strings{"speedup", "in", "--baseline", "None", "--key", key};
+    };
+    CHECK(ask(by_key("misses")).rows.at(0)["speedup"].number() == near(0.25));
+    CHECK(ask(by_key("ops[add]")).rows.at(0)["speedup"].number() == near(2));
+    CHECK(refusal(by_key("ops")) == containing("name one of its labels"));
+    CHECK(refusal(by_key("ops[mul]")) == containing("no such label"));
+}

@@ -2,6 +2,7 @@
 #include "analyst.hpp"
 
 #include <random>
+#include <set>
 
 using namespace test;
 
@@ -545,4 +546,75 @@ TEST_CASE_FIXTURE(gate, "a rate that fell as the machine slowed is no regression
     };
     CHECK(verdict(1) == "regression");
     CHECK(verdict(1.5) == "unsure");
+}
+
+TEST_CASE_FIXTURE(gate, "with --all-runs, the order of a side's runs decides no verdict") {
+    // A value that ends in ! is incomplete.
+    auto const side = [](strings const& values, char const* trait) {
+        strings runs;
+        for (auto value : values) {
+            bool const lossy = value.ends_with('!');
+            if (lossy) value.pop_back();
+            int const n = static_cast<int>(runs.size());
+            runs.push_back(
+                line{"a", around(1), 'r' + std::to_string(n), 1000 + n}
+                    .with("work", eleven(value), value)
+                    .declaring(trait)
+                    .with("lossy", eleven(lossy ? "true" : "false"), "null", "boolean", "gauge")
+                    .declaring("marks_incomplete"));
+        }
+        return runs;
+    };
+    auto const verdicts = [&](strings before, strings after, char const* trait) {
+        std::set<std::string> found;
+        for (int turn = 0; turn < 2;
+             ++turn, std::ranges::reverse(before), std::ranges::reverse(after)) {
+            found.insert(compare(side(before, trait), side(after, trait), {"--all-runs"})
+                             .with("key", "per_iter_work")["verdict"]
+                             .text);
+        }
+        return strings{found.begin(), found.end()};
+    };
+    CHECK(verdicts({"9", "9", "9"}, {"0", "0", "9"}, "device_time") == strings{"newly_failing"});
+    CHECK(verdicts({"9", "9", "0"}, {"0", "0", "0"}, "device_time") == strings{"newly_failing"});
+    CHECK(verdicts({"9", "9", "0"}, {"0", "9", "9"}, "device_time") == strings{"unchanged"});
+    CHECK(verdicts({"9", "9", "1!"}, {"20", "20", "20"}, "device_time") == strings{"regression"});
+    CHECK(verdicts({"9", "9", "9"}, {"9", "9", "1!"}, "device_time") == strings{"unchanged"});
+    CHECK(verdicts({"5", "5", "5"}, {"5", "5", "0"}, "zero_is_worst") == strings{"regression"});
+    CHECK(verdicts({"5", "5", "0"}, {"1", "1", "1"}, "zero_is_worst") == strings{"improvement"});
+}
+
+TEST_CASE_FIXTURE(gate, "a mark of lost data that only the old side declares holds for the new") {
+    auto const side = [](char const* time, char const* lost, char const* trait) {
+        return line{"a", around(1)}
+            .with("npu", eleven(time), "null", "real")
+            .declaring("device_time")
+            .with("lost", eleven(lost), "null", "boolean", "gauge")
+            .declaring(trait);
+    };
+    CHECK(compare({side("2", "false", "marks_incomplete")}, {side("1", "true", "")})
+              .with("key", "per_iter_npu")["verdict"]
+              .text == "newly_failing");
+}
+
+TEST_CASE_FIXTURE(gate, "a direction holds for what its flag names, and for nothing else") {
+    auto const first_call = [&](char const* named) {
+        auto const side = [](char const* count) {
+            return line{"a", around(1)}.with("hits", eleven("0"), count).declaring();
+        };
+        return compare({side("1")}, {side("5")}, {"--higher-is-better", named})
+            .with("key", "first_hits")["verdict"]
+            .text;
+    };
+    CHECK(first_call("hits") == "improvement");
+    CHECK(first_call("first_hits") == "improvement");
+    CHECK(first_call("per_iter_hits") == "regression");
+
+    auto const labelled = [](char const* sums) {
+        return line{"a", around(1)}.with("ops", eleven(sums), "null", "tally").declaring();
+    };
+    CHECK(compare({labelled(R"({"add":10})")}, {labelled(R"({"add":20})")},
+                  {"--key", "ops", "--higher-is-better", "ops"})
+              .with("key", "per_iter_ops[add]")["verdict"]
+              .text == "improvement");
 }

@@ -31,12 +31,11 @@ public:
             stopped_ = stopped;
             return;
         }
-        before_.push_back(*first.before);
-        after_.push_back(*first.after);
-        for (auto& row : compare_timings(first, options, counts())) {
-            // A figure that CUPTI lost in this pair may be whole in the next.
-            bool const open =
-                row.measured || (row.outcome == verdict::newly_failing && row.new_value);
+        result_pair pair = keep(*first.before, *first.after);
+        pair.qualifier = first.qualifier;
+        for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counts())) {
+            // A figure that is incomplete in this pair may be whole in the next.
+            bool const open = row.old_value && row.new_value;
             timing added{.shown = row, .open = open};
             if (open) added.clear();
             timings_.push_back(std::move(added));
@@ -77,8 +76,7 @@ public:
             stopped_ = std::move(stopped);
             return;
         }
-        result_pair const pair{&before_.emplace_back(std::move(before)),
-                               &after_.emplace_back(std::move(after))};
+        result_pair const pair = keep(std::move(before), std::move(after));
         for (auto& at : timings_) {
             if (!at.open) continue;
             finding const now = compare_levels(pair, at.shown.key, options_->directions);
@@ -166,6 +164,11 @@ private:
             shown.bounds.reset();
         }
     };
+
+    result_pair keep(result before, result after) {
+        share_traits({&before, &after});
+        return {&before_.emplace_back(std::move(before)), &after_.emplace_back(std::move(after))};
+    }
 
     void miss(finding why) {
         if (++misses_ + 1 >= most_misses + before_.size()) stopped_ = std::move(why);

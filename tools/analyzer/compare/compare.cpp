@@ -26,6 +26,10 @@ std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs, repeat
                                    std::vector<result_pair>& used) {
     std::vector<finding> findings;
     for (auto pair : pairs) {
+        std::vector<result*> both;
+        before.add_restored(both, pair.before);
+        after.add_restored(both, pair.after);
+        share_traits(both);
         auto old_runs = before.of(pair.before);
         auto new_runs = after.of(pair.after);
         choose_good_runs(pair, old_runs, new_runs);
@@ -36,8 +40,7 @@ std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs, repeat
             continue;
         }
         auto counts = compare_counts(pair.id(), old_runs, new_runs, options);
-        for (auto& timing : compare_timings(pair, options, counts)) {
-            if (timing.measured) take_runs_as_values(timing, old_runs, new_runs);
+        for (auto& timing : compare_timings(pair, old_runs, new_runs, options, counts)) {
             find_causes(timing, old_runs, new_runs);
             findings.push_back(std::move(timing));
         }

@@ -128,9 +128,25 @@ std::optional<finding> lack_of_count(result const& before, result const& after, 
     return row.note.empty() ? std::nullopt : std::optional{row};
 }
 
+/// `name` is that of `key` per iteration, or of its first call.
+finding count_finding(std::string const& id, std::string const& name, result const& before,
+                      result const& after, metric const& key, gate_options const& options) {
+    metric const* const older = before.find(key.key);
+    finding row = finding_for(id, name, older != nullptr ? older : &key, after.find(key.key),
+                              options.directions);
+    row.is_count = true;
+    row.is_counted_apart = key.is_counted_apart();
+    return row;
+}
+
 /// A finding for the count per iteration, and one for the first call unless it says the same.
-std::vector<finding> compare_count(result_list const& before, result_list const& after,
-                                   metric const& key, finding row, gate_options const& options) {
+std::vector<finding> compare_count(std::string const& id, result_list const& before,
+                                   result_list const& after, metric const& key,
+                                   gate_options const& options) {
+    auto const finding_of = [&](std::string const& name) {
+        return count_finding(id, name, *before.back(), *after.back(), key, options);
+    };
+    finding row = finding_of(per_iteration_name(key.key));
     if (auto const lack = key.is_counted_apart()
                               ? lack_of_count(*before.back(), *after.back(), key, row)
                               : std::nullopt)
@@ -184,7 +200,7 @@ std::vector<finding> compare_count(result_list const& before, result_list const&
     if (has(key.traits, trait::first_call_varies) ||
         !(repeats || (is_steady(older) && is_steady(newer))))
         return found;
-    row.key = first_call_name(key.key, {before.back(), after.back()});
+    row = finding_of(first_call_name(key.key, {before.back(), after.back()}));
     auto const first = compare_exactly(older.first, newer.first, row);
     bool const is_said = first && exact && exact->old_value == first->old_value &&
                          exact->new_value == first->new_value && !is_ignored(exact->key, options) &&
@@ -224,17 +240,12 @@ std::vector<metric> keys_of(result_list const& side) {
 std::vector<finding> compare_counts(std::string const& id, result_list const& old_runs,
                                     result_list const& new_runs, gate_options const& options) {
     std::vector<finding> found;
-    for (metric& key : keys_of(old_runs)) {
-        auto const before = having(old_runs, key);
-        auto const after = having(new_runs, key);
-        // A trait that has just been declared holds against an older baseline too.
-        metric const* const newer = after.back()->find(key.key);
-        if (newer != nullptr) key.traits = key.traits | newer->traits;
+    for (metric const& key : keys_of(old_runs)) {
         if (!key.is_count() || is_ignored(key.key, options)) continue;
-        finding row = finding_for(id, per_iteration_name(key.key), &key, newer, options.directions);
-        row.is_count = true;
-        row.is_counted_apart = key.is_counted_apart();
-        for (auto& count : compare_count(before, after, key, row, options)) {
+        auto before = having(old_runs, key);
+        auto after = having(new_runs, key);
+        set_idle_runs_apart(before, after, key.key);
+        for (auto& count : compare_count(id, before, after, key, options)) {
             bool const asked = options.keys.empty() ||
                                std::ranges::count(options.keys, key.key) != 0 ||
                                std::ranges::count(options.keys, count.key) != 0;

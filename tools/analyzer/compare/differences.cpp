@@ -60,8 +60,8 @@ void add_one_side(std::set<std::string>& warnings, conditions const& own, condit
 
 /// A condition gets one warning, with the values of the first experiment that differs in it.
 void add_conditions(std::set<std::string>& warnings, result_pair const& pair) {
-    conditions const before = conditions_of(*pair.before, *pair.after);
-    conditions const after = conditions_of(*pair.after, *pair.before);
+    conditions const before = conditions_of(*pair.before);
+    conditions const after = conditions_of(*pair.after);
     for (auto const& [key, change] : changes_between(before, after)) {
         std::string const start = "warning: " + key + " differs, as in ";
         auto const next = warnings.lower_bound(start);

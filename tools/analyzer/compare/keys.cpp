@@ -37,6 +37,9 @@ bool is_about(finding const& row, std::string const& key) {
 [[noreturn]] void refuse_key(std::string const& name, result const& example) {
     if (metric const* const key = example.find(name.substr(0, name.find('[')));
         key != nullptr && key->type == value_class::tally) {
+        if (name == key->key)
+            throw std::invalid_argument{"--key " + name + ": name one of its labels, as in " +
+                                        name + "[LABEL]"};
         throw std::invalid_argument{
             "--key " + name + ": no result has that number, since " + key->key +
             " has no such label" +

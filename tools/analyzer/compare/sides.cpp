@@ -1,5 +1,7 @@
 #include "compare/sides.hpp"
 
+#include "input/labelled_keys.hpp"
+
 #include <runsheet/format/lists.hpp>
 
 #include <range/v3/view/reverse.hpp>
@@ -22,8 +24,10 @@ gate_options restore_sides(side const& before, side const& after, gate_options o
         both.insert(both.end(), one->compared(options).begin(), one->compared(options).end());
     }
     auto const keys = expand_labels(options.keys, both);
-    for (side const* const one : {&before, &after})
-        one->source->add_label_keys(one->compared(options), keys.of_labels);
+    for (side const* const one : {&before, &after}) {
+        for (auto const* const outline : one->compared(options))
+            add_label_keys(one->source->restored(outline), keys.of_labels);
+    }
     options.keys = keys.all;
     return options;
 }
@@ -39,16 +43,6 @@ void choose_good_runs(result_pair& pair, result_list& before, result_list& after
         std::erase_if(*runs, [](auto const* measured) { return measured->how != status::ok; });
         if (!runs->empty()) *standing = runs->back();
     }
-}
-
-void take_runs_as_values(finding& timing, result_list const& before, result_list const& after) {
-    if (before.size() == 1 && after.size() == 1) return;
-    auto const [older, newer] = levels_over(before, after, timing.key);
-    timing.measured = evidence_of(older, newer);
-    auto const count = [&](result_list const& runs) {
-        return std::to_string(level_over(runs, timing.key).middles.size());
-    };
-    timing.note = count(before) + " and " + count(after) + " runs";
 }
 
 } // namespace runsheet::detail::analyzer

@@ -37,13 +37,19 @@ std::string run_names(side const& of);
 /// With `--all-runs`, each experiment's results on the hardware and build type of its latest.
 class repeats {
 public:
-    repeats(side const& of, gate_options const& options) : wanted_{options.all_runs} {
+    repeats(side const& of, gate_options const& options)
+        : source_{of.source}, wanted_{options.all_runs} {
         if (wanted_) by_name_ = grouped(of.all, [](result const* run) { return name_for(*run); });
     }
 
     [[nodiscard]] result_list of(result const* latest) const {
         if (latest == nullptr) return {};
         return wanted_ && !latest->ambiguous ? by_name_.at(name_for(*latest)) : result_list{latest};
+    }
+
+    /// The same results, for `share_traits`.
+    void add_restored(std::vector<result*>& to, result const* latest) const {
+        for (auto const* const run : of(latest)) to.push_back(&source_->restored(run));
     }
 
     [[nodiscard]] std::size_t left_out(side const& from) const {
@@ -62,6 +68,7 @@ private:
         return name;
     }
 
+    result_store* source_;
     bool wanted_;
     std::map<std::string, result_list> by_name_;
 };
@@ -69,8 +76,5 @@ private:
 /// Keeps the runs that have numbers, and lets the last of those stand for each side, unless only
 /// the new side ever fails.
 void choose_good_runs(result_pair& pair, result_list& before, result_list& after);
-
-/// Measures a timing anew with each run as one value, so that its error takes in their drift.
-void take_runs_as_values(finding& timing, result_list const& before, result_list const& after);
 
 } // namespace runsheet::detail::analyzer

@@ -6,6 +6,7 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
@@ -32,16 +33,35 @@ bool is_exact(level const& found) {
            found.key->summary().deviation == 0;
 }
 
-/// The findings that a name stands for.
-std::vector<finding> findings_for(result_pair const& pair, std::string const& name,
-                                  gate_options const& options) {
-    metric const* key = pair.after->find(name);
-    if (key == nullptr) key = pair.before->find(name);
-    if (key == nullptr || key->combines_as != kind::counter)
-        return {compare_levels(pair, name, options.directions)};
-    finding const later = compare_levels(pair, per_iteration_name(name), options.directions);
-    finding const first =
-        compare_levels(pair, first_call_name(name, {pair.before, pair.after}), options.directions);
+/// By the runs that measured it in full, if any did.
+finding compare_runs(result_pair pair, result_list before, result_list after,
+                     std::string const& name, given_directions const& directions) {
+    if (before.size() + after.size() == 2) return compare_levels(pair, name, directions);
+    auto const lacks_it = [&](result const* run) {
+        return level_over({run}, name).middles.empty();
+    };
+    for (auto* const side : {&before, &after}) {
+        if (!std::ranges::all_of(*side, lacks_it)) std::erase_if(*side, lacks_it);
+    }
+    set_idle_runs_apart(before, after, name);
+    pair.before = before.back();
+    pair.after = after.back();
+    finding row = compare_levels(pair, name, directions);
+    if (row.measured) {
+        auto const [older, newer] = levels_over(before, after, name);
+        row.measured = evidence_of(older, newer);
+        row.note = std::to_string(before.size()) + " and " + std::to_string(after.size()) + " runs";
+    }
+    return row;
+}
+
+/// The findings that a name stands for. `all` has the results of both sides.
+std::vector<finding> findings_for(std::string const& name, result_list const& all,
+                                  std::invocable<std::string> auto const& compare) {
+    metric const* const key = key_among(all, name);
+    if (key == nullptr || key->combines_as != kind::counter) return {compare(name)};
+    finding const later = compare(per_iteration_name(name));
+    finding const first = compare(first_call_name(name, all));
     // A cost such as compiling is in the first call, whether or not it comes again.
     bool const is_in_first_call =
         (later.old_value.value_or(0) == 0 || later.new_value.value_or(0) == 0) && first.measured &&
@@ -88,15 +108,19 @@ finding compare_levels(result_pair const& pair, std::string const& name,
     return row;
 }
 
-std::vector<finding> compare_timings(result_pair const& pair, gate_options const& options,
+std::vector<finding> compare_timings(result_pair const& pair, result_list const& old_runs,
+                                     result_list const& new_runs, gate_options const& options,
                                      std::vector<finding> const& counts) {
+    result_list all = old_runs;
+    all.insert(all.end(), new_runs.begin(), new_runs.end());
+    auto const compare = [&](std::string const& name) {
+        return compare_runs(pair, old_runs, new_runs, name, options.directions);
+    };
     std::vector<finding> found;
-    for (auto const& name :
-         options.keys.empty() ? times_of({pair.before, pair.after}, options) : options.keys) {
-        if (level_of(*pair.before, name).key == nullptr &&
-            level_of(*pair.after, name).key == nullptr)
-            continue;
-        for (auto& row : findings_for(pair, name, options)) {
+    for (auto const& name : options.keys.empty() ? times_of(all, options) : options.keys) {
+        auto const has_it = [&](result const* run) { return level_of(*run, name).key != nullptr; };
+        if (std::ranges::none_of(all, has_it)) continue;
+        for (auto& row : findings_for(name, all, compare)) {
             // A body that never uses a device has no time on it to compare.
             bool const idle = options.keys.empty() && row.is_device_time && row.measured &&
                               row.old_value == 0 && row.new_value == 0;

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -52,14 +53,26 @@ struct relative_series {
     }
 };
 
+/// Whether `compare` would take the first call of this counter too: that of a steady count, or when
+/// asked, of one whose samples say nothing.
+bool shows_in_first_call(metric const& key, bool is_asked_for) {
+    if (key.combines_as != kind::counter || !number_of(key.first)) return false;
+    auto const samples = key.known();
+    if (is_asked_for && std::ranges::count(samples, 0.0) == std::ssize(samples)) return true;
+    if (!key.is_count() || has(key.traits, trait::first_call_varies)) return false;
+    return has(key.traits, trait::repeats_exactly) ||
+           (samples.size() > 1 && std::ranges::min(samples) == std::ranges::max(samples) &&
+            std::fmod(samples.front(), key.iterations.value_or(1)) == 0);
+}
+
 /// Its times and counts, as `compare` takes them without `--key`.
 std::vector<std::string> usual_keys(result const& of, gate_options const& options) {
     auto names = times_of({&of}, options);
     for (auto const& key : of.metrics) {
-        if (!key.is_count() || is_ignored(key.key, options)) continue;
+        if (!key.is_count() || is_ignored(key.key, options) ||
+            (has(key.traits, trait::first_call_varies) && of.is_one_call()))
+            continue;
         names.push_back(key.key);
-        if (has(key.traits, trait::repeats_exactly) && !has(key.traits, trait::first_call_varies))
-            names.push_back(first_call_name(key.key, {&of}));
     }
     return names;
 }
@@ -96,7 +109,7 @@ std::size_t run_history::add(result const& measured) {
 
 void run_history::add_points(result const& measured) {
     if (options_.keys.empty()) {
-        for (auto const& name : usual_keys(measured, options_)) add_point(measured, name);
+        for (auto const& name : usual_keys(measured, options_)) add_key(measured, name);
         return;
     }
     result labelled = measured;
@@ -104,12 +117,25 @@ void run_history::add_points(result const& measured) {
         auto const names = expand_labels({given}, {&measured}).all;
         add_label_keys(labelled, names);
         for (auto const& name : names) {
-            if (add_point(labelled, name)) keys_found_.insert(given);
+            if (add_key(labelled, name)) keys_found_.insert(given);
         }
     }
 }
 
-bool run_history::add_point(result const& measured, std::string const& name) {
+bool run_history::add_key(result const& measured, std::string const& name) {
+    bool found = add_point(measured, name, true);
+    if (metric const* const key = measured.find(name);
+        key != nullptr && shows_in_first_call(*key, !options_.keys.empty()) &&
+        !is_ignored(name, options_)) {
+        // One that equals its samples would only give each of their changes again.
+        bool const tells_more = number_of(key->first) != level_of(measured, name).value() ||
+                                is_ignored(per_iteration_name(name), options_);
+        found = add_point(measured, first_call_name(name, {&measured}), tells_more) || found;
+    }
+    return found;
+}
+
+bool run_history::add_point(result const& measured, std::string const& name, bool is_wanted) {
     level const found = level_of(measured, name);
     if (found.key == nullptr) return false;
     metric const& key = *found.key;
@@ -121,6 +147,7 @@ bool run_history::add_point(result const& measured, std::string const& name) {
     key_series& series = series_[experiment_of(measured)]
                                 [shown + '\n' + key.key + '\n' + key.unit + '\n' + key.convention];
     trait const traits = series.key.traits | key.traits;
+    bool const was_real = !series.points.empty() && series.key.type == value_class::real;
     if (measured.place_in_time() >= series.described_at) {
         series.id = measured.id;
         series.name = shown;
@@ -128,6 +155,10 @@ bool run_history::add_point(result const& measured, std::string const& name) {
         series.described_at = measured.place_in_time();
     }
     series.key.traits = traits;
+    // A label's amounts can be whole by chance.
+    if (was_real || total_behind(measured, key).type == value_class::real)
+        series.key.type = value_class::real;
+    series.is_wanted = series.is_wanted || is_wanted;
 
     point& added = series.points.emplace_back(point{origins_.size() - 1});
     if (!is_whole) return false;
@@ -162,7 +193,7 @@ void run_history::add_changes(key_series const& of, std::vector<point> const& po
                               std::string const& machine, std::vector<entries>& rows) const {
     finding about = finding_for(of.id, of.name, &of.key, &of.key, options_.directions);
     about.is_count = of.key.is_count();
-    about.repeats_closely = has(of.key.traits, trait::repeats_closely);
+    about.repeats_closely = about.is_count && has(of.key.traits, trait::repeats_closely);
     about.follows_cpu_speed = about.follows_cpu_speed && !about.is_count;
     std::vector<double> figures(points.size());
     // The middle of a rare count is 0.
@@ -182,8 +213,15 @@ void run_history::add_changes(key_series const& of, std::vector<point> const& po
         double const old_value = series.figure(change.old_level);
         double const new_value = series.figure(change.new_level);
         finding row = about;
-        row.forced_move = move_forced_by(of.key.traits, old_value == 0 && before.is_all_zero,
-                                         new_value == 0 && after.is_all_zero);
+        auto const is_mostly_zero = [&](std::size_t from, std::size_t to) {
+            auto const part = std::span{points}.subspan(from, to - from);
+            return 2 * std::ranges::count_if(part, &point::is_all_zero) > std::ssize(part);
+        };
+        bool const was_zero =
+            change.is_creep ? before.is_all_zero : is_mostly_zero(change.earlier, change.first);
+        bool const is_zero =
+            change.is_creep ? after.is_all_zero : is_mostly_zero(change.first, change.end);
+        row.forced_move = move_forced_by(of.key.traits, was_zero, is_zero);
         row.outcome = verdict_of_move(row, change.new_level > change.old_level);
         if (change.is_creep) {
             origin const& last = origins_[after.origin];
@@ -203,7 +241,7 @@ void run_history::add_changes(key_series const& of, std::vector<point> const& po
             row.add_note("the machine became " + rough_percent(std::expm1(std::abs(*drift))) +
                          (*drift > 0 ? " slower" : " faster"));
         }
-        if (row.is_device_time && new_value == 0) row.outcome = verdict::newly_failing;
+        if (row.is_device_time && (is_zero || new_value == 0)) row.outcome = verdict::newly_failing;
         rows.push_back(entries_of(change_row{
             row.id,
             row.key,
@@ -233,6 +271,7 @@ answer run_history::changes() const {
     std::size_t gaps = 0;
     for (auto const& [experiment, keys] : series_) {
         for (auto const& [identity, all] : keys) {
+            if (!all.is_wanted) continue;
             for (auto& [machine, points] : grouped(all.points, [&](point const& at) {
                      return names[origins_[at.origin].machine];
                  })) {

@@ -58,12 +58,15 @@ private:
         /// Without samples, as its latest result describes it, and with the traits of them all.
         metric key{};
         std::optional<double> described_at{};
+        bool is_wanted = false;
         std::vector<point> points{};
     };
 
     void add_points(result const& measured);
-    /// False if the result lacks that number.
-    bool add_point(result const& measured, std::string const& name);
+    /// Adds its first call too, where `compare` would take that. False if the result has neither.
+    bool add_key(result const& measured, std::string const& name);
+    /// False if the result lacks that number. A series is searched if any point `is_wanted`.
+    bool add_point(result const& measured, std::string const& name, bool is_wanted);
     /// Such as `clock_mhz differs: 1500 against 1250`. Empty if nothing is known to differ.
     [[nodiscard]] std::string change_in_conditions(std::size_t before, std::size_t after) const;
     /// Each of `points` has a figure.

@@ -1,5 +1,4 @@
 #pragma once
-#include "input/labelled_keys.hpp"
 #include "input/load_results.hpp"
 #include "output/spool.hpp"
 
@@ -76,11 +75,8 @@ public:
         for (auto const* const outline : wanted) outlines_.at(index_of(outline)) = whole(outline);
     }
 
-    /// For outlines that have been restored.
-    void add_label_keys(result_list const& to, std::vector<std::string> const& names) {
-        for (auto const* const outline : to)
-            analyzer::add_label_keys(outlines_.at(index_of(outline)), names);
-    }
+    /// An outline that has been restored, to add keys or traits to.
+    result& restored(result const* outline) { return outlines_.at(index_of(outline)); }
 
 private:
     [[nodiscard]] std::size_t index_of(result const* outline) const {

@@ -1,14 +1,36 @@
 #include "model/result.hpp"
 
+#include <range/v3/view/reverse.hpp>
+
 #include <array>
+#include <map>
 
 namespace runsheet::detail::analyzer {
+namespace {
+
+void list_raised_marks(result& of) {
+    of.raised_marks.clear();
+    for (auto const& flag : of.metrics) {
+        if (has(flag.traits, trait::marks_incomplete) &&
+            (flag.summary().max > 0 || number_of(flag.first) > 0))
+            of.raised_marks.push_back(flag.key);
+    }
+}
+
+} // namespace
 
 metric const& total_behind(result const& of, metric const& key) {
     auto const total = std::ranges::find_if(of.metrics, [&](metric const& other) {
         return other.combines_as == kind::counter && per_iteration_name(other.key) == key.key;
     });
     return total != of.metrics.end() ? *total : key;
+}
+
+metric const* key_among(result_list const& results, std::string const& name) {
+    for (auto const* const measured : results | ranges::views::reverse) {
+        if (metric const* const key = measured->find(name)) return key;
+    }
+    return nullptr;
 }
 
 std::string first_call_name(std::string const& key, result_list const& results) {
@@ -56,12 +78,7 @@ void guess_traits(result& imported) {
 }
 
 void derive_keys(result& of) {
-    of.raised_marks.clear();
-    for (auto const& flag : of.metrics) {
-        if (has(flag.traits, trait::marks_incomplete) &&
-            (flag.summary().max > 0 || number_of(flag.first) > 0))
-            of.raised_marks.push_back(flag.key);
-    }
+    list_raised_marks(of);
     for (std::size_t i = 0, stored = of.metrics.size(); i < stored; ++i) {
         metric const& total = of.metrics[i];
         if (total.combines_as != kind::counter || !total.is_numeric()) continue;
@@ -79,6 +96,21 @@ void derive_keys(result& of) {
         if (auto const first = number_of(total.first))
             key.first = real_cell(*first / (of.first_iterations * of.threads));
         of.metrics.push_back(std::move(key));
+    }
+}
+
+void share_traits(std::vector<result*> const& results) {
+    std::map<std::string, trait> declared;
+    for (auto const* const measured : results) {
+        for (auto const& key : measured->metrics) {
+            if (key.traits != trait::none) declared[key.key] = declared[key.key] | key.traits;
+        }
+    }
+    for (auto* const measured : results) {
+        for (auto const& [name, traits] : declared) {
+            if (measured->find(name) != nullptr) measured->at(name).traits = traits;
+        }
+        list_raised_marks(*measured);
     }
 }
 

@@ -255,6 +255,9 @@ struct result {
 
 using result_list = std::vector<result const*>;
 
+/// As the last of these results that has the key describes it. Null if none has.
+metric const* key_among(result_list const& results, std::string const& name);
+
 /// The name of a key's first call: `first_x`, or `first(x)` if the former is a key of one of these.
 std::string first_call_name(std::string const& key, result_list const& results);
 
@@ -272,6 +275,10 @@ void guess_traits(result& imported);
 
 /// Gives each counter its per-iteration twin, unless the file had one, and lists the raised marks.
 void derive_keys(result& of);
+
+/// Gives each key the traits that it has in any of these, which are about to be compared. So a
+/// trait that has just been declared holds against an older baseline too.
+void share_traits(std::vector<result*> const& results);
 
 /// The counter of which `key` is the value per iteration, or else `key` itself.
 metric const& total_behind(result const& of, metric const& key);

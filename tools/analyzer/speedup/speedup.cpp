@@ -5,6 +5,7 @@
 #include "compare/keys.hpp"
 #include "compare/pairing.hpp"
 #include "compare/timings.hpp"
+#include "input/labelled_keys.hpp"
 #include "input/result_store.hpp"
 #include "model/inference.hpp"
 #include "model/runs.hpp"
@@ -141,6 +142,7 @@ private:
         for (auto const* const outline : results_.outlines()) {
             if (outline->how != status::ok) continue;
             result whole = results_.whole(outline);
+            add_label_keys(whole, expand_labels({options_->key}, {&whole}).of_labels);
             if (level_of(whole, options_->key).key != nullptr) return;
             if (!example) example = std::move(whole);
         }
@@ -187,8 +189,11 @@ private:
             return {std::nullopt, "the baseline: " + cause_of(*baseline)};
         if (measured.ambiguous || baseline->ambiguous)
             return {std::nullopt, "several benchmarks have this name"};
-        result const before = results_.whole(baseline);
-        result const after = results_.whole(&measured);
+        result before = results_.whole(baseline);
+        result after = results_.whole(&measured);
+        auto const labels = expand_labels({options_->key}, {&before, &after}).of_labels;
+        for (result* const side : {&before, &after}) add_label_keys(*side, labels);
+        share_traits({&before, &after});
         if (lacked_cuda(before) != lacked_cuda(after))
             return {std::nullopt, "CUDA could not start for one of the two"};
         std::string const key = options_->key.empty() ? after.time_key : options_->key;
@@ -199,7 +204,12 @@ private:
                                   : !found.old_value ? "the baseline has no " + key
                                                      : found.note};
         }
-        shift const moved = shift_in_turns(before, after, key).value_or(found.measured->middle);
+        // As in `compare`, a count is taken by its mean, since the middle of a rare count is 0.
+        metric const* const measured_key = level_of(after, key).key;
+        shift const moved =
+            total_behind(after, *measured_key).is_count()
+                ? found.measured->mean.value_or(found.measured->middle)
+                : shift_in_turns(before, after, key).value_or(found.measured->middle);
         if (!moved.is_ratio) return {std::nullopt, "a ratio needs both values above zero"};
         if (!found.better) return {std::nullopt, key + " has no better direction"};
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};

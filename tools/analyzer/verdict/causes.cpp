@@ -98,13 +98,6 @@ std::string parts_that_moved(result_list const& before, result_list const& after
 }
 
 /// Of the latest result that has it. Under `ab`, only the first has those of a counting pass.
-metric const* key_among(result_list const& side, std::string const& name) {
-    for (auto const* const found : side | ranges::views::reverse) {
-        if (metric const* const key = found->find(name)) return key;
-    }
-    return nullptr;
-}
-
 /// The first figure for one iteration that the pass of allocations shows a change in.
 std::string change_in_allocations(result_list const& before, result_list const& after) {
     auto const text = [](metric const& key) {

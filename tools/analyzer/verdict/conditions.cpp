@@ -38,16 +38,14 @@ bool differ(cell const& one, cell const& other) {
 
 } // namespace
 
-conditions conditions_of(result const& measured, result const& other) {
+conditions conditions_of(result const& measured) {
     conditions found;
     for (auto const& key : measured.metrics) {
-        metric const* const same = other.find(key.key);
-        trait const traits = same != nullptr ? key.traits | same->traits : key.traits;
-        if (has(traits, trait::describes_conditions))
+        if (has(key.traits, trait::describes_conditions))
             found.values.push_back({key.key, value_of(measured, key), key.unit});
-        if (has(traits, trait::marks_disturbed) && key.summary().max > 0)
+        if (has(key.traits, trait::marks_disturbed) && key.summary().max > 0)
             found.disturbances.insert(total_behind(measured, key).key);
-        if (has(traits, trait::changes_conditions) && has_acted(measured, key))
+        if (has(key.traits, trait::changes_conditions) && has_acted(measured, key))
             found.interventions.insert(total_behind(measured, key).key);
     }
     return found;

@@ -19,8 +19,7 @@ struct conditions {
     }
 };
 
-/// A key also has the traits that it has in `other`.
-conditions conditions_of(result const& measured, result const& other = {});
+conditions conditions_of(result const& measured);
 
 /// For each value that both have and that differs, its key and a text such as `1980 against 990`.
 by_name<std::string> changes_between(conditions const& before, conditions const& after);

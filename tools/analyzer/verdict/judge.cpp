@@ -16,6 +16,16 @@ constexpr double usual_stalls = 0.10;
 /// A count that is known to this much in an iteration has had enough calls to be called unchanged.
 constexpr double fine_resolution = 0.01;
 
+/// A pattern may name the row, its key, that key's counter, or the labelled values that it is one
+/// of.
+bool is_named_by(std::string const& pattern, std::string const& name, metric const& key) {
+    auto const matches = [&](std::string const& spelling) {
+        return name_matches(pattern, spelling) ||
+               name_matches(per_iteration_name(pattern), spelling);
+    };
+    return matches(name) || matches(key.key) || matches(key.key.substr(0, key.key.find('[')));
+}
+
 /// How much of a rise and of a fall in the key the machine's drift could explain.
 struct allowance {
     double rise = 0;
@@ -111,23 +121,20 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
     metric const& older = *(before != nullptr ? before : after);
     metric const& newer = *(after != nullptr ? after : before);
     row.unit = newer.unit;
-    row.is_device_time = has(older.traits | newer.traits, trait::device_time);
+    row.is_device_time = has(newer.traits, trait::device_time);
     row.follows_cpu_speed =
         newer.is_untraced() && !row.is_device_time && (row.unit == "s" || row.unit.ends_with("/s"));
-    if (older.better()) row.better = newer.better();
+    row.better = newer.better();
     row.direction_is_guessed = newer.direction_is_guessed;
     for (auto const& [patterns, better] : {std::pair{&directions.higher, direction::higher},
                                            {&directions.lower, direction::lower}}) {
         for (auto const& pattern : *patterns) {
-            if (!name_matches(pattern, name) && !name_matches(pattern, newer.key) &&
-                !name_matches(per_iteration_name(pattern), name))
-                continue;
+            if (!is_named_by(pattern, name, newer)) continue;
             row.better = better;
             row.direction_is_guessed = false;
         }
     }
-    row.forced_move =
-        move_forced_by(older.traits | newer.traits, older.is_all_zero(), newer.is_all_zero());
+    row.forced_move = move_forced_by(newer.traits, older.is_all_zero(), newer.is_all_zero());
     return row;
 }
 

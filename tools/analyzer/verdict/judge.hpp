@@ -4,7 +4,8 @@
 
 namespace runsheet::detail::analyzer {
 
-/// A row for `name`, with what the two sides say of that key. One side may lack it.
+/// A row for `name`, with what the two sides say of that key. One side may lack it. They
+/// have shared their traits.
 finding finding_for(std::string id, std::string const& name, metric const* before,
                     metric const* after, given_directions const& directions);
 

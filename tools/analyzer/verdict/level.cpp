@@ -131,6 +131,24 @@ std::pair<level, level> levels_over(result_list const& before, result_list const
     return {joined_level(before, name, by_round), joined_level(after, name, by_round)};
 }
 
+void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name) {
+    if (before.size() + after.size() == 2) return;
+    auto const is_idle = [&](result const* run) {
+        level const found = level_of(*run, name);
+        return found.key != nullptr &&
+               (has(found.key->traits, trait::device_time)
+                    ? found.value() == 0
+                    : has(found.key->traits, trait::zero_is_worst) && found.key->is_all_zero());
+    };
+    if (std::ranges::none_of(before, is_idle) && std::ranges::any_of(after, is_idle)) {
+        std::erase_if(after, std::not_fn(is_idle));
+        return;
+    }
+    for (auto* const side : {&before, &after}) {
+        if (!std::ranges::all_of(*side, is_idle)) std::erase_if(*side, is_idle);
+    }
+}
+
 metric const* incomplete_mark(result const& of, metric const& key) {
     if (std::ranges::count(keys<combined<WallTime, CpuTime>>, key.key) != 0 ||
         has(key.traits, trait::marks_incomplete))

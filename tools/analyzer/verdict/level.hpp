@@ -42,6 +42,10 @@ level level_over(result_list const& runs, std::string const& name);
 std::pair<level, level> levels_over(result_list const& before, result_list const& after,
                                     std::string const& name);
 
+/// For a key whose 0 means that the work was not done. If only the new side has such runs, they
+/// alone stand for it, as a failure does. Otherwise a side's other runs do, if it has any.
+void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name);
+
 /// The key that marks `key` as a lower bound, if there is one. The clocks and the marks themselves
 /// are always whole.
 metric const* incomplete_mark(result const& of, metric const& key);
