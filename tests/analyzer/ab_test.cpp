@@ -185,3 +185,13 @@ TEST_CASE_FIXTURE(referee,
         ask({"ab", pretender("old", old_lines), pretender("new", {process("2,2", "false,false")})});
     CHECK(said.with("key", "per_iter_npu")["verdict"].text == "regression");
 }
+
+TEST_CASE_FIXTURE(referee, "a figure that is null in the old program's first run is still judged") {
+    auto const process = [](char const* time) {
+        return line{"a", {1, 1}}.with("npu", time, "null", "real").declaring("device_time");
+    };
+    strings old_lines(40, process("1,1"));
+    old_lines[0] = old_lines[1] = process("null,null");
+    auto const said = ask({"ab", pretender("old", old_lines), pretender("new", {process("2,2")})});
+    CHECK(said.with("key", "per_iter_npu")["verdict"].text == "regression");
+}

@@ -312,3 +312,37 @@ TEST_CASE_FIXTURE(nights, "a label's amount that is whole by chance makes it no 
     CHECK(history({"--key", "joules"}).rows.empty());
     CHECK(history({"--key", "joules", "--min-change", "0.5"}).rows.size() == 1);
 }
+
+TEST_CASE_FIXTURE(nights, "a key that two names ask for has one value in each run") {
+    for (int n = 0; n < 20; ++n)
+        lines.push_back(night(n, 1).with("x", "0,0,0", n == 19 ? "5" : "1").declaring());
+    for (char const* const keys : {"first_x", "x,first_x", "first_x,first_x"}) {
+        auto const found = history({"--key", keys});
+        CHECK(found.status == 0);
+        CHECK(found.rows.empty());
+    }
+}
+
+TEST_CASE_FIXTURE(nights, "a peak is followed over the whole of each run") {
+    for (int n = 0; n < 20; ++n) {
+        char const* const peaks = n < 10 ? "4,4,4" : "4,9,4";
+        lines.push_back(night(n, 1).with("depth", peaks, "null", "integer", "peak").declaring());
+    }
+    CHECK(history({"--key", "depth"}).with("key", "depth")["new"].number() == near(9));
+}
+
+TEST_CASE_FIXTURE(nights, "the first call of a count that only repeats closely is left out") {
+    for (int n = 0; n < 20; ++n) {
+        lines.push_back(
+            night(n, 1).with("x", "7,7,7", n < 10 ? "1" : "5").declaring("repeats_closely"));
+    }
+    CHECK(history().rows.empty());
+}
+
+TEST_CASE_FIXTURE(nights, "the first call of one label can be followed") {
+    for (int n = 0; n < 20; ++n) {
+        char const* const first = n < 10 ? "{}" : R"({"a":5})";
+        lines.push_back(night(n, 1).with("ops", "{},{},{}", first, "tally").declaring());
+    }
+    CHECK(history({"--key", "first_ops[a]"}).column("key") == strings{"first_ops[a]"});
+}

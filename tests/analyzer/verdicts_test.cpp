@@ -618,3 +618,31 @@ TEST_CASE_FIXTURE(gate, "a direction holds for what its flag names, and for noth
               .with("key", "per_iter_ops[add]")["verdict"]
               .text == "improvement");
 }
+
+TEST_CASE_FIXTURE(gate, "with --all-runs, a run without the figure changes no verdict") {
+    auto const run = [](int n, std::string const& value, char const* trait) {
+        line made{"a", around(1), 'r' + std::to_string(n), 1000 + n};
+        if (value == "absent") return std::string{made};
+        std::string const number = value == "other unit" ? "9000" : value;
+        std::string const text = made.with("work", eleven(number), number).declaring(trait);
+        return value == number ? text : replaced(text, R"("unit":null)", R"("unit":"B")");
+    };
+    for (char const* const trait : {"", "zero_is_worst", "device_time"}) {
+        for (std::string const lack : {"null", "absent", "other unit"}) {
+            for (int place = 0; place < 8; ++place) {
+                // The latest run says what the unit is.
+                if (lack == "other unit" && place % 4 == 3) continue;
+                CAPTURE(std::string{trait} + ' ' + lack + ' ' + std::to_string(place));
+                strings before, after;
+                for (int n = 0; n < 4; ++n) {
+                    before.push_back(run(n, n == place ? lack : "9", trait));
+                    after.push_back(run(n, n + 4 == place ? lack : "20", trait));
+                }
+                auto const said = compare(before, after, {"--all-runs"});
+                auto const& row = said.with("key", "per_iter_work");
+                CHECK(row["verdict"].text == "regression");
+                CHECK(row["ratio"].number() == near(20.0 / 9));
+            }
+        }
+    }
+}

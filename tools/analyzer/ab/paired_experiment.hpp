@@ -34,8 +34,10 @@ public:
         result_pair pair = keep(*first.before, *first.after);
         pair.qualifier = first.qualifier;
         for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counts())) {
-            // A figure that is incomplete in this pair may be whole in the next.
-            bool const open = row.old_value && row.new_value;
+            // A figure that is null or incomplete in this pair may be whole in the next.
+            bool const open = (row.old_value || row.new_value) &&
+                              level_of(*pair.before, row.key).key != nullptr &&
+                              level_of(*pair.after, row.key).key != nullptr;
             timing added{.shown = row, .open = open};
             if (open) added.clear();
             timings_.push_back(std::move(added));

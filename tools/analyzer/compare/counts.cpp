@@ -3,10 +3,14 @@
 #include "compare/keys.hpp"
 #include "verdict/judge.hpp"
 
+#include <range/v3/view/reverse.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <set>
+#include <string_view>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
@@ -53,14 +57,13 @@ std::optional<finding> compare_exactly(std::vector<double> const& before,
     return row;
 }
 
-/// By each process's mean, since the middle of a rare count is 0.
 finding compare_varying(result_list const& before, result_list const& after, metric const& key,
                         finding row) {
     row.outcome = verdict::unsure;
     row.follows_cpu_speed = key.is_untraced();
     auto [older, newer] = levels_over(before, after, key.key);
     for (level* const side : {&older, &newer}) {
-        side->middles = std::exchange(side->means, {});
+        *side = by_means(std::move(*side));
         // What comes every so many calls is counted once more or less, by where a process stops.
         if (older.calls > 1 || newer.calls > 1)
             row.resolution += static_cast<double>(side->middles.size()) / side->calls;
@@ -128,23 +131,15 @@ std::optional<finding> lack_of_count(result const& before, result const& after, 
     return row.note.empty() ? std::nullopt : std::optional{row};
 }
 
-/// `name` is that of `key` per iteration, or of its first call.
-finding count_finding(std::string const& id, std::string const& name, result const& before,
-                      result const& after, metric const& key, gate_options const& options) {
-    metric const* const older = before.find(key.key);
-    finding row = finding_for(id, name, older != nullptr ? older : &key, after.find(key.key),
-                              options.directions);
-    row.is_count = true;
-    row.is_counted_apart = key.is_counted_apart();
-    return row;
-}
-
 /// A finding for the count per iteration, and one for the first call unless it says the same.
 std::vector<finding> compare_count(std::string const& id, result_list const& before,
                                    result_list const& after, metric const& key,
                                    gate_options const& options) {
     auto const finding_of = [&](std::string const& name) {
-        return count_finding(id, name, *before.back(), *after.back(), key, options);
+        finding made = finding_for(id, name, &key, after.back()->find(key.key), options.directions);
+        made.is_count = true;
+        made.is_counted_apart = key.is_counted_apart();
+        return made;
     };
     finding row = finding_of(per_iteration_name(key.key));
     if (auto const lack = key.is_counted_apart()
@@ -215,24 +210,17 @@ std::vector<finding> compare_count(std::string const& id, result_list const& bef
     return found;
 }
 
-/// The runs that counted it in full, if any did. Under `ab`, only the first has the counting
-/// passes.
-result_list having(result_list const& side, metric const& key) {
-    result_list some = side;
-    std::erase_if(some, [&](result const* run) {
-        metric const* const own = run->find(key.key);
-        return own == nullptr ? key.is_counted_apart() : incomplete_mark(*run, *own) != nullptr;
-    });
-    return some.empty() ? side : some;
-}
-
-/// Those of the latest result, and of the earliest one's counting passes.
-std::vector<metric> keys_of(result_list const& side) {
-    std::vector<metric> all = side.back()->metrics;
-    std::ranges::copy_if(side.front()->metrics, std::back_inserter(all), [&](metric const& key) {
-        return key.is_counted_apart() && side.back()->find(key.key) == nullptr;
-    });
-    return all;
+/// The counts of any of these runs, each as the latest run that has it describes it. Under `ab`,
+/// only the first has the counting passes.
+std::vector<metric const*> counts_of(result_list const& side) {
+    std::vector<metric const*> counts;
+    std::set<std::string_view> seen;
+    for (auto const* const run : side | ranges::views::reverse) {
+        for (auto const& key : run->metrics) {
+            if (seen.insert(key.key).second && key.is_count()) counts.push_back(&key);
+        }
+    }
+    return counts;
 }
 
 } // namespace
@@ -240,11 +228,14 @@ std::vector<metric> keys_of(result_list const& side) {
 std::vector<finding> compare_counts(std::string const& id, result_list const& old_runs,
                                     result_list const& new_runs, gate_options const& options) {
     std::vector<finding> found;
-    for (metric const& key : keys_of(old_runs)) {
-        if (!key.is_count() || is_ignored(key.key, options)) continue;
-        auto before = having(old_runs, key);
-        auto after = having(new_runs, key);
-        set_idle_runs_apart(before, after, key.key);
+    for (metric const* const latest : counts_of(old_runs)) {
+        if (is_ignored(latest->key, options)) continue;
+        auto before = old_runs;
+        auto after = new_runs;
+        for (auto* const side : {&before, &after}) keep_whole_runs(*side, latest->key);
+        set_idle_runs_apart(before, after, latest->key);
+        metric const* const of_whole_run = before.back()->find(latest->key);
+        metric const& key = of_whole_run != nullptr ? *of_whole_run : *latest;
         for (auto& count : compare_count(id, before, after, key, options)) {
             bool const asked = options.keys.empty() ||
                                std::ranges::count(options.keys, key.key) != 0 ||

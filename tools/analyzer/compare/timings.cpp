@@ -37,12 +37,7 @@ bool is_exact(level const& found) {
 finding compare_runs(result_pair pair, result_list before, result_list after,
                      std::string const& name, given_directions const& directions) {
     if (before.size() + after.size() == 2) return compare_levels(pair, name, directions);
-    auto const lacks_it = [&](result const* run) {
-        return level_over({run}, name).middles.empty();
-    };
-    for (auto* const side : {&before, &after}) {
-        if (!std::ranges::all_of(*side, lacks_it)) std::erase_if(*side, lacks_it);
-    }
+    for (auto* const side : {&before, &after}) keep_whole_runs(*side, name);
     set_idle_runs_apart(before, after, name);
     pair.before = before.back();
     pair.after = after.back();

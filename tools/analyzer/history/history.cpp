@@ -59,7 +59,9 @@ bool shows_in_first_call(metric const& key, bool is_asked_for) {
     if (key.combines_as != kind::counter || !number_of(key.first)) return false;
     auto const samples = key.known();
     if (is_asked_for && std::ranges::count(samples, 0.0) == std::ssize(samples)) return true;
-    if (!key.is_count() || has(key.traits, trait::first_call_varies)) return false;
+    if (!key.is_count() || has(key.traits, trait::first_call_varies) ||
+        has(key.traits, trait::repeats_closely))
+        return false;
     return has(key.traits, trait::repeats_exactly) ||
            (samples.size() > 1 && std::ranges::min(samples) == std::ranges::max(samples) &&
             std::fmod(samples.front(), key.iterations.value_or(1)) == 0);
@@ -114,9 +116,11 @@ void run_history::add_points(result const& measured) {
     }
     result labelled = measured;
     for (auto const& given : options_.keys) {
-        auto const names = expand_labels({given}, {&measured}).all;
-        add_label_keys(labelled, names);
-        for (auto const& name : names) {
+        auto const names = expand_labels({given}, {&measured});
+        add_label_keys(labelled, names.of_labels);
+        // A label that is named is 0 in a run that lacks it.
+        if (given.ends_with(']')) add_label_keys(labelled, {counter_behind(given, {&measured})});
+        for (auto const& name : names.all) {
             if (add_key(labelled, name)) keys_found_.insert(given);
         }
     }
@@ -160,9 +164,12 @@ bool run_history::add_point(result const& measured, std::string const& name, boo
         series.key.type = value_class::real;
     series.is_wanted = series.is_wanted || is_wanted;
 
-    point& added = series.points.emplace_back(point{origins_.size() - 1});
+    std::size_t const place = origins_.size() - 1;
+    // Two names can ask for one figure.
+    if (!series.points.empty() && series.points.back().origin == place) return is_whole;
+    point& added = series.points.emplace_back(point{place});
     if (!is_whole) return false;
-    added.middle = found.value();
+    added.middle = found.tail ? found.tail : found.value();
     added.mean = found.means.empty() ? added.middle : key.summary().mean;
     added.is_all_zero = key.is_all_zero();
     if (!found.slowness.empty())

@@ -4,10 +4,13 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <string_view>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
 namespace {
+
+constexpr std::string_view first_prefix = "first_";
 
 using amounts = std::map<std::string, double>;
 
@@ -105,18 +108,20 @@ std::string label_key(metric const& labelled, std::string const& label) {
     return labelled.key + '[' + label + ']';
 }
 
+std::string counter_behind(std::string const& given, result_list const& results) {
+    if (!given.ends_with(']') || key_among(results, given.substr(0, given.find('['))) != nullptr)
+        return given;
+    for (std::string_view const prefix : {first_prefix, per_iteration_prefix.view()}) {
+        if (given.starts_with(prefix)) return given.substr(prefix.size());
+    }
+    return given;
+}
+
 expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results) {
     std::vector<std::string> all, of_labels;
     for (auto const& given : names) {
-        // The table spells a label's key with one of these before it.
-        std::string name = given;
-        bool const is_first = given.ends_with(']') && given.starts_with("first_") &&
-                              std::ranges::none_of(results, [&](auto const* measured) {
-                                  return measured->find(given.substr(0, given.find('[')));
-                              });
-        if (is_first) name.erase(0, std::string_view{"first_"}.size());
-        if (given.ends_with(']') && given.starts_with(per_iteration_prefix.view()))
-            name.erase(0, per_iteration_prefix.view().size());
+        std::string const name = counter_behind(given, results);
+        bool const is_first = name != given && given.starts_with(first_prefix);
         std::set<std::string> found;
         std::optional<std::string> if_empty; // No label on either side is no change.
         for (auto const* const measured : results) {

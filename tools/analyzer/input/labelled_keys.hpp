@@ -13,6 +13,10 @@ std::map<std::string, double> sums_by_label(metric const& labelled);
 
 std::string label_key(metric const& labelled, std::string const& label);
 
+/// `ops[a]` for `per_iter_ops[a]` and for `first_ops[a]`, as the table spells them. Any other name
+/// stands for itself.
+std::string counter_behind(std::string const& given, result_list const& results);
+
 /// What `--key` asked for, in terms of counters.
 struct expanded_keys {
     /// Labelled values are replaced by a name for each label that any result has.

@@ -76,6 +76,17 @@ std::optional<shift> shift_in_turns(result const& baseline, result const& varian
     return found.is_ratio ? std::optional{found} : std::nullopt;
 }
 
+/// As `compare` takes a count. Empty for any other key, and where there are no samples.
+std::optional<shift> shift_of_count(result const& baseline, result const& variant,
+                                    std::string const& key) {
+    level const before = by_means(level_of(baseline, key));
+    level const after = by_means(level_of(variant, key));
+    if (before.middles.empty() || after.middles.empty() ||
+        !total_behind(variant, *after.key).is_count())
+        return std::nullopt;
+    return evidence_of(before, after).middle;
+}
+
 /// Measures every speedup when it is made, and then arranges them in tables.
 class speedup_report {
 public:
@@ -204,12 +215,9 @@ private:
                                   : !found.old_value ? "the baseline has no " + key
                                                      : found.note};
         }
-        // As in `compare`, a count is taken by its mean, since the middle of a rare count is 0.
-        metric const* const measured_key = level_of(after, key).key;
         shift const moved =
-            total_behind(after, *measured_key).is_count()
-                ? found.measured->mean.value_or(found.measured->middle)
-                : shift_in_turns(before, after, key).value_or(found.measured->middle);
+            shift_of_count(before, after, key)
+                .value_or(shift_in_turns(before, after, key).value_or(found.measured->middle));
         if (!moved.is_ratio) return {std::nullopt, "a ratio needs both values above zero"};
         if (!found.better) return {std::nullopt, key + " has no better direction"};
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};

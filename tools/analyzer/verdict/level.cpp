@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <iterator>
 #include <span>
@@ -131,11 +132,38 @@ std::pair<level, level> levels_over(result_list const& before, result_list const
     return {joined_level(before, name, by_round), joined_level(after, name, by_round)};
 }
 
+level by_means(level of) {
+    of.middles = std::exchange(of.means, {});
+    return of;
+}
+
+namespace {
+
+/// Changes nothing if that would leave no run.
+void keep_if_any(result_list& runs, std::predicate<result const*> auto const& is_kept) {
+    if (std::ranges::any_of(runs, is_kept)) std::erase_if(runs, std::not_fn(is_kept));
+}
+
+} // namespace
+
+void keep_whole_runs(result_list& side, std::string const& name) {
+    if (side.size() < 2) return;
+    auto const key_of = [&](result const* run) { return level_of(*run, name).key; };
+    keep_if_any(side, [&](result const* run) { return key_of(run) != nullptr; });
+    keep_if_any(side, [&](result const* run) { return !level_over({run}, name).middles.empty(); });
+    metric const* const latest = key_of(side.back());
+    if (latest == nullptr) return;
+    std::erase_if(side, [&](result const* run) {
+        metric const* const own = key_of(run);
+        return own->unit != latest->unit || own->convention != latest->convention;
+    });
+}
+
 void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name) {
     if (before.size() + after.size() == 2) return;
     auto const is_idle = [&](result const* run) {
         level const found = level_of(*run, name);
-        return found.key != nullptr &&
+        return !found.middles.empty() &&
                (has(found.key->traits, trait::device_time)
                     ? found.value() == 0
                     : has(found.key->traits, trait::zero_is_worst) && found.key->is_all_zero());
@@ -144,9 +172,7 @@ void set_idle_runs_apart(result_list& before, result_list& after, std::string co
         std::erase_if(after, std::not_fn(is_idle));
         return;
     }
-    for (auto* const side : {&before, &after}) {
-        if (!std::ranges::all_of(*side, is_idle)) std::erase_if(*side, is_idle);
-    }
+    for (auto* const side : {&before, &after}) keep_if_any(*side, std::not_fn(is_idle));
 }
 
 metric const* incomplete_mark(result const& of, metric const& key) {
