@@ -48,7 +48,7 @@ TEST_CASE("an axis takes the type that is named, whatever the list holds") {
     runsheet::suite all{"s"};
     all.add("b", [](runsheet::state&) {})
         .axis<std::chrono::microseconds>("delay", {1ms, 2ms})
-        .axis<float>("share", {1.0 / 3, 0.5});
+        .axis<float>("share", {1.0F / 3, 0.5});
     auto const& axes = definition_of(all).benchmarks.front().axes;
     CHECK(axes.at(0).values.size() == 2);
     CHECK(axes.at(1).values.at(0).typed.text == "0.33333334");

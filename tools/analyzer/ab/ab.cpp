@@ -4,6 +4,7 @@
 #include "ab/paired_experiment.hpp"
 #include "compare/gate.hpp"
 #include "compare/keys.hpp"
+#include "input/labelled_keys.hpp"
 
 #include <runsheet/posix/interrupts.hpp>
 #include <runsheet/posix/work_folder.hpp>

@@ -30,7 +30,7 @@ std::vector<double> thinned(std::vector<double> values) {
 
 std::variant<page_figure, page_metric> metric_for_page(metric const& key, bool latest) {
     auto const [name, value] = key.headline();
-    page_figure const headline{key.key, key.unit, value};
+    page_figure headline{key.key, key.unit, value};
     if (!latest) return headline;
     auto values = key.known();
     std::ranges::sort(values);
