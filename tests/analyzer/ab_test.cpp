@@ -186,12 +186,34 @@ TEST_CASE_FIXTURE(referee,
     CHECK(said.with("key", "per_iter_npu")["verdict"].text == "regression");
 }
 
-TEST_CASE_FIXTURE(referee, "a figure that is null in the old program's first run is still judged") {
+TEST_CASE_FIXTURE(referee, "a null in the first pair changes no verdict") {
+    for (std::string const type : {"real", "integer"}) {
+        auto const process = [&](char const* work) {
+            return line{"a", {1, 1}}
+                .with("work", work, "null", type, "counter", "higher")
+                .declaring("zero_is_worst");
+        };
+        for (std::string const lacking : {"old", "new", "both"}) {
+            CAPTURE(type + ' ' + lacking);
+            std::filesystem::remove(folder / "order");
+            strings older(60, process("10,10")), newer(60, process("5,5"));
+            if (lacking != "new") older[0] = process("null,null");
+            if (lacking != "old") newer[1] = process("null,null");
+            auto const said =
+                ask({"ab", pretender("old", older), pretender("new", newer), "--key", "work"});
+            CHECK(said["s/a"]["verdict"].text == "regression");
+            CHECK(std::ranges::count(said.column("id"), "s/a") == 1);
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(referee, "a figure that the new program lost fails, though no more pairs come") {
     auto const process = [](char const* time) {
         return line{"a", {1, 1}}.with("npu", time, "null", "real").declaring("device_time");
     };
-    strings old_lines(40, process("1,1"));
-    old_lines[0] = old_lines[1] = process("null,null");
-    auto const said = ask({"ab", pretender("old", old_lines), pretender("new", {process("2,2")})});
-    CHECK(said.with("key", "per_iter_npu")["verdict"].text == "regression");
+    strings older(40, line{.name = "a", .status = "crashed"});
+    older[0] = process("1,1");
+    auto const said =
+        ask({"ab", pretender("old", older), pretender("new", {process("null,null")})});
+    CHECK(said.with("key", "per_iter_npu")["verdict"].text == "newly_failing");
 }

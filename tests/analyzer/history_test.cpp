@@ -346,3 +346,20 @@ TEST_CASE_FIXTURE(nights, "the first call of one label can be followed") {
     }
     CHECK(history({"--key", "first_ops[a]"}).column("key") == strings{"first_ops[a]"});
 }
+
+TEST_CASE_FIXTURE(nights, "a label that no run has is refused") {
+    for (int n = 0; n < 6; ++n)
+        lines.push_back(night(n, 1).with("ops", R"({"a":1},{},{})", "{}", "tally").declaring());
+    for (char const* const key : {"ops[b]", "first_ops[b]", "per_iter_ops[b]"})
+        CHECK(refusal({"history", save("in", lines), "--key", key}) == containing("no result"));
+}
+
+TEST_CASE_FIXTURE(nights, "a device's time that comes without samples is not taken for zero") {
+    strings arguments{"history"};
+    for (int n = 10; n < 22; ++n) {
+        std::string const time = (n < 16 ? "\"0.00100" : "\"0.00050") + std::to_string(n) + '"';
+        arguments.push_back(
+            save(std::to_string(n), {replaced(read(FILES "/nvbench.json"), "\"0.001\"", time)}));
+    }
+    CHECK(ask(arguments).column("verdict") == strings{"improvement"});
+}

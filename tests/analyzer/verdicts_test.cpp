@@ -646,3 +646,32 @@ TEST_CASE_FIXTURE(gate, "with --all-runs, a run without the figure changes no ve
         }
     }
 }
+
+TEST_CASE_FIXTURE(gate,
+                  "with --all-runs, a run whose samples are null still gives its first call") {
+    auto const run = [](int n, char const* samples, char const* first) -> std::string {
+        return line{"a", around(1), 'r' + std::to_string(n), 1000 + n}
+            .with("x", eleven(samples), first)
+            .declaring("repeats_exactly");
+    };
+    auto const said = compare({run(0, "0", "1"), run(1, "0", "1")},
+                              {run(0, "0", "1"), run(1, "null", "7")}, {"--all-runs"});
+    CHECK(said.with("key", "first_x")["verdict"].text == "unsure");
+}
+
+TEST_CASE_FIXTURE(gate, "with --all-runs, a count that was dropped long ago is not missed") {
+    auto const run = [](int n) { return line{"a", around(1), 'r' + std::to_string(n), 1000 + n}; };
+    auto const said = compare({run(0), run(1).with("x", eleven("3"), "3").declaring(), run(2)},
+                              {run(0), run(1), run(2)}, {"--all-runs"});
+    CHECK(std::ranges::count(said.column("key"), "per_iter_x") == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "counts in different units are not compared") {
+    auto const side = [](char const* count) -> std::string {
+        return line{"a", around(1)}.with("x", eleven(count), count).declaring();
+    };
+    auto const said =
+        compare({replaced(side("9000"), R"("unit":null)", R"("unit":"B")")}, {side("9")});
+    CHECK(said.with("key", "per_iter_x")["verdict"].text == "not_comparable");
+    CHECK(std::ranges::count(said.column("verdict"), "improvement") == 0);
+}

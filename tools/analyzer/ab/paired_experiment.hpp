@@ -35,15 +35,16 @@ public:
         pair.qualifier = first.qualifier;
         for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counts())) {
             // A figure that is null or incomplete in this pair may be whole in the next.
-            bool const open = (row.old_value || row.new_value) &&
-                              level_of(*pair.before, row.key).key != nullptr &&
+            bool const open = level_of(*pair.before, row.key).key != nullptr &&
                               level_of(*pair.after, row.key).key != nullptr;
             timing added{.shown = row, .open = open};
+            if (!row.measured) added.worst_miss = row;
             if (open) added.clear();
             timings_.push_back(std::move(added));
         }
-        has_varying_count_ = std::ranges::any_of(
-            counts(), [](finding const& row) { return row.measured && !row.is_counted_apart; });
+        has_unsettled_count_ = std::ranges::any_of(counts(), [](finding const& row) {
+            return !row.is_counted_apart && (row.measured || !row.old_value || !row.new_value);
+        });
     }
 
     [[nodiscard]] std::string const& id() const { return id_; }
@@ -57,12 +58,12 @@ public:
         });
     }
 
-    /// How many timings are not yet sure. Counts that vary stand for one more, up to the first
-    /// look.
+    /// How many timings are not yet sure. Counts that vary, or that the first pair lacked,
+    /// stand for one more, up to the first look.
     [[nodiscard]] std::size_t open() const {
         if (stopped_) return 0;
         return static_cast<std::size_t>(std::ranges::count(timings_, true, &timing::open)) +
-               (has_varying_count_ && before_.size() <= first_look ? 1U : 0U);
+               (has_unsettled_count_ && before_.size() <= first_look ? 1U : 0U);
     }
 
     /// `risk` is each timing's, over all the looks at it.
@@ -81,11 +82,16 @@ public:
         result_pair const pair = keep(std::move(before), std::move(after));
         for (auto& at : timings_) {
             if (!at.open) continue;
-            finding const now = compare_levels(pair, at.shown.key, options_->directions);
+            finding now = compare_levels(pair, at.shown.key, options_->directions);
+            now.id = id_;
             if (!now.measured) {
-                at.last_miss = now;
-                if (++at.misses >= most_misses + at.pairs()) at = {now, false};
+                if (!at.has_failed()) at.worst_miss = now;
+                if (++at.misses >= most_misses + at.pairs()) at.give_up();
                 continue;
+            }
+            if (at.pairs() == 0) {
+                at.shown = std::move(now);
+                at.clear();
             }
             at.before.push_back(pair.before);
             at.after.push_back(pair.after);
@@ -98,9 +104,12 @@ public:
         std::vector<finding> found;
         if (stopped_) found.push_back(*stopped_);
         if (before_.empty()) return found;
+        auto counted = counts();
         for (auto& at : timings_) {
+            // A count that the first pair lacked was taken for a timing.
+            if (std::ranges::count(counted, at.shown.key, &finding::key) != 0) continue;
+            if (at.open && at.pairs() == 0 && (!stopped_ || at.has_failed())) at.give_up();
             if (at.open && stopped_) continue;
-            if (at.open && at.pairs() == 0 && at.last_miss) at = {*at.last_miss, false};
             if (at.open && at.pairs() > std::max<std::size_t>(at.looked_at, 1)) look(at, risk);
             if (at.open)
                 at.shown.note = "out of time after " +
@@ -108,7 +117,6 @@ public:
             find_causes(at.shown, list_of(before_), list_of(after_));
             found.push_back(at.shown);
         }
-        auto counted = counts();
         auto const varying = std::ranges::count_if(
             counted, [](finding const& row) { return row.measured.has_value(); });
         for (auto& count : counted) {
@@ -152,10 +160,21 @@ private:
         std::size_t next_look = first_look;
         std::size_t looked_at = 0;
         std::size_t misses = 0;
-        std::optional<finding> last_miss{};
+        std::optional<finding> worst_miss{}; ///< Why a pair gave no ratio.
         double looks = 0;
 
         [[nodiscard]] std::size_t pairs() const { return before.size(); }
+
+        [[nodiscard]] bool has_failed() const {
+            return worst_miss && worst_miss->outcome == verdict::newly_failing;
+        }
+
+        /// Settles for why pairs gave no ratio, if any did not.
+        void give_up() {
+            if (!worst_miss) return;
+            shown = *worst_miss;
+            open = false;
+        }
 
         /// Forgets what an earlier look found.
         void clear() {
@@ -200,7 +219,7 @@ private:
     std::optional<finding> stopped_;
     std::size_t misses_ = 0;
     bool old_has_failed_ = false;
-    bool has_varying_count_ = false;
+    bool has_unsettled_count_ = false;
     std::deque<result> before_;
     std::deque<result> after_;
     std::vector<timing> timings_;

@@ -131,17 +131,42 @@ std::optional<finding> lack_of_count(result const& before, result const& after, 
     return row.note.empty() ? std::nullopt : std::optional{row};
 }
 
+/// A count's finding before its numbers are in. `name` is that of `key` per iteration, or of its
+/// first call.
+finding blank_finding(std::string const& id, std::string const& name, metric const& key,
+                      result const& after, gate_options const& options) {
+    finding row = finding_for(id, name, &key, after.find(key.key), options.directions);
+    row.is_count = true;
+    row.is_counted_apart = key.is_counted_apart();
+    return row;
+}
+
+/// Empty where the first calls say nothing sure.
+std::optional<finding> compare_first_call(std::string const& id, result_list const& old_runs,
+                                          result_list const& new_runs, std::string const& counted,
+                                          std::string const& name, gate_options const& options) {
+    auto const [before, after] = runs_for(name, old_runs, new_runs);
+    metric const* const key = before.back()->find(counted);
+    if (key == nullptr) return std::nullopt;
+    finding row = blank_finding(id, name, *key, *after.back(), options);
+    auto const older = observed_count{before, counted}.first;
+    auto const newer = observed_count{after, counted}.first;
+    if (auto exact = compare_exactly(older, newer, row)) return exact;
+    if (!is_constant(older) || newer.empty()) return std::nullopt;
+    row.outcome = verdict::unsure;
+    row.old_value = older.front();
+    row.note = "a steady count now varies";
+    return row;
+}
+
 /// A finding for the count per iteration, and one for the first call unless it says the same.
-std::vector<finding> compare_count(std::string const& id, result_list const& before,
-                                   result_list const& after, metric const& key,
+std::vector<finding> compare_count(std::string const& id, result_list const& old_runs,
+                                   result_list const& new_runs, metric const& latest,
                                    gate_options const& options) {
-    auto const finding_of = [&](std::string const& name) {
-        finding made = finding_for(id, name, &key, after.back()->find(key.key), options.directions);
-        made.is_count = true;
-        made.is_counted_apart = key.is_counted_apart();
-        return made;
-    };
-    finding row = finding_of(per_iteration_name(key.key));
+    auto const [before, after] = runs_for(latest.key, old_runs, new_runs);
+    metric const* const of_whole_run = before.back()->find(latest.key);
+    metric const& key = of_whole_run != nullptr ? *of_whole_run : latest;
+    finding row = blank_finding(id, per_iteration_name(key.key), key, *after.back(), options);
     if (auto const lack = key.is_counted_apart()
                               ? lack_of_count(*before.back(), *after.back(), key, row)
                               : std::nullopt)
@@ -165,6 +190,10 @@ std::vector<finding> compare_count(std::string const& id, result_list const& bef
         if (older.usable && !options.keys.empty()) row.outcome = verdict::newly_failing;
         row.note =
             std::string{"not counted in full in the "} + (older.usable ? "new" : "old") + " result";
+        return {row};
+    }
+    if (after.back()->find(key.key)->unit != key.unit) {
+        row.note = "the units differ";
         return {row};
     }
     if (has(key.traits, trait::repeats_closely)) {
@@ -195,29 +224,27 @@ std::vector<finding> compare_count(std::string const& id, result_list const& bef
     if (has(key.traits, trait::first_call_varies) ||
         !(repeats || (is_steady(older) && is_steady(newer))))
         return found;
-    row = finding_of(first_call_name(key.key, {before.back(), after.back()}));
-    auto const first = compare_exactly(older.first, newer.first, row);
+    std::string const name = first_call_name(key.key, {before.back(), after.back()});
+    auto const first = compare_first_call(id, old_runs, new_runs, key.key, name, options);
     bool const is_said = first && exact && exact->old_value == first->old_value &&
                          exact->new_value == first->new_value && !is_ignored(exact->key, options) &&
-                         std::ranges::count(options.keys, row.key) == 0;
+                         std::ranges::count(options.keys, name) == 0;
     if (first && !is_said) found.push_back(*first);
-    if (!first && is_constant(older.first) && !newer.first.empty()) {
-        row.outcome = verdict::unsure;
-        row.old_value = older.first.front();
-        row.note = "a steady count now varies";
-        found.push_back(row);
-    }
     return found;
 }
 
-/// The counts of any of these runs, each as the latest run that has it describes it. Under `ab`,
-/// only the first has the counting passes.
-std::vector<metric const*> counts_of(result_list const& side) {
+/// The old side's counts, each as the latest run that has it describes it. One that was dropped
+/// before the old side's latest run is left out, unless it is back. A counting pass need not be in
+/// every run: under `ab`, only the first has it.
+std::vector<metric const*> counts_of(result_list const& before, result_list const& after) {
     std::vector<metric const*> counts;
     std::set<std::string_view> seen;
-    for (auto const* const run : side | ranges::views::reverse) {
+    for (auto const* const run : before | ranges::views::reverse) {
         for (auto const& key : run->metrics) {
-            if (seen.insert(key.key).second && key.is_count()) counts.push_back(&key);
+            if (!seen.insert(key.key).second || !key.is_count()) continue;
+            if (run == before.back() || key_among(after, key.key) != nullptr ||
+                (key.is_counted_apart() && before.front()->find(key.key) != nullptr))
+                counts.push_back(&key);
         }
     }
     return counts;
@@ -228,17 +255,11 @@ std::vector<metric const*> counts_of(result_list const& side) {
 std::vector<finding> compare_counts(std::string const& id, result_list const& old_runs,
                                     result_list const& new_runs, gate_options const& options) {
     std::vector<finding> found;
-    for (metric const* const latest : counts_of(old_runs)) {
-        if (is_ignored(latest->key, options)) continue;
-        auto before = old_runs;
-        auto after = new_runs;
-        for (auto* const side : {&before, &after}) keep_whole_runs(*side, latest->key);
-        set_idle_runs_apart(before, after, latest->key);
-        metric const* const of_whole_run = before.back()->find(latest->key);
-        metric const& key = of_whole_run != nullptr ? *of_whole_run : *latest;
-        for (auto& count : compare_count(id, before, after, key, options)) {
+    for (metric const* const key : counts_of(old_runs, new_runs)) {
+        if (is_ignored(key->key, options)) continue;
+        for (auto& count : compare_count(id, old_runs, new_runs, *key, options)) {
             bool const asked = options.keys.empty() ||
-                               std::ranges::count(options.keys, key.key) != 0 ||
+                               std::ranges::count(options.keys, key->key) != 0 ||
                                std::ranges::count(options.keys, count.key) != 0;
             if (asked && !is_ignored(count.key, options)) found.push_back(std::move(count));
         }

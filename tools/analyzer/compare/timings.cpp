@@ -34,11 +34,10 @@ bool is_exact(level const& found) {
 }
 
 /// By the runs that measured it in full, if any did.
-finding compare_runs(result_pair pair, result_list before, result_list after,
+finding compare_runs(result_pair pair, result_list const& old_runs, result_list const& new_runs,
                      std::string const& name, given_directions const& directions) {
-    if (before.size() + after.size() == 2) return compare_levels(pair, name, directions);
-    for (auto* const side : {&before, &after}) keep_whole_runs(*side, name);
-    set_idle_runs_apart(before, after, name);
+    if (old_runs.size() + new_runs.size() == 2) return compare_levels(pair, name, directions);
+    auto const [before, after] = runs_for(name, old_runs, new_runs);
     pair.before = before.back();
     pair.after = after.back();
     finding row = compare_levels(pair, name, directions);

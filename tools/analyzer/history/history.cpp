@@ -121,7 +121,9 @@ void run_history::add_points(result const& measured) {
         // A label that is named is 0 in a run that lacks it.
         if (given.ends_with(']')) add_label_keys(labelled, {counter_behind(given, {&measured})});
         for (auto const& name : names.all) {
-            if (add_key(labelled, name)) keys_found_.insert(given);
+            bool const is_its_own =
+                !names.of_labels.empty() || level_of(measured, name).key != nullptr;
+            if (add_key(labelled, name) && is_its_own) keys_found_.insert(given);
         }
     }
 }
@@ -171,7 +173,7 @@ bool run_history::add_point(result const& measured, std::string const& name, boo
     if (!is_whole) return false;
     added.middle = found.tail ? found.tail : found.value();
     added.mean = found.means.empty() ? added.middle : key.summary().mean;
-    added.is_all_zero = key.is_all_zero();
+    added.is_all_zero = key.is_all_zero().value_or(false);
     if (!found.slowness.empty())
         added.slowness = mean_estimate(found.slowness, taking::middle).centre;
     return true;

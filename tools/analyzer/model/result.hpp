@@ -117,11 +117,12 @@ struct metric {
         return finite;
     }
 
-    /// In the first call too.
-    [[nodiscard]] bool is_all_zero() const {
-        return number_of(first).value_or(0) == 0 && std::ranges::none_of(numbers, [](double value) {
-                   return std::isfinite(value) && value != 0;
-               });
+    /// In the first call too. Empty if neither that nor any sample is a number.
+    [[nodiscard]] std::optional<bool> is_all_zero() const {
+        auto values = known();
+        if (auto const value = number_of(first)) values.push_back(*value);
+        if (values.empty()) return std::nullopt;
+        return std::ranges::count(values, 0.0) == std::ssize(values);
     }
 
     [[nodiscard]] figures summary() const { return reported ? *reported : summarise(known()); }

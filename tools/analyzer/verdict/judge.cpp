@@ -134,7 +134,8 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
             row.direction_is_guessed = false;
         }
     }
-    row.forced_move = move_forced_by(newer.traits, older.is_all_zero(), newer.is_all_zero());
+    if (auto const was = older.is_all_zero(), is = newer.is_all_zero(); was && is)
+        row.forced_move = move_forced_by(newer.traits, *was, *is);
     return row;
 }
 

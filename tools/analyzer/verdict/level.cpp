@@ -144,10 +144,9 @@ void keep_if_any(result_list& runs, std::predicate<result const*> auto const& is
     if (std::ranges::any_of(runs, is_kept)) std::erase_if(runs, std::not_fn(is_kept));
 }
 
-} // namespace
-
+/// Leaves the runs that measured the key in full, and in the same terms as the latest of them. If
+/// none did, it leaves those that can best say why.
 void keep_whole_runs(result_list& side, std::string const& name) {
-    if (side.size() < 2) return;
     auto const key_of = [&](result const* run) { return level_of(*run, name).key; };
     keep_if_any(side, [&](result const* run) { return key_of(run) != nullptr; });
     keep_if_any(side, [&](result const* run) { return !level_over({run}, name).middles.empty(); });
@@ -159,20 +158,32 @@ void keep_whole_runs(result_list& side, std::string const& name) {
     });
 }
 
+/// For a key whose 0 means that the work was not done. If only the new side has such runs, they
+/// alone stand for it, as a failure does. Otherwise a side's other runs do, if it has any.
 void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name) {
-    if (before.size() + after.size() == 2) return;
     auto const is_idle = [&](result const* run) {
         level const found = level_of(*run, name);
-        return !found.middles.empty() &&
-               (has(found.key->traits, trait::device_time)
-                    ? found.value() == 0
-                    : has(found.key->traits, trait::zero_is_worst) && found.key->is_all_zero());
+        return !found.middles.empty() && (has(found.key->traits, trait::device_time)
+                                              ? found.value() == 0
+                                              : has(found.key->traits, trait::zero_is_worst) &&
+                                                    found.key->is_all_zero().value_or(false));
     };
     if (std::ranges::none_of(before, is_idle) && std::ranges::any_of(after, is_idle)) {
         std::erase_if(after, std::not_fn(is_idle));
         return;
     }
     for (auto* const side : {&before, &after}) keep_if_any(*side, std::not_fn(is_idle));
+}
+
+} // namespace
+
+std::pair<result_list, result_list> runs_for(std::string const& name, result_list before,
+                                             result_list after) {
+    if (before.size() + after.size() > 2) {
+        for (auto* const side : {&before, &after}) keep_whole_runs(*side, name);
+        set_idle_runs_apart(before, after, name);
+    }
+    return {std::move(before), std::move(after)};
 }
 
 metric const* incomplete_mark(result const& of, metric const& key) {

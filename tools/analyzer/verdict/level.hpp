@@ -45,13 +45,9 @@ std::pair<level, level> levels_over(result_list const& before, result_list const
 /// With each draw's mean for its middle. Counts are taken so, since the middle of a rare one is 0.
 level by_means(level of);
 
-/// Leaves the runs that measured the key in full, and in the same terms as the latest of them. If
-/// none did, it leaves those that can best say why.
-void keep_whole_runs(result_list& side, std::string const& name);
-
-/// For a key whose 0 means that the work was not done. If only the new side has such runs, they
-/// alone stand for it, as a failure does. Otherwise a side's other runs do, if it has any.
-void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name);
+/// The runs of both sides that speak for a figure. Neither side is left empty.
+std::pair<result_list, result_list> runs_for(std::string const& name, result_list before,
+                                             result_list after);
 
 /// The key that marks `key` as a lower bound, if there is one. The clocks and the marks themselves
 /// are always whole.
