@@ -182,7 +182,10 @@ template <bool Guarded>
 void add_events(runsheet::suite& suite, std::string const& name) {
     suite.add(name + "/runsheet", [](runsheet::state& state) {
         // The harness has the log on.
-        state.before_each_sample([](std::uint64_t) { runsheet::detail::events().redirect({}); });
+        state.before_each_sample([](std::uint64_t) {
+            runsheet::detail::events().redirect({.directory = {}, .run = {}, .paused = true});
+            if (runsheet::events_on()) throw std::logic_error{"the log is still on"};
+        });
         std::uint64_t nodes = 3;
         state.measure([&] {
             sixteen_times([&] {
