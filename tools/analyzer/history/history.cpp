@@ -172,7 +172,7 @@ bool run_history::add_point(result const& measured, std::string const& name, boo
     point& added = series.points.emplace_back(point{place});
     if (!is_whole) return false;
     added.middle = found.tail ? found.tail : found.value();
-    added.mean = found.means.empty() ? added.middle : key.summary().mean;
+    added.mean = found.means.empty() ? added.middle : mean_of(key.known());
     added.is_all_zero = key.is_all_zero().value_or(false);
     if (!found.slowness.empty())
         added.slowness = mean_estimate(found.slowness, taking::middle).centre;
