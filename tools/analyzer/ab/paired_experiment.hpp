@@ -33,16 +33,17 @@ public:
         }
         result_pair pair = keep(*first.before, *first.after);
         pair.qualifier = first.qualifier;
-        for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counts())) {
+        auto const counted = counts();
+        for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counted)) {
             // A figure that is null or incomplete in this pair may be whole in the next.
-            bool const open = level_of(*pair.before, row.key).key != nullptr &&
-                              level_of(*pair.after, row.key).key != nullptr;
+            bool const open = key_for(*pair.before, row.key) != nullptr &&
+                              key_for(*pair.after, row.key) != nullptr;
             timing added{.shown = row, .open = open};
             if (!row.measured) added.worst_miss = row;
             if (open) added.clear();
             timings_.push_back(std::move(added));
         }
-        has_unsettled_count_ = std::ranges::any_of(counts(), [](finding const& row) {
+        has_unsettled_count_ = std::ranges::any_of(counted, [](finding const& row) {
             return !row.is_counted_apart && (row.measured || !row.old_value || !row.new_value);
         });
     }

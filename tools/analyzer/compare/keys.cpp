@@ -65,7 +65,7 @@ void require_keys(result_list const& before, result_list const& after,
     std::erase_if(good, [](result const* measured) { return measured->how != status::ok; });
     for (auto const& name : options.keys) {
         auto const has_it = [&](result const* measured) {
-            return level_of(*measured, name).key != nullptr;
+            return key_for(*measured, name) != nullptr;
         };
         if (good.empty() || std::ranges::any_of(good, has_it)) continue;
         refuse_key(name, *good.front());

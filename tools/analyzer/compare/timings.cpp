@@ -112,7 +112,7 @@ std::vector<finding> compare_timings(result_pair const& pair, result_list const&
     };
     std::vector<finding> found;
     for (auto const& name : options.keys.empty() ? times_of(all, options) : options.keys) {
-        auto const has_it = [&](result const* run) { return level_of(*run, name).key != nullptr; };
+        auto const has_it = [&](result const* run) { return key_for(*run, name) != nullptr; };
         if (std::ranges::none_of(all, has_it)) continue;
         for (auto& row : findings_for(name, all, compare)) {
             // A body that never uses a device has no time on it to compare.

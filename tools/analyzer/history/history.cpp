@@ -121,8 +121,7 @@ void run_history::add_points(result const& measured) {
         // A label that is named is 0 in a run that lacks it.
         if (given.ends_with(']')) add_label_keys(labelled, {counter_behind(given, {&measured})});
         for (auto const& name : names.all) {
-            bool const is_its_own =
-                !names.of_labels.empty() || level_of(measured, name).key != nullptr;
+            bool const is_its_own = !names.of_labels.empty() || key_for(measured, name) != nullptr;
             if (add_key(labelled, name) && is_its_own) keys_found_.insert(given);
         }
     }

@@ -45,7 +45,7 @@ BOOST_DESCRIBE_STRUCT(speedup_row, (),
 
 /// Each round's median, as the harness's table has it, by its turn.
 std::map<double, double> medians_by_turn(result const& of, std::string const& name) {
-    metric const* const key = level_of(of, name).key;
+    metric const* const key = key_for(of, name);
     std::map<double, double> medians;
     if (key == nullptr || key->pooled || key->combines_as == kind::peak ||
         (key->key != name && key->key != per_iteration_name(name)) ||
@@ -79,11 +79,11 @@ std::optional<shift> shift_in_turns(result const& baseline, result const& varian
 /// As `compare` takes a count. Empty for any other key, and where there are no samples.
 std::optional<shift> shift_of_count(result const& baseline, result const& variant,
                                     std::string const& key) {
+    metric const* const read = key_for(variant, key);
+    if (read == nullptr || !total_behind(variant, *read).is_count()) return std::nullopt;
     level const before = by_means(level_of(baseline, key));
     level const after = by_means(level_of(variant, key));
-    if (before.middles.empty() || after.middles.empty() ||
-        !total_behind(variant, *after.key).is_count())
-        return std::nullopt;
+    if (before.middles.empty() || after.middles.empty()) return std::nullopt;
     return evidence_of(before, after).middle;
 }
 
@@ -154,7 +154,7 @@ private:
             if (outline->how != status::ok) continue;
             result whole = results_.whole(outline);
             add_label_keys(whole, expand_labels({options_->key}, {&whole}).of_labels);
-            if (level_of(whole, options_->key).key != nullptr) return;
+            if (key_for(whole, options_->key) != nullptr) return;
             if (!example) example = std::move(whole);
         }
         if (example) refuse_key(options_->key, *example);

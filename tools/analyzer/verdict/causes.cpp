@@ -97,7 +97,6 @@ std::string parts_that_moved(result_list const& before, result_list const& after
                          : first_few(named);
 }
 
-/// Of the latest result that has it. Under `ab`, only the first has those of a counting pass.
 /// The first figure for one iteration that the pass of allocations shows a change in.
 std::string change_in_allocations(result_list const& before, result_list const& after) {
     auto const text = [](metric const& key) {

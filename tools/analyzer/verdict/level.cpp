@@ -15,6 +15,8 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
+constexpr char const* compile_time_name = "compile_time_s";
+
 draws lone_draw(std::optional<double> value) { return value ? draws{{*value}} : draws{}; }
 
 /// The samples that are numbers, for each round that has any.
@@ -74,15 +76,20 @@ std::optional<double> level::value() const {
     return middles.empty() ? std::nullopt : std::optional{typical(middles, taking::middle)};
 }
 
-level level_of(result const& of, std::string const& name) {
+metric const* key_for(result const& of, std::string const& name) {
     metric const* key = of.find(name);
-    if (key == nullptr && name == "compile_time_s")
-        return {of.find(wall_key), lone_draw(of.compile_time())};
-    if (metric const* const called = key_of_first_call(of, name))
-        return {called, lone_draw(number_of(called->first))};
-    if (key != nullptr && key->combines_as == kind::counter)
-        key = of.find(per_iteration_name(name));
-    if (key == nullptr || !key->is_numeric()) return {};
+    if (key == nullptr)
+        return name == compile_time_name ? of.find(wall_key) : key_of_first_call(of, name);
+    if (key->combines_as == kind::counter) key = of.find(per_iteration_name(name));
+    return key != nullptr && key->is_numeric() ? key : nullptr;
+}
+
+level level_of(result const& of, std::string const& name) {
+    metric const* const key = key_for(of, name);
+    if (key == nullptr) return {};
+    if (of.find(name) == nullptr)
+        return {key,
+                lone_draw(name == compile_time_name ? of.compile_time() : number_of(key->first))};
     level found{.key = key, .slowness = of.slowness};
     if (std::ranges::count(keys<CpuTime>, key->key) == 0)
         std::ranges::transform(of.slowness, of.waiting, found.slowness.begin(), std::plus{});
@@ -147,13 +154,12 @@ void keep_if_any(result_list& runs, std::predicate<result const*> auto const& is
 /// Leaves the runs that measured the key in full, and in the same terms as the latest of them. If
 /// none did, it leaves those that can best say why.
 void keep_whole_runs(result_list& side, std::string const& name) {
-    auto const key_of = [&](result const* run) { return level_of(*run, name).key; };
-    keep_if_any(side, [&](result const* run) { return key_of(run) != nullptr; });
+    keep_if_any(side, [&](result const* run) { return key_for(*run, name) != nullptr; });
     keep_if_any(side, [&](result const* run) { return !level_over({run}, name).middles.empty(); });
-    metric const* const latest = key_of(side.back());
+    metric const* const latest = key_for(*side.back(), name);
     if (latest == nullptr) return;
     std::erase_if(side, [&](result const* run) {
-        metric const* const own = key_of(run);
+        metric const* const own = key_for(*run, name);
         return own->unit != latest->unit || own->convention != latest->convention;
     });
 }
@@ -162,11 +168,11 @@ void keep_whole_runs(result_list& side, std::string const& name) {
 /// alone stand for it, as a failure does. Otherwise a side's other runs do, if it has any.
 void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name) {
     auto const is_idle = [&](result const* run) {
-        level const found = level_of(*run, name);
-        return !found.middles.empty() && (has(found.key->traits, trait::device_time)
-                                              ? found.value() == 0
-                                              : has(found.key->traits, trait::zero_is_worst) &&
-                                                    found.key->is_all_zero().value_or(false));
+        metric const* const key = key_for(*run, name);
+        if (key == nullptr) return false;
+        if (has(key->traits, trait::device_time)) return level_of(*run, name).value() == 0;
+        return has(key->traits, trait::zero_is_worst) && key->is_all_zero().value_or(false) &&
+               !level_of(*run, name).middles.empty();
     };
     if (std::ranges::none_of(before, is_idle) && std::ranges::any_of(after, is_idle)) {
         std::erase_if(after, std::not_fn(is_idle));
