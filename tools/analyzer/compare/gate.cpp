@@ -8,6 +8,7 @@
 
 #include <runsheet/format/lists.hpp>
 
+#include <range/v3/algorithm/stable_partition.hpp>
 #include <range/v3/view/addressof.hpp>
 #include <range/v3/view/filter.hpp>
 #include <range/v3/view/reverse.hpp>
@@ -186,7 +187,7 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
 
 answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs,
                 std::vector<std::string> notes, gate_options const& options) {
-    std::ranges::stable_partition(findings, has_regressed);
+    ranges::stable_partition(findings, has_regressed);
     answer reply{.notes = std::move(notes)};
     table& rows = reply.tables.emplace_back();
     for (auto const& row : findings) {

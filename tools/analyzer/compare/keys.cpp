@@ -4,6 +4,8 @@
 
 #include <runsheet/format/lists.hpp>
 
+#include <range/v3/algorithm/stable_partition.hpp>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -52,7 +54,7 @@ bool is_about(finding const& row, std::string const& key) {
         if (key.type != value_class::text && key.combines_as != kind::counter)
             names.push_back(key.key);
     }
-    std::ranges::stable_partition(
+    ranges::stable_partition(
         names, [&](std::string const& known) { return known.find(name) != std::string::npos; });
     throw std::invalid_argument{"--key " + name + ": no result has that number; there are " +
                                 first_few(names, 12)};
