@@ -22,6 +22,13 @@ struct Fusion {
 };
 BOOST_DESCRIBE_STRUCT(Fusion, (), (nodes, gain))
 
+struct Three {
+    std::uint64_t nodes;
+    unsigned tokens;
+    double flop;
+};
+BOOST_DESCRIBE_STRUCT(Three, (), (nodes, tokens, flop))
+
 struct Queue {
     double depth;
     runsheet::distribution<std::uint64_t> size;
@@ -162,6 +169,16 @@ void add_distributions(runsheet::suite& suite) {
     });
 }
 
+/// The second keeps one row for all calls, which the harness knows nothing of.
+void add_members(runsheet::suite& suite) {
+    constexpr auto add = [](Three& m) { m.nodes += 3, m.tokens += 100, m.flop += 1000; };
+    suite.add("members/runsheet", [=](runsheet::state& state) { state.measure(add); });
+    suite.add("members/shared", [=](runsheet::state& state) {
+        Three row{};
+        state.measure([&] { add(row); });
+    });
+}
+
 void add_timers(runsheet::suite& suite) {
     suite.add("timer/runsheet", [](runsheet::state& state) {
         state.measure(
@@ -210,6 +227,7 @@ runsheet::registration const recording{[](runsheet::suite& suite) {
     add_counters(suite);
     add_gauges(suite);
     add_distributions(suite);
+    add_members(suite);
     add_timers(suite);
     add_events<false>(suite, "event_off");
     add_events<true>(suite, "event_guarded");

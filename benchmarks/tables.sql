@@ -59,6 +59,7 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('16 sets of a gauge', 'prometheus-cpp', 'gauge/runsheet/threads=1', 'gauge/prometheus/threads=1', '', null),
     ('on each of two threads', 'itself alone', 'gauge/runsheet/threads=2', 'gauge/runsheet/threads=1', 'at most 1.5×', 1.5),
     ('', 'prometheus-cpp', 'gauge/runsheet/threads=2', 'gauge/prometheus/threads=2', '', null),
+    ('add to three members', 'one row for all calls', 'members/runsheet', 'members/shared', '', null),
     ('16 scoped timers', 'two clock reads each', 'timer/runsheet', 'timer/clock', 'at most 1.1×', 1.1),
     ('16 events, log off', 'spdlog', 'event_off/runsheet', 'event_off/spdlog', '5× faster', 0.2),
     ('each behind a check', 'spdlog', 'event_guarded/runsheet', 'event_guarded/spdlog', '5× faster', 0.2),

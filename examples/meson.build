@@ -23,7 +23,7 @@ elif not get_option('nvcc').disabled()
 endif
 
 examples = {}
-foreach name : ['codec', 'axes', 'own_probe', 'recording', 'gpu_counters', 'compiler_passes', 'ports']
+foreach name : ['codec', 'axes', 'own_probe', 'recording', 'gpu_counters', 'compiler_passes', 'existing_struct', 'ports']
   examples += {name: executable(name, name + '.cpp', dependencies: runsheet_main_dep)}
 endforeach
 # Those whose times say nothing are not optimised, which is quicker to build.

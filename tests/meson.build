@@ -44,6 +44,7 @@ tests = {
   'schema/fields': {},
   'schema/arithmetic': {},
   'schema/members': {},
+  'schema/declarations': {},
   'format/writers': {},
   'format/allocation': {'suites': 'project'},
   'format/read': {},
@@ -58,6 +59,7 @@ tests = {
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},
   'measure/sampling': {},
+  'measure/sample_row': {},
   'measure/system_probes': {},
   'cuda/interval_union': {},
   'cuda/replay': {'uses': {'REPLAY': replay, 'LOADER_SUBJECT': loader_subject}, 'links': stand_in},
@@ -65,6 +67,7 @@ tests = {
   'cuda/details': {'links': stand_in, 'suites': ['portable', 'threads']},
   'cuda/first_use': {'uses': {'NAMED_LIKE_TORCH': named_like_torch}, 'links': stand_in},
   'harness/results': harness,
+  'harness/structs': {'uses': {'SUBJECT': executable('structs', 'harness/structs.cpp', dependencies: runsheet_main_dep)}},
   'harness/flags': harness,
   'harness/gpu_flags': harness,
   'harness/sampling': harness,
@@ -117,7 +120,7 @@ foreach name, details : tests
   endforeach
   # The rest is optimised in the programs that these tests run.
   optimised = name in ['schema/arithmetic', 'format/writers', 'format/allocation', 'format/fast_math',
-    'record/recorder', 'record/undisturbed', 'measure/timed_run', 'measure/system_probes']
+    'record/recorder', 'record/undisturbed', 'measure/timed_run', 'measure/sample_row', 'measure/system_probes']
   program = executable(name.underscorify(), name + '_test.cpp', details.get('sources', []),
     cpp_args: arguments, dependencies: [name == 'record/recorder' ? support_alone : support, details.get('links', [])], link_depends: stand_in_libraries,
     override_options: optimised ? [] : 'optimization=0')

@@ -48,12 +48,10 @@ std::optional<T> read_value(json_value& json) {
             std::string_view const label = entry.unescaped_key();
             auto const sum = read_value<content_t<T>>(entry.value());
             if (!sum) return std::nullopt;
+            if (std::same_as<T, tally> && to_number(*sum) == 0) continue;
             // Even past the bound, which an older file may not have had.
-            labelled_access::entries(sums).emplace(label, content_t<T>{});
+            labelled_access::unbounded(sums, label);
             sums.add(label, *sum);
-            if constexpr (std::same_as<T, tally>) {
-                if (sums[label] == 0) labelled_access::entries(sums).erase(std::string{label});
-            }
         }
         return sums;
     } else if (auto const name = read_value<std::string>(json)) {
@@ -154,7 +152,7 @@ private:
         auto& value = found<Field>().value;
         if (!value) return;
         if constexpr (Field::shows == figure::whole) {
-            Field::path_type::make(row) = std::move(*value);
+            assign(Field::path_type::make(row), *value);
         } else if constexpr (Field::shows == figure::count) {
             constexpr auto shown = distribution_access::percentiles<typename Field::stored_type>;
             Field::path_type::make(row) =

@@ -1,6 +1,7 @@
 #pragma once
 // The keys and values of a dataclass, in the form that a struct's have. `_schema.py` finds them.
 #include <runsheet/format/wire.hpp>
+#include <runsheet/measure/totals/stand_in.hpp>
 #include <runsheet/results/reading.hpp>
 #include <runsheet/schema/columns.hpp>
 #include <runsheet/torch/python.hpp>
@@ -14,6 +15,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #pragma GCC visibility push(hidden)
@@ -37,18 +39,26 @@ public:
 
     [[nodiscard]] std::span<column const> keys() const { return columns_; }
 
-    /// `values` has one for each member: None, or a plain value of the member's type.
-    void append(py::list const& values, std::vector<reading>& out, sample_info& info) const {
+    /// There is a `Figure` for each member, whose value is None or a plain one of the member's
+    /// type.
+    void append(py::list const& figures, std::vector<reading>& out, sample_info& info) const {
         std::size_t const first = out.size();
         for (std::size_t i = 0; i < is_spread_.size(); ++i) {
-            py::object const value = values[i];
-            column const& key = columns_[out.size() - first];
+            py::object const value = figures[i].attr("value"), span = figures[i].attr("span");
             if (is_spread_[i]) {
                 append_spread(value, out);
-            } else if (is_null(out.emplace_back(reading{stored(value)}).value) &&
-                       !value.is_none()) {
-                info.missing.emplace(key.key, "the value was NaN or infinite");
+                continue;
             }
+            if (py::isinstance<py::float_>(value)) {
+                append_reading(out, columns_[out.size() - first].key, value.cast<double>(), info);
+            } else {
+                out.push_back({stored(value)});
+            }
+            if (!span.is_none()) {
+                auto const [least, most] = span.cast<std::pair<double, double>>();
+                out.back().span = {least, most};
+            }
+            out.back().is_untouched = figures[i].attr("is_untouched").cast<bool>();
         }
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             if (is_null(out[first + i].value)) info.missing.emplace(columns_[i].key, unset_by_body);
@@ -82,7 +92,8 @@ private:
                          .type = named<value_class>(member.attr("type")),
                          .combines_as = named<kind>(member.attr("kind")),
                          .higher_is_better = member.attr("higher_is_better").cast<bool>(),
-                         .limits = {bound("least"), bound("most")}};
+                         .limits = {bound("least"), bound("most")},
+                         .is_derived = member.attr("is_derived").cast<bool>()};
         if (described.type == value_class::real)
             described.limits.rounding = std::numeric_limits<double>::epsilon();
         for (auto const name : member.attr("traits"))
@@ -129,8 +140,7 @@ private:
         if (value.is_none()) return {};
         if (py::isinstance<py::bool_>(value)) return to_stored(value.cast<bool>());
         if (py::isinstance<py::int_>(value))
-            return {stored_form::number, text_of(value), value.cast<double>()};
-        if (py::isinstance<py::float_>(value)) return to_stored(value.cast<double>());
+            return stored_total<std::int64_t>(std::stold(text_of(value)));
         if (!py::isinstance<py::dict>(value)) return to_stored(text_of(value));
         labelled<double> sums;
         for (auto const& [label, amount] : value.cast<py::dict>())

@@ -15,34 +15,43 @@
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
 
-/// A `Body` of `_schema.py`. The loop is in Python, where a call of a Python function is cheapest.
+/// A `Body` of `_body.py`. The loop is in Python, where a call of a Python function is cheapest.
 class python_body final : public any_body {
 public:
     explicit python_body(py::object const& body)
-        : keys_{body.attr("members")}, zero_{body.attr("zero")}, run_{body.attr("run")},
-          values_{body.attr("values")} {}
+        : keys_{body.attr("members")}, body_{body}, run_{body.attr("run")} {}
 
-    void zero_metrics() override { in_python(zero_); }
+    void begin_sample(gauges_begin gauges) override {
+        in_python([&] { body_.attr("begin_sample")(gauges == gauges_begin::marked); });
+    }
     void run(std::uint64_t iterations) override {
         in_python([&] { run_(iterations); });
     }
     void run_empty(std::uint64_t iterations) override {
         for (; iterations != 0; --iterations) asm volatile("" : : : "memory");
     }
-    void absorb(any_body const& /*other*/) override {
+    void absorb(any_body& /*other*/) override {
         throw std::logic_error{"a body in Python runs on one thread"};
     }
 
     [[nodiscard]] std::span<column const> keys() const override { return keys_.keys(); }
     void collect(std::vector<reading>& out, sample_info& info) override {
-        in_python([&] { keys_.append(values_(), out, info); });
+        in_python([&] {
+            with_derived_keys(keys(), body_.attr("calls")().cast<std::uint64_t>(),
+                              [&](stand_in which) {
+                                  stand_in_readings read;
+                                  keys_.append(body_.attr("figures")(enumerator_name(which)),
+                                               read.readings, read.info);
+                                  return read;
+                              })
+                .move_to(out, info);
+        });
     }
 
 private:
     dataclass_keys keys_;
-    py::object zero_;
+    py::object body_;
     py::object run_;
-    py::object values_;
 };
 
 /// The private parts of `state` that a Python body needs, since it has no C++ type.
@@ -85,10 +94,10 @@ public:
         measuring_failed_ = false;
     }
 
-    void report(py::iterable const& members, py::list const& values) const {
+    void report(py::iterable const& members, py::list const& figures) const {
         requests& asked = state_access::asked(get());
         dataclass_keys const described{members};
-        described.append(values, asked.reported, asked.reported_info);
+        described.append(figures, asked.reported, asked.reported_info);
         asked.reported_keys.insert(asked.reported_keys.end(), described.keys().begin(),
                                    described.keys().end());
     }

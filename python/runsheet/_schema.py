@@ -1,16 +1,14 @@
-"""A dataclass as a schema: its keys, by the rules for a C++ struct, and the loop that fills it."""
+"""A dataclass as a schema: its keys, by the rules for a C++ struct."""
 
 import dataclasses
 import enum
 import functools
-import inspect
 import operator
 import types
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import repeat
 from typing import Annotated, Any, get_args, get_origin
 
 from ._errors import Refusal
@@ -31,24 +29,63 @@ class Member:
     traits: tuple[str, ...] = ()
     least: float | None = None
     most: float | None = None
+    is_derived: bool = False
+    is_declared_gauge: bool = False
     plain: Callable[[Any], Any] = float
+    from_number: Callable[[float], Any] = float
     path: tuple[str, ...] = ()
+    owners: tuple[Any, ...] = ()  # The dataclass that has each name of the path.
 
-    def value_in(self, row: object) -> Any:
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("integer", "real") and not self.is_distribution
+
+    @property
+    def lasts(self) -> bool:
+        """Through a sample, where any other member begins anew in each call."""
+        is_gauge = self.kind == "gauge" and not self.is_distribution
+        return is_gauge and (self.is_declared_gauge or not self.is_number)
+
+    def held_in(self, row: object) -> Any:
         for name in self.path:
             row = None if row is None else getattr(row, name)
+        return row
+
+    def put_in(self, row: object, held: Any) -> None:
+        for name, inner in zip(self.path, self.owners[1:], strict=False):
+            if getattr(row, name) is None:
+                if held is None:
+                    return
+                object.__setattr__(row, name, maker_of(inner)())
+            row = getattr(row, name)
+        object.__setattr__(row, self.path[-1], held)
+
+    def value_of(self, held: Any) -> Any:
         try:
-            return None if row is None else self.plain(row)
+            return None if held is None else self.plain(held)
         except (TypeError, ValueError, AttributeError) as error:
-            raise Refusal(f"the metric {self.name} cannot hold {row!r:.80}: {error}") from None
+            raise Refusal(f"the metric {self.name} cannot hold {held!r:.80}: {error}") from None
+
+    def value_in(self, row: object) -> Any:
+        return self.value_of(self.held_in(row))
 
 
 PLAIN = {
-    int: Member(type="integer", kind="counter", plain=lambda value: int(operator.index(value))),
+    int: Member(
+        type="integer",
+        kind="counter",
+        plain=lambda value: int(operator.index(value)),
+        from_number=int,
+    ),
     float: Member(),
     bool: Member(type="boolean", plain=bool),
     str: Member(type="text", plain=str),
-    timedelta: Member(unit="s", kind="counter", plain=timedelta.total_seconds),
+    timedelta: Member(
+        unit="s",
+        kind="counter",
+        plain=timedelta.total_seconds,
+        from_number=lambda seconds: timedelta(seconds=seconds),
+    ),
 }
 
 
@@ -88,7 +125,7 @@ def members_for(hint: Any, path: tuple[str, ...], is_derived: bool = False) -> l
             found = [replace(one, kind="counter") for one in found]
         return [functools.reduce(marked, parts[1:], member) for member in found]
     if origin is dict and parts[0] is str:
-        amounts = members_for(parts[1], path)
+        amounts = members_for(parts[1], path, is_derived)
         if len(amounts) != 1 or amounts[0].type not in ("integer", "real"):
             return []
         by_label = functools.partial(sums_of, amounts[0].plain)
@@ -102,7 +139,7 @@ def members_for(hint: Any, path: tuple[str, ...], is_derived: bool = False) -> l
     else:
         return []
     kind = "gauge" if is_derived else member.kind
-    return [replace(member, name="_".join(path), path=path, kind=kind)]
+    return [replace(member, name="_".join(path), path=path, kind=kind, is_derived=is_derived)]
 
 
 def each_of(plain: Callable[[Any], Any], values: Any) -> list[Any]:
@@ -129,7 +166,7 @@ def members_within(schema: type, path: tuple[str, ...]) -> Iterator[Member]:
                 f"{schema.__name__}.{field.name} is no metric; make it a number, bool, str, "
                 "timedelta, enum, dict of numbers, Distribution or another dataclass"
             )
-        yield from found
+        yield from (replace(one, owners=(schema, *one.owners)) for one in found)
     attributes = {name: held for base in schema.__mro__[::-1] for name, held in vars(base).items()}
     for name, held in attributes.items():
         if isinstance(held, property) and not name.startswith("_"):
@@ -143,105 +180,19 @@ def members_of(schema: type) -> list[Member]:
     return list(members_within(schema, ()))
 
 
-def zero_of(hint: Any) -> Any:
-    if without_none(hint) is not hint:
-        return None
-    if get_origin(hint) is Annotated:
-        return zero_of(get_args(hint)[0])
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return hint(**{name: zero_of(part) for name, part in fields_without_default(hint).items()})
-    if isinstance(hint, type) and issubclass(hint, enum.Enum):
-        return next(iter(hint))
-    return hint()
-
-
 @functools.cache
-def fields_without_default(schema: type) -> dict[str, Any]:
-    hints = hints_of(schema)
-    return {
-        field.name: hints[field.name]
-        for field in dataclasses.fields(schema)
-        if field.init and field.default is field.default_factory is dataclasses.MISSING
-    }
-
-
-def required_parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
-    """Many built-in functions do not say, and are taken to have none."""
-    try:
-        listed = inspect.signature(function).parameters.values()
-    except ValueError:
-        return []
-    variadic = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
-    return [one for one in listed if one.default is one.empty and one.kind not in variadic]
-
-
-def schema_taken_by(function: Callable[..., object], after: int = 0) -> type | None:
-    """The dataclass that `function` takes after so many other arguments, if it takes more."""
-    wanted = required_parameters(function)[after:]
-    if not wanted:
-        return None
-    hint = wanted[0].annotation
-    if isinstance(hint, str):
-        hint = hints_of(getattr(function, "func", function)).get(wanted[0].name)
-    if len(wanted) > 1 or not (isinstance(hint, type) and dataclasses.is_dataclass(hint)):
-        raise Refusal(
-            f"nothing can be passed for `{wanted[-1].name}`; bind arguments with a lambda, and "
-            "annotate the one for metrics with its dataclass"
-        )
-    return hint
-
-
-def refuse_lazy(returned: object) -> None:
-    if inspect.iscoroutine(returned):
-        returned.close()
-    if (
-        inspect.iscoroutine(returned)
-        or inspect.isgenerator(returned)
-        or inspect.isasyncgen(returned)
-    ):
-        raise Refusal(
-            "calling a generator or an async function does not run it; "
-            "measure `lambda: list(f())` or `lambda: loop.run_until_complete(f())`"
-        )
-
-
-class Body:
-    """A function, and the row that it fills, as the sampler drives them."""
-
-    def __init__(self, function: Callable[..., object], schema: type | None) -> None:
-        self.function = function
-        self.schema = schema or schema_taken_by(function)
-        self.members = members_of(self.schema) if self.schema else []
-        self.was_called = False
-        self.row: object = None
-        self.names = dir(self.row)
-
-    def zero(self) -> None:
-        if self.schema:
-            self.row = zero_of(self.schema)
-            self.names = dir(self.row)
-
-    def run(self, iterations: int) -> None:
-        function, row = self.function, self.row
-        if not self.was_called and iterations:
-            self.was_called = True
-            refuse_lazy(function() if row is None else function(row))
-            iterations -= 1
-        if row is None:
-            # Four calls share the cost of each step of the loop.
-            for _ in repeat(None, iterations // 4):
-                function()
-                function()
-                function()
-                function()
-            for _ in repeat(None, iterations % 4):
-                function()
-        else:
-            for _ in repeat(None, iterations):
-                function(row)
-
-    def values(self) -> list[Any]:
-        for name in getattr(self.row, "__dict__", {}).keys() - self.names:
-            if not name.startswith("_"):
-                raise Refusal(f"{type(self.row).__name__} has no field {name}, which the body set")
-        return [member.value_in(self.row) for member in self.members]
+def maker_of(hint: Any) -> Callable[[], Any]:
+    """Makes a value that is zero, empty or None, but for the fields that have a default."""
+    if without_none(hint) is not hint:
+        return lambda: None
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        hints = typing.get_type_hints(hint)
+        makers = {
+            field.name: maker_of(hints[field.name])
+            for field in dataclasses.fields(hint)
+            if field.init and field.default is field.default_factory is dataclasses.MISSING
+        }
+        return lambda: hint(**{name: make() for name, make in makers.items()})
+    if isinstance(hint, type) and issubclass(hint, enum.Enum):
+        return lambda: next(iter(hint))
+    return typing.cast(Callable[[], Any], get_origin(hint) or hint)

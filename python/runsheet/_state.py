@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 from . import _core
+from ._body import Body, required_parameters
 from ._errors import Skipped
-from ._schema import Body, members_of, required_parameters
+from ._schema import members_of
+from ._totals import Figure
 
 
 @contextlib.contextmanager
@@ -30,7 +32,7 @@ class State:
     def measure(self, body: Callable[..., object], schema: type | None = None) -> None:
         """Samples `body`. Call it exactly once.
 
-        The body takes nothing, or a dataclass to fill. For a lambda, name that as `schema`.
+        The body may take a dataclass to fill, or return one. For a lambda, name that as `schema`.
         """
         with untraced():
             self._core.measure(Body(body, schema))
@@ -51,7 +53,7 @@ class State:
         """Adds a dataclass of metrics that are worked out once. They count as one iteration's."""
         schema: type = type(row)
         members = members_of(schema)
-        self._core.report(members, [member.value_in(row) for member in members])
+        self._core.report(members, [Figure(member.value_in(row)) for member in members])
 
     def items_per_iteration(self, count: float) -> None:
         """Adds the key `items_per_s`."""

@@ -15,7 +15,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class Limit:
-    """A sample outside these bounds fails its experiment. A counter's are for one iteration."""
+    """An iteration outside these bounds fails its experiment."""
 
     at_least: float | None = None
     at_most: float | None = None
@@ -42,7 +42,7 @@ class Setting:
 Seconds = Annotated[float, Unit("s")]
 Bytes = Annotated[int, Unit("bytes")]
 Counter = Annotated[T, Setting("kind", "counter")]
-Gauge = Annotated[T, Setting("kind", "gauge")]
+Gauge = Annotated[T, Setting("kind", "gauge"), Setting("is_declared_gauge", True)]
 Peak = Annotated[T, Setting("kind", "peak")]
 Rate = Annotated[T, Setting("kind", "counter"), Setting("is_rate", True)]
 HigherIsBetter = Annotated[T, Setting("higher_is_better", True)]

@@ -458,8 +458,10 @@ TEST_CASE_FIXTURE(gate,
     line rated = on_gpu("10,10", "5,5")
                      .with("bytes_per_s", "3,3", "null", "real", "gauge", "higher", "traced");
     rated.keys.replace(rated.keys.rfind("null"), 4, R"("bytes/s")");
+    rated.with("own_per_s", "3,3", "null", "real", "gauge", "higher", "traced");
     save("in", {replaced(rated, R"("attempt")", R"("timed_by":"total_cuda_time_s","attempt")")});
     CHECK(ask({"sheet", "in"})["s/a"]["median_bytes_per_s"].number() == 6);
+    CHECK(ask({"sheet", "in"})["s/a"]["median_own_per_s"].number() == 3);
 }
 
 TEST_CASE_FIXTURE(gate, "an allocation that only the longer samples could show is no regression") {

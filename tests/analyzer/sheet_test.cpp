@@ -40,6 +40,8 @@ TEST_CASE_FIXTURE(analyst, "a real run gives every key of a user's schema, each 
     CHECK(!row.has("median_per_iter_ratio"));
     CHECK(row["max_highest"].text == "-2");
     CHECK(row["sum_reasons"]["a\"b"].text == "6");
+    CHECK(row["median_per_iter_reasons"]["a\"b"].text == "1");
+    CHECK(row["mean_per_iter_reasons"]["a\"b"].text == "1");
     CHECK(row["median_never_bytes"].is_null());
     CHECK(row["missing"].has("never_bytes"));
     CHECK(said["basics/skip"]["error"].text == "not today");

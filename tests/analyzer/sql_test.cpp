@@ -192,3 +192,20 @@ TEST_CASE_FIXTURE(analyst, "an event with no values costs no other row") {
     CHECK(said.column("n") == strings{"1"});
     CHECK(said.err == containing("in:2: skipped: the event has no values"));
 }
+
+TEST_CASE_FIXTURE(analyst, "the events of a round that was cut off and taken again count once") {
+    for (char const* const name : {"logs", "kill-parent-at-end-2", "kill-parent-at-end-4"})
+        save(name, {});
+    for (int const status : {137, 137, 0}) {
+        CHECK(run({SUBJECT, "steps", "-k", "n=a", "--processes", "3", "--repeat", "3",
+                   "--iterations-per-run", "2"},
+                  folder.path())
+                  .status == status);
+    }
+    CHECK(read_rows(folder / "output/calls.jsonl").size() == 1 + 5 * 6);
+    auto const counted =
+        ask({"sql",
+             "select count(*) as n from calls join results using (attempt) where phase = 'sample'",
+             "output"});
+    CHECK(counted.column("n") == strings{"18"});
+}

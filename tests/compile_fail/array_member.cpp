@@ -1,10 +1,10 @@
-// expect: type is not supported
-// expect: Metrics::counts
+// expect: type is not supported; for a text use std::string
+// expect: Metrics::name
 #include <runsheet/format/json.hpp>
 
 struct Metrics {
-    int counts[3];
+    char name[16];
 };
-BOOST_DESCRIBE_STRUCT(Metrics, (), (counts))
+BOOST_DESCRIBE_STRUCT(Metrics, (), (name))
 
 auto const text = runsheet::to_json(Metrics{});

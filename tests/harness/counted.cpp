@@ -149,6 +149,11 @@ void add_known(runsheet::suite& all) {
             })
         .threads({1, 2});
     all.add("allocates", [](state& s) { s.measure([] { allocate(); }); }).threads({1, 2});
+    all.add("seldom_allocates", [](state& s) {
+        s.measure([call = 0]() mutable {
+            if (++call % 500 == 0) allocate();
+        });
+    });
     all.add("hashes", [](state& s) {
         Inputs const in;
         s.measure([&] {

@@ -103,6 +103,7 @@ TEST_CASE_FIXTURE(counting, "allocations are exact on every thread, and are heap
         CHECK(per_iteration("allocates/threads=" + threads, "heap_allocations") == 5);
         CHECK(per_iteration("allocates/threads=" + threads, "heap_allocated_bytes") == 1670);
     }
+    CHECK(per_iteration("seldom_allocates", "heap_allocations") == 0.01);
     json const result = row("allocates/threads=1");
     CHECK(result["metrics"]["heap_peak_bytes"].text == "[1640,1640,1640]");
     CHECK(result["rounds"][0]["samples"]["allocations"].text == "3");

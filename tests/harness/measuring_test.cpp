@@ -170,7 +170,8 @@ TEST_CASE_FIXTURE(workplace, "there is no fit while a size has failed") {
 
 TEST_CASE_FIXTURE(workplace, "a limit on a gauge holds on every thread") {
     quick("threads", {"-k", "gauge"});
-    CHECK(row("gauge/threads=2")["error"].text == "on thread 1, miss is 99, and must be at most 1");
+    CHECK(row("gauge/threads=2")["error"].text ==
+          "miss is 99 in an iteration, and must be at most 1");
 }
 
 TEST_CASE_FIXTURE(workplace, "a wrong answer is an error even if the benchmark catches it") {

@@ -188,15 +188,9 @@ TEST_CASE_FIXTURE(workplace, "the table divides a counter by the iterations of i
     CHECK(done.out == containing("      7  "));
 }
 
-TEST_CASE_FIXTURE(workplace, "a member of the wrong kind or width is warned of") {
-    quick("traps", {"-k", "kinds"});
-    auto const warnings = row("kinds")["warnings"].text;
-    CHECK(warnings == containing("assigned does not grow with the iterations"));
-    CHECK(warnings == containing("flops grows with the iterations"));
-    CHECK(warnings == containing("narrow may have overflowed"));
-    CHECK(warnings == containing("said by the benchmark"));
-    quick("basics", {"-k", "n=80"});
-    CHECK(row("n=80")["warnings"].text != containing("with the iterations"));
+TEST_CASE_FIXTURE(workplace, "a benchmark may add a warning") {
+    quick("traps", {"-k", "warns"});
+    CHECK(row("warns")["warnings"].text == containing("said by the benchmark"));
 }
 
 TEST_CASE_FIXTURE(workplace, "a forked worker's events are written, and none twice") {

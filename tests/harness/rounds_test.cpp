@@ -94,6 +94,21 @@ TEST_CASE_FIXTURE(in_rounds, "kill -9 loses only the round in progress") {
     }
 }
 
+TEST_CASE_FIXTURE(in_rounds,
+                  "a named run, and one that a changed input has ended, leave nothing behind") {
+    write(folder / "input", "old");
+    interrupt_at(13);
+    auto const hidden = [&] {
+        return runsheet::detail::matching_paths(folder / "output/.[rt]*-*");
+    };
+    CHECK(hidden().size() == 2);
+    CHECK(quick("steps", {"-k", "n=a", "--run-id", "other"}).status == 0);
+    CHECK(hidden().size() == 2);
+    write(folder / "input", "new");
+    CHECK(quick("steps", three_rounds).status == 0);
+    CHECK(hidden().empty());
+}
+
 TEST_CASE_FIXTURE(in_rounds, "a saved round that is damaged is taken again") {
     interrupt_at(6);
     std::string const path = saved_rounds().at(0);
@@ -124,21 +139,9 @@ TEST_CASE_FIXTURE(in_rounds, "what is appended later is later, even if the clock
     CHECK(std::stoll(rows().at(1)["attempt"].text) > std::stoll(rows().at(0)["attempt"].text));
 }
 
-TEST_CASE_FIXTURE(in_rounds, "a body that has not settled, and a count that wraps, are warned of") {
+TEST_CASE_FIXTURE(in_rounds, "a body that has not settled is warned of") {
     CHECK(measured("settling", {"--repeat", "12", "--iterations-per-run", "1"})["warnings"].text ==
           containing("had not settled"));
-    CHECK(measured("wraps", {"--repeat", "3"})["warnings"].text ==
-          containing("steps may have overflowed"));
-}
-
-TEST_CASE_FIXTURE(in_rounds, "a float that sums many iterations is warned of") {
-    for (char const* const iterations : {"10000", "20000"}) {
-        run(command("rounds",
-                    {"-k", "floats", "--repeat", "2", "--iterations-per-run", iterations}),
-            folder.path());
-        bool const warns = row("floats")["warnings"].text == containing("work is a float");
-        CHECK(warns == (iterations[0] == '2'));
-    }
 }
 
 TEST_CASE_FIXTURE(in_rounds, "a round that fails before its rates are known keeps its samples") {

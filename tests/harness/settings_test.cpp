@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(workplace, "off a terminal a row is one line, marked with its 
     CHECK(std::ranges::count_if(lines, [](std::string const& line) {
               return line.starts_with("basics/count") && line == containing("3 × 2");
           }) == 35);
-    auto const warned = quick("traps", {"-k", "kinds"}).out;
+    auto const warned = quick("traps", {"-k", "warns"}).out;
     auto const note = warned.find("] warning: said by the benchmark");
     REQUIRE(note != std::string::npos);
     std::string const row = lines_of(warned).at(1);

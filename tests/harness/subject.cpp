@@ -56,18 +56,6 @@ struct Tail {
 };
 BOOST_DESCRIBE_STRUCT(Tail, (), (size, errors))
 
-struct Single {
-    runsheet::counter<float> work;
-};
-BOOST_DESCRIBE_STRUCT(Single, (), (work))
-
-struct Kinds {
-    int assigned;
-    double flops;
-    std::uint8_t narrow;
-};
-BOOST_DESCRIBE_STRUCT(Kinds, (), (assigned, flops, narrow))
-
 struct seven_each_probe : call_probe {
     static constexpr runsheet::pass pass = runsheet::pass::traced;
     static Call collect(runsheet::sample_info const& info) {
@@ -88,6 +76,12 @@ struct Words {
     std::chrono::sys_seconds when;
 };
 BOOST_DESCRIBE_STRUCT(Words, (), (quote, when))
+
+struct clashing_probe {
+    static void start() {}
+    static void stop() {}
+    static Clash collect() { return {}; }
+};
 
 struct sleeping_probe : call_probe {
     static void stop() { std::this_thread::sleep_for(1ms); }
@@ -231,7 +225,7 @@ void add_faults(suite& all) {
     all.add("twice", [](state& s) { trivial(s), trivial(s); });
     all.add("wrong_axis", [](state& s) { (void)s.axis<int>("size"); }).axis("n", {1});
     all.add("same_key", [](state& s) { s.measure([](Call&) {}); }).probe(call_probe{});
-    all.add("same_derived_key", [](state& s) { s.measure([](Clash&) {}); });
+    all.add("same_derived_key", trivial).probe(clashing_probe{});
     all.add("tracer_crashes", trivial).probe(crashing_tracer{});
     all.add("two_set_ups", [](state& s) {
         s.before_each_sample([] {});
@@ -249,10 +243,9 @@ void add_traps(suite& all) {
             m.errors += rare ? 1 : 0;
         });
     });
-    all.add("kinds", [](state& s) {
+    all.add("warns", [](state& s) {
         s.warn("said by the benchmark");
-        s.measure(
-            [](Kinds& m) { m = {42, m.flops + 2, static_cast<std::uint8_t>(m.narrow + 200)}; });
+        trivial(s);
     });
     all.add("tenths",
             [](state& s) { s.measure([](Tenths& m) { m.sum += 0.1, m.single = 0.1F; }); });
@@ -303,7 +296,12 @@ void add_steps(suite& all) {
                     throw std::runtime_error{"told to fail"};
                 if (std::filesystem::remove("change-input-" + step))
                     std::ofstream{"input/new"} << "changed";
-                trivial(s);
+                if (!std::filesystem::exists("logs")) return trivial(s);
+                s.measure([] { runsheet::log_event<"calls">(Call{0}); });
+                if (std::filesystem::remove("kill-parent-at-end-" + start)) {
+                    kill(getppid(), SIGKILL);
+                    pause();
+                }
             })
         .axis("n", {"a", "b", "c", "d", "e"});
 }
@@ -387,11 +385,6 @@ inline constexpr runsheet::trait runsheet::member_traits<&Fallbacks::hot> =
 
 namespace {
 
-struct Narrow {
-    std::uint8_t steps;
-};
-BOOST_DESCRIBE_STRUCT(Narrow, (), (steps))
-
 void add_rounds(suite& all) {
     all.add("falls_back",
             [](state& s) { s.measure([](Fallbacks& m) { m.hot = true, m.fallbacks += 1; }); });
@@ -413,14 +406,6 @@ void add_rounds(suite& all) {
         s.items_per_iteration(2);
         trivial(s);
         if (again) throw std::runtime_error{"cannot clean up"};
-    });
-    all.add("floats", [](state& s) { s.measure([](Single& m) { m.work += 0.1F; }); });
-    all.add("wraps", [](state& s) {
-        bool first = true;
-        s.measure([&](Narrow& m) {
-            m.steps = static_cast<std::uint8_t>(m.steps + (std::exchange(first, false) ? 0 : 100));
-            return getppid();
-        });
     });
 }
 

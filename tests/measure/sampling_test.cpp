@@ -29,6 +29,7 @@ TEST_CASE("a lone round stops when the median is known, or at the budget with th
     std::vector<double> const steady(10, 1);
     CHECK(sampled_enough(steady, seconds{0.25}, budget, 1));
     CHECK_FALSE(sampled_enough(steady, seconds{0.24}, budget, 1));
+    CHECK_FALSE(sampled_enough(steady, seconds{0.24}, seconds{0.25}, 1));
     CHECK_FALSE(sampled_enough(std::vector<double>(9, 1), seconds{1}, budget, 1));
     CHECK_FALSE(
         sampled_enough({1, 1, 1, 1, 1, 1.03, 1.03, 1.03, 1.03, 1.03}, seconds{1}, budget, 1));

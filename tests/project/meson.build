@@ -16,6 +16,7 @@ foreach name : [
   'unsupported_type', 'unusable_name', 'limit_on_text', 'falling_percentiles', 'undescribed_index', 'atomic_in_recorder',
   'record_without_index', 'read_string_view', 'same_prometheus_name', 'prometheus_name_of_a_sum', 'labelled_gauge', 'summed_condition', 'limit_in_other_unit',
   'timed_by_a_gauge', 'types_with_too_few_names', 'body_for_each_thread', 'check_gives_a_number',
+  'stray_declaration', 'body_member_named_time', 'three_unsupported',
 ]
   test('compile_fail/' + name, find_program('one_error.sh'),
     args: [files('../compile_fail' / name + '.cpp'), compiler, '-pthread', '-D_FILE_OFFSET_BITS=64', get_option('test_args').split()],
@@ -34,6 +35,9 @@ if has_analyzer
   test('headers/analyzer', find_program('headers_alone.sh'), args: [source / 'tools/analyzer', quick_compiler, '-I' + source / 'tools/analyzer'],
     suite: ['project', 'slow'], timeout: 900, priority: 1)
 endif
+test('other_containers', find_program('sh'), suite: 'project', timeout: 300, depends: runsheet_main,
+  args: ['-c', '"$@" 2>&1 | grep "undefined.*same_glibcxx_debug"', 'sh', compiler, '-D_GLIBCXX_DEBUG', '-DRUNSHEET_COMPILED_MAIN',
+    files('../../examples/codec.cpp'), runsheet_main.full_path(), '-o', meson.current_build_dir() / 'other_containers'])
 test('layers', find_program('layers.sh'), args: [source, compiler], suite: ['project', 'tree'], timeout: 120)
 test('docs', find_program('docs.sh'), args: [source, examples['schemas'], examples['codec'], has_analyzer ? analyzer : []], suite: ['project', 'docs', 'tree'], timeout: 120)
 
@@ -78,6 +82,7 @@ runs = {
   'gpu_counters': ['"multiplies":[null]', quickly],
   'recording': ['"plans":[2,2],"strategies":[{"plain":1,"tiled":1},', quickly],
   'compiler_passes': ['"folded_share":[0.25,0.25]', quickly],
+  'existing_struct': ['"max_depth":[3,3],"waiting":[0,0]', quickly],
   'ports': ['17 ok', quickly],
   'schemas': ['0.003,,7,all_reduce,4,0', []],
   'timed_run': ['4000000 bytes in', []],

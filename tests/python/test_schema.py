@@ -154,3 +154,92 @@ def test_a_condition_that_would_be_summed_is_refused():
 
     with pytest.raises(ValueError, match="a trait of mhz does not suit its type"):
         once(read)
+
+
+@dataclass
+class Inner:
+    depth: int
+    held: runsheet.Gauge[int]
+
+
+@dataclass
+class Stats:
+    flops: float
+    nodes: runsheet.Rate[int]
+    high_water: int
+    ops: dict[str, int]
+    sizes: runsheet.Distribution[int]
+    inner: Inner
+    least: int = 1000
+
+    @property
+    def area(self) -> int:
+        return self.inner.depth**2
+
+
+def fill(m: Stats):
+    m.flops += 0.1
+    m.nodes = 120
+    m.high_water = max(m.high_water, 640)
+    m.least = min(m.least, 3)
+    m.ops["add"] = 2
+    m.sizes.append(5)
+    m.inner.depth += 7
+    m.inner.held = 64
+
+
+def made() -> Stats:
+    return Stats(0.1, 120, 640, {"add": 2}, [5], Inner(7, 64), 3)
+
+
+@pytest.mark.parametrize("iterations", [1, 7, 1000])
+def test_a_member_holds_what_one_call_left_in_it(iterations):
+    for body, schema in (fill, None), (made, None), (lambda: made(), Stats):
+        result = runsheet.bench(body, schema=schema, repeat=2, iterations_per_run=iterations)
+        keys = "flops", "nodes", "high_water", "least", "ops", "sizes_count", "inner_depth", "area"
+        assert [result[key] for key in keys] == [0.1, 120, 640, 3, {"add": 2}, 1, 7, 49]
+        assert result["inner_held"] == 64
+
+
+def test_what_the_body_puts_in_the_row_is_left_as_it_is():
+    theirs = made()
+
+    def share(m: Stats):
+        m.ops, m.sizes, m.inner = theirs.ops, theirs.sizes, theirs.inner
+
+    assert once(share)["ops"] == {"add": 2}
+    assert theirs == made()
+
+
+def test_a_returned_dataclass_that_is_not_all_metrics_is_only_an_answer():
+    @dataclass
+    class Output:
+        logits: list[float]
+
+    def forward() -> Output:
+        return Output([1.0])
+
+    assert "logits" not in once(forward).line["keys"]
+
+
+@dataclass
+class Gauges:
+    queue_len: runsheet.Gauge[int]
+    error: runsheet.Gauge[float]
+    depth: Annotated[float, runsheet.Limit(at_most=2)]
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.error
+
+
+def test_a_declared_gauge_that_nothing_set_is_null():
+    result = once(lambda m: setattr(m, "queue_len", 0), schema=Gauges)
+    assert [result[key] for key in ("queue_len", "error", "percent")] == [0, None, None]
+
+
+@pytest.mark.parametrize("once_in_a_while", [3, float("nan")])
+def test_a_limit_holds_for_every_iteration(once_in_a_while):
+    values = iter([0, 0, once_in_a_while] + [0] * 20)
+    with pytest.raises(RuntimeError, match="depth is"):
+        once(lambda m: setattr(m, "depth", next(values)), schema=Gauges)

@@ -1,6 +1,6 @@
 release = meson.current_source_dir() / '0.1.0'
 second = meson.current_source_dir() / '0.2.0'
-test('release/names', executable('release_names', release / 'names.cpp', release / 'names_compiled_out.cpp',
+test('release/names', executable('release_names', release / 'names.cpp', release / 'names_compiled_out.cpp', '0.3.0/declarations.cpp',
   google_benchmark.found() ? release / 'names_google.cpp' : [],
   embedded_python.found() ? release / 'names_torch.cpp' : [],
   cpp_args: define.format('RELEASE', release),

@@ -133,7 +133,7 @@ using starts_series =
 /// The mistake of two fields that would be one series.
 template <class First, class Second>
 struct same_prometheus_name {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<First>, "runsheet: two members would have the same name in Prometheus; "
                                     "rename one, or wrap it in runsheet::named");
     }

@@ -29,10 +29,6 @@ public:
     fingerprint(suite_definition const& suite, std::vector<experiment> const& chosen,
                 options const& flags)
         : output_{absolute_path(flags.output_dirname)} {
-        add_code();
-        for (auto const& path : suite.input_paths) add_input(path);
-        watched_ = stamps();
-        for (auto const& input : suite.input_values) add(input);
         for (auto const& planned : chosen) add(planned.id);
         for (auto const& argument : flags.own_arguments) add(argument);
         for (auto const& [name, value] : flags.labels) add(name + '=' + value);
@@ -41,10 +37,20 @@ public:
         add_values(known_variables(), environment("CUDA_VISIBLE_DEVICES"));
         add_values(cpu_model(), usable_cpus(), own_cpu_quota(), frequency_governors("/sys"),
                    system_file("/proc/driver/nvidia/version"));
+        std::error_code unknown;
+        std::string program = std::filesystem::read_symlink("/proc/self/exe", unknown);
+        command_ = sha256{hash_}.add(program).short_hex();
+        add_code();
+        for (auto const& path : suite.input_paths) add_input(path);
+        watched_ = stamps();
+        for (auto const& input : suite.input_values) add(input);
         text_ = hash_.short_hex();
     }
 
     [[nodiscard]] std::string const& text() const { return text_; }
+
+    /// A digest that stays the same when the program is rebuilt, or an input changes.
+    [[nodiscard]] std::string const& command() const { return command_; }
 
     /// A library or input that has changed, come or gone since this was made.
     [[nodiscard]] std::optional<std::string> changed_file() const {
@@ -136,6 +142,7 @@ private:
     sha256 hash_;
     std::vector<std::string> roots_;
     std::map<std::string, std::string> watched_;
+    std::string command_;
     std::string text_;
 };
 

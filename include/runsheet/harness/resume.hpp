@@ -4,11 +4,14 @@
 #include <runsheet/harness/gathered_rounds.hpp>
 #include <runsheet/harness/options.hpp>
 #include <runsheet/harness/saved_records.hpp>
+#include <runsheet/metrics/cut_off.hpp>
+#include <runsheet/record/events.hpp>
 #include <runsheet/record/run_id.hpp>
 #include <runsheet/results/scan.hpp>
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <fcntl.h>
 #include <map>
 #include <optional>
@@ -25,8 +28,9 @@ struct saved_round {
     attempt_id attempt{};
     std::uint64_t index = 0;
     round_result result{};
+    std::int64_t ended = microseconds_now();
 };
-BOOST_DESCRIBE_STRUCT(saved_round, (), (id, attempt, index, result))
+BOOST_DESCRIBE_STRUCT(saved_round, (), (id, attempt, index, result, ended))
 
 /// Says which runs are alive: each holds one byte of a hidden, empty file. The kernel lets go of a
 /// POSIX record lock when its process dies, and no child inherits it.
@@ -65,9 +69,9 @@ private:
 class run_plan {
 public:
     /// Claims its run until destroyed. Throws if `--run-id` names one that cannot be joined.
-    run_plan(options const& flags, std::string fingerprint, std::vector<experiment> const& chosen)
-        : flags_{&flags}, fingerprint_{std::move(fingerprint)}, locks_{flags, chosen},
-          saved_{"rounds", flags, fingerprint_} {
+    run_plan(options const& flags, fingerprint const& of, std::vector<experiment> const& chosen)
+        : flags_{&flags}, fingerprint_{of.text()}, locks_{flags, chosen},
+          saved_{"rounds", flags, of} {
         if (flags.run_id) {
             join(*flags.run_id, chosen);
         } else if (!resume_latest(chosen)) {
@@ -136,6 +140,25 @@ public:
                        durability::on_disk);
     }
 
+    /// Call before the first round. A round that was cut off is taken again, so the events that it
+    /// logged must not count.
+    void clear_up() const {
+        saved_.remove_outdated();
+        auto const has_events = [&](std::string const& name) {
+            return name.ends_with(".jsonl") && name != flags_->output_basename;
+        };
+        if (std::ranges::none_of(names_in(flags_->output_dirname), has_events)) return;
+        for (auto const& [id, rounds] : begun_) {
+            event_redirection const logging{{.directory = flags_->output_dirname,
+                                             .run = run_,
+                                             .experiment = id,
+                                             .attempt = rounds.attempt().number,
+                                             .results_name = flags_->output_basename}};
+            write_event<cut_off_table>(
+                CutOff{CutOff::moment{std::chrono::microseconds{last_saved_.at(id)}}});
+        }
+    }
+
     /// Call once its result is in the file.
     void forget(experiment const& which) {
         begun_.erase(which.id);
@@ -153,14 +176,16 @@ private:
 
     /// Rounds count only in an unbroken row, and only while their attempt has no result.
     void restore_rounds(std::set<std::int64_t> const& ended) {
-        for (auto& [id, attempt, index, result] : saved_.read_all()) {
+        for (auto& [id, attempt, index, result, when] : saved_.read_all()) {
             latest_attempt_ = std::max(latest_attempt_, attempt.number);
             if (attempt.run != run_ || ended.contains(attempt.number)) continue;
             if (index == 0) begun_.insert_or_assign(id, gathered_rounds{attempt, {}});
             auto const found = begun_.find(id);
             if (found != begun_.end() && found->second.attempt().number == attempt.number &&
-                found->second.taken() == index)
+                found->second.taken() == index) {
                 found->second.add(std::move(result));
+                last_saved_[id] = when;
+            }
         }
     }
 
@@ -235,6 +260,7 @@ private:
     std::string run_;
     std::map<spelt_id, status> done_;
     std::map<std::string, gathered_rounds> begun_; ///< By id.
+    std::map<std::string, std::int64_t> last_saved_;
     std::int64_t latest_attempt_ = 0;
     broken_lines broken_;
     std::vector<std::string> remarks_;

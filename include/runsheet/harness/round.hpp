@@ -74,11 +74,11 @@ BOOST_DESCRIBE_STRUCT(round_result, (),
 
 BOOST_DESCRIBE_STRUCT(column, (),
                       (key, per_iteration_key, unit, type, combines_as, higher_is_better,
-                       percentile, largest, tick, traits, limits, per_second_key, per_second_unit,
-                       is_float))
+                       percentile, tick, traits, limits, per_second_key, per_second_unit,
+                       is_derived))
 BOOST_DESCRIBE_STRUCT(series, (),
                       (describes, taken_in, from, first_call, values, why_missing, pool,
-                       early_size))
+                       call_spans))
 BOOST_DESCRIBE_STRUCT(sample_set, (),
                       (keys, passes, rounds, warnings, delayed_samples, clock_position, threads,
                        labels))

@@ -4,6 +4,7 @@
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/format/take_until.hpp>
 #include <runsheet/format/wire.hpp>
+#include <runsheet/harness/fingerprint.hpp>
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/results/append.hpp>
 
@@ -16,14 +17,23 @@
 
 namespace runsheet::detail {
 
+/// Empty if there is no such folder.
+inline std::vector<std::string> names_in(std::string const& folder) {
+    std::vector<std::string> names;
+    std::error_code absent;
+    for (auto const& file : std::filesystem::directory_iterator{folder, absent})
+        names.push_back(file.path().filename());
+    return names;
+}
+
 /// Hidden files beside the results, one for each run. A line is a checksum and a record, in hex.
 template <class Record>
 class saved_records {
 public:
-    saved_records(std::string const& name, output_options const& flags,
-                  std::string const& fingerprint)
+    saved_records(std::string const& name, output_options const& flags, fingerprint const& of)
         : folder_{absolute_path(flags.output_dirname)},
-          prefix_{'.' + name + '-' + short_digest(fingerprint + flags.output_basename) + '-'} {}
+          of_command_{'.' + name + '-' + short_digest(of.command() + flags.output_basename) + '-'},
+          prefix_{of_command_ + of.text() + '-'} {}
 
     void add(std::string const& run, Record const& record, durability wanted) const {
         std::string bytes;
@@ -41,15 +51,21 @@ public:
     /// Of every run that has this fingerprint.
     [[nodiscard]] std::vector<Record> read_all() const {
         std::vector<Record> records;
-        std::error_code absent;
-        for (auto const& file : std::filesystem::directory_iterator{folder_, absent}) {
-            if (file.path().filename().string().starts_with(prefix_))
-                read_into(records, file.path());
+        for (auto const& name : names_in(folder_)) {
+            if (name.starts_with(prefix_)) read_into(records, folder_ + '/' + name);
         }
         return records;
     }
 
     void remove(std::string const& run) const { unlink(path_of(run).c_str()); }
+
+    /// Those that this command left before a rebuild, which no program can read any more.
+    void remove_outdated() const {
+        for (auto const& name : names_in(folder_)) {
+            if (name.starts_with(of_command_) && !name.starts_with(prefix_))
+                unlink((folder_ + '/' + name).c_str());
+        }
+    }
 
 private:
     [[nodiscard]] std::string path_of(std::string const& run) const {
@@ -78,6 +94,7 @@ private:
     }
 
     std::string folder_;
+    std::string of_command_;
     std::string prefix_;
 };
 

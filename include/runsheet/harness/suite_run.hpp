@@ -44,8 +44,8 @@ public:
               options const& flags, std::size_t main_call)
         : suite_{&suite}, shown_path_{flags.results_path()}, flags_{flags}, main_call_{main_call},
           total_{chosen.size()}, fingerprint_{suite, chosen, flags},
-          plan_{flags, fingerprint_.text(), chosen}, sets_{variant_sets(chosen)},
-          table_{chosen, flags_, fingerprint_.text(), plan_.run()}, watch_{flags_} {
+          plan_{flags, fingerprint_, chosen}, sets_{variant_sets(chosen)},
+          table_{chosen, flags_, fingerprint_, plan_.run()}, watch_{flags_} {
         flags_.output_dirname = absolute_path(flags.output_dirname);
         for (auto const& planned : chosen) {
             if (!plan_.done(planned)) left_.insert(&planned);
@@ -67,6 +67,7 @@ public:
     /// Returns the exit status, unless a signal ends the process first.
     int run() {
         create_file(flags_.results_path(), O_RDWR | O_APPEND); // Fail before the first experiment.
+        plan_.clear_up();
         std::string stopped_by;
         int signal = 0;
         try {

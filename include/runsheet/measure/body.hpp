@@ -34,12 +34,20 @@ concept writable_struct =
 /// The mistake of a body whose parameter cannot take its metrics.
 template <class Parameter>
 struct unusable_body {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Parameter>,
                       "runsheet: a body takes nothing, or one described struct by non-const "
                       "reference; write [&](Metrics& m)");
     }
 };
+
+/// What a body that takes nothing returns, or void.
+template <class Body>
+using returned_by = std::remove_cvref_t<mp::mp_eval_or<void, std::invoke_result_t, Body&>>;
+
+/// A timed run's result is a schema too, but its times would clash with those of the caller.
+template <class Body>
+concept returns_schema = schema<returned_by<Body>> && !combination<returned_by<Body>>;
 
 template <class Body>
 constexpr auto find_metrics() {
@@ -50,13 +58,15 @@ constexpr auto find_metrics() {
     } else if constexpr (writable_struct<parameter>) {
         report_if_mistake<not_described<metrics>>();
         return std::type_identity<no_metrics>{};
+    } else if constexpr (returns_schema<Body>) {
+        return std::type_identity<returned_by<Body>>{};
     } else {
         if constexpr (!std::invocable<Body&>) report_if_mistake<unusable_body<parameter>>();
         return std::type_identity<no_metrics>{};
     }
 }
 
-/// The schema that `Body` fills.
+/// The schema that `Body` fills or returns.
 template <class Body>
 using metrics_of = typename decltype(find_metrics<Body>())::type;
 
@@ -69,19 +79,26 @@ template <class Body, class... Metrics>
     }
 }
 
-/// Each iteration ends in a barrier. That covers only memory whose address has escaped, so the
-/// body, and through it all that it captures, escapes first.
-template <class Body>
-void repeat_body(Body& body, [[maybe_unused]] metrics_of<Body>& metrics, std::uint64_t iterations) {
+/// Calls `after_each` after each call, and a barrier before that. The barrier covers only memory
+/// whose address has escaped, so the body, and through it all that it captures, escapes first.
+template <class Body, class AfterEach>
+void repeat_body(Body& body, [[maybe_unused]] metrics_of<Body>& metrics, std::uint64_t iterations,
+                 AfterEach after_each) {
+    using row = metrics_of<Body>;
     do_not_optimize(__builtin_addressof(body));
     do_not_optimize(__builtin_addressof(metrics));
     for (; iterations != 0; --iterations) {
-        if constexpr (!std::same_as<metrics_of<Body>, no_metrics>) {
+        if constexpr (std::same_as<row, no_metrics>) {
+            if constexpr (std::invocable<Body&>) call_and_keep(body);
+        } else if constexpr (std::invocable<Body&, row&>) {
             call_and_keep(body, metrics);
-        } else if constexpr (std::invocable<Body&>) {
-            call_and_keep(body);
+        } else if constexpr (std::is_move_assignable_v<row>) {
+            metrics = body();
+        } else {
+            copy_stored_values<row>(metrics, body());
         }
         asm volatile("" : : : "memory");
+        after_each();
     }
 }
 

@@ -85,7 +85,8 @@ inline std::uint64_t affordable_rounds(seconds cost, seconds budget) {
 
 /// Whether to end one of `rounds`, which share `budget` and `most_samples`. A round takes 10
 /// samples and an eighth of its share. More processes tell more than longer ones, so only a lone
-/// round then goes on until its median is known to 1%.
+/// round then goes on: until its median is known to 1%, and for 0.25 s, since a body that is steady
+/// for a moment may still be warming up.
 inline bool sampled_enough(std::vector<double> const& times, seconds spent, seconds budget,
                            std::uint64_t rounds) {
     if (times.empty()) return false;
@@ -94,7 +95,8 @@ inline bool sampled_enough(std::vector<double> const& times, seconds spent, seco
     if (spent >= share && (times.size() >= 3 || spent >= std::chrono::minutes{1})) return true;
     if (times.size() < 10) return false;
     if (times.size() >= most_samples / rounds) return true;
-    return spent >= share / 8 && (rounds > 1 || median_noise(times).value_or(1) <= 0.01);
+    if (rounds > 1) return spent >= share / 8;
+    return spent >= std::max(share / 8, seconds{0.25}) && median_noise(times).value_or(1) <= 0.01;
 }
 
 } // namespace runsheet::detail

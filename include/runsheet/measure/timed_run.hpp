@@ -13,9 +13,10 @@
 
 namespace runsheet {
 
-/// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema, wall
-/// and CPU time, and each probe's result. Times include waiting for the GPU. If `body` throws,
-/// every probe is stopped and can be used again. Two equal keys are a compile error.
+/// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema or the
+/// one that it returned, wall and CPU time, and each probe's result. Times include waiting for the
+/// GPU. If `body` throws, every probe is stopped and can be used again. Two equal keys are a
+/// compile error.
 template <class Body, detail::meant_as_probe... Probes>
 auto timed_run(Body&& body, Probes&&... probes) {
     using namespace detail;
@@ -41,7 +42,7 @@ auto timed_run(Body&& body, Probes&&... probes) {
     order[placed + 1] = &wall;
 
     metrics_of<Body> metrics{};
-    run_probed(order, [&] { repeat_body(body, metrics, 1); });
+    run_probed(order, [&] { repeat_body(body, metrics, 1, [] {}); });
 
     sample_info info;
     info.explain_nulls(metrics, unset_by_body);

@@ -28,7 +28,7 @@ concept word_gauge =
 /// One thread's share of a field that needs a lock.
 template <class Field>
 struct cell {
-    std::optional<typename Field::stored_type> pending;
+    std::optional<loaded_t<typename Field::stored_type>> pending;
 };
 
 template <class Field>

@@ -4,6 +4,7 @@
 #include <runsheet/record/scoped_timer.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -102,19 +103,29 @@ void record_at(Place const& where, typename Lookup::amount const& value) {
 template <class Duration, class Record>
 class [[nodiscard]] recorded_timer {
 public:
-    explicit recorded_timer(Record record) : record_{std::move(record)} {}
+    recorded_timer(Record record, std::uintptr_t sum) : record_{std::move(record)}, watch_{sum} {}
     recorded_timer(recorded_timer const&) = delete;
     recorded_timer& operator=(recorded_timer const&) = delete;
-    ~recorded_timer() { record_(watch_.elapsed<Duration>()); }
+    ~recorded_timer() { record_(watch_.stop<Duration>()); }
 
 private:
     [[no_unique_address]] Record record_;
-    stopwatch watch_;
+    nesting_stopwatch watch_;
 };
 
-template <class Duration, class Record>
-auto timer_for(Record record) {
-    return recorded_timer<Duration, Record>{std::move(record)};
+/// Its address names a member to the timers.
+template <class Lookup>
+inline char timed_member = 0;
+
+/// `place` tells the labels or elements of one member apart.
+template <class Lookup, class Record>
+auto timer_for(Record record, std::size_t place = 0) {
+    using field = typename Lookup::first;
+    constexpr bool is_sum = field::shows == figure::whole &&
+                            (field::kind == kind::counter || field::kind == kind::tally);
+    auto const sum = reinterpret_cast<std::uintptr_t>(&timed_member<Lookup>) ^
+                     (std::uintptr_t{place} << 32U | place >> 32U);
+    return recorded_timer<typename Lookup::amount, Record>{std::move(record), is_sum ? sum : 0};
 }
 
 /// What `timer` gives where recording is compiled out.
@@ -161,7 +172,8 @@ public:
     [[nodiscard]] static auto timer() {
         using time = typename lookup<Members...>::amount;
         if constexpr (detail::recording_compiled_in) {
-            return detail::timer_for<time>([](time taken) { record<Members...>(taken); });
+            return detail::timer_for<lookup<Members...>>(
+                [](time taken) { record<Members...>(taken); });
         } else {
             return detail::no_timer{};
         }
@@ -174,18 +186,22 @@ public:
         using found = lookup<Members...>;
         using kept = std::conditional_t<found::has_labels, std::string, std::size_t>;
         if constexpr (found::template takes_places<1>() && detail::recording_compiled_in) {
-            return detail::timer_for<typename found::amount>(
-                [place = kept{detail::checked_place<found>(where)}](typename found::amount taken) {
+            kept place{detail::checked_place<found>(where)};
+            std::size_t const code = std::hash<kept>{}(place);
+            return detail::timer_for<found>(
+                [place = std::move(place)](typename found::amount taken) {
                     detail::record_at<Schema, found>(place, taken);
-                });
+                },
+                code);
         } else {
             return detail::no_timer{};
         }
     }
 
-    /// All that the process has recorded; empty where recording is compiled out. Throws
-    /// `std::range_error` if a counter has outgrown its member.
-    [[nodiscard]] static std::optional<Schema> total() {
+    /// All that the process has recorded; empty where recording is compiled out. A gauge that
+    /// nothing set is written as null. Throws `std::range_error` if a counter has outgrown its
+    /// member.
+    [[nodiscard]] static std::optional<detail::recorded<Schema>> total() {
         if constexpr (detail::recording_compiled_in) {
             return detail::process_wide<detail::recorder_storage<Schema>>().total();
         } else {
@@ -193,8 +209,7 @@ public:
         }
     }
 
-    /// As `total`, but only what was recorded since the last call of this, by any thread. A gauge
-    /// that nothing set in that time is written as null.
+    /// As `total`, but only what was recorded since the last call of this, by any thread.
     [[nodiscard]] static std::optional<measurement<Schema>> since_last() {
         if constexpr (detail::recording_compiled_in) {
             return detail::process_wide<detail::recorder_storage<Schema>>().since_last();

@@ -36,11 +36,15 @@ private:
     std::lock_guard<Mutex> lock_;
 };
 
+/// A measurement that a plain row converts to, as `total().value_or(Schema{})` needs.
+template <schema Schema>
+struct recorded : measurement<Schema> {
+    recorded(Schema const& totals = {}) : measurement<Schema>{{{totals}}, {}} {}
+};
+
 /// All that the process has recorded for one schema.
 template <schema Schema>
 class recorder_storage {
-    template <class Field>
-    using owns_storage = std::bool_constant<Field::owns_storage>;
     using stored_fields = mp::mp_copy_if<field_list<Schema>, owns_storage>;
     template <class Field>
     using is_real_counter = std::bool_constant<real_counter<Field>>;
@@ -55,12 +59,12 @@ public:
         std::array<double, mp::mp_size<real_counters>::value> rounded_off{};
         std::string_view overflowed;
 
-        /// Names each key that has no value, a gauge that nothing set among them.
+        /// Names each key that has no value, a gauge or peak that nothing set among them.
         void explain_nulls(sample_info& info) const {
             bool reads_as_zero = false;
             mp::mp_for_each<stored_fields>([&]<class Field>(Field) {
-                if (Field::kind != kind::gauge || written[mp::mp_find<stored_fields, Field>::value])
-                    return;
+                bool const is_sum = Field::kind == kind::counter || Field::kind == kind::tally;
+                if (is_sum || written[mp::mp_find<stored_fields, Field>::value]) return;
                 info.missing.emplace(Field::key, never_recorded);
                 reads_as_zero = reads_as_zero || !optional_itself<typename Field::path_type>;
             });
@@ -74,6 +78,12 @@ public:
         [[nodiscard]] Schema const& checked_totals() const {
             if (!overflowed.empty()) throw_out_of_range("add", overflowed);
             return totals;
+        }
+
+        [[nodiscard]] recorded<Schema> with_nulls() const {
+            recorded<Schema> all{checked_totals()};
+            explain_nulls(all.info);
+            return all;
         }
     };
 
@@ -180,10 +190,10 @@ public:
         std::erase(windows_, &closed);
     }
 
-    Schema total() {
+    recorded<Schema> total() {
         storage_lock const lock{mutex_};
         drain_all();
-        return lifetime_.checked_totals();
+        return lifetime_.with_nulls();
     }
 
     /// What was recorded since the last call. That is gone even if it throws.
@@ -193,9 +203,7 @@ public:
             drain_all();
             return std::exchange(interval_, {});
         }();
-        measurement<Schema> recorded{{{ended.checked_totals()}}, {}};
-        ended.explain_nulls(recorded.info);
-        return recorded;
+        return ended.with_nulls();
     }
 
     void before_fork() {
@@ -304,14 +312,17 @@ private:
     }
 
     template <class Field>
-    void add_to_windows(typename Field::stored_type const& value) {
+    void add_to_windows(loaded_t<typename Field::stored_type> const& value) {
         for (window* into : windows_) {
-            into->written[mp::mp_find<stored_fields, Field>::value] = true;
+            bool const was_written =
+                std::exchange(into->written[mp::mp_find<stored_fields, Field>::value], true);
+            auto* const total = Field::path_type::find(into->totals);
             try {
-                if (auto* const total = Field::path_type::find(into->totals)) {
-                    combine<Field::kind>(*total, value, Field::key);
+                if (total == nullptr || (Field::kind == kind::peak && !was_written)) {
+                    detail::assign(Field::path_type::make(into->totals), value);
                 } else {
-                    Field::path_type::make(into->totals) = value;
+                    change_loaded(*total,
+                                  [&](auto& sum) { combine<Field::kind>(sum, value, Field::key); });
                 }
             } catch (std::range_error const&) {
                 into->overflowed = Field::key;

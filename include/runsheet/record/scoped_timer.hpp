@@ -1,9 +1,10 @@
 #pragma once
+#include <runsheet/record/stopwatch.hpp>
 #include <runsheet/schema/members/distribution.hpp>
 #include <runsheet/schema/members/units.hpp>
 #include <runsheet/schema/members/wrappers.hpp>
 
-#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
 
@@ -49,27 +50,14 @@ constexpr void feed(tagged<T, Tag>& member, quantity_in_t<T> const& value) {
     detail::feed(static_cast<T&>(member), value);
 }
 
-/// Measures the time since it was made.
-class stopwatch {
-public:
-    /// For a coarse integer `Duration`, the number of its ticks that were crossed. Cutting each
-    /// interval short instead would sum a thousand 0.4 ms scopes to 0 ms.
-    template <duration Duration>
-    [[nodiscard]] Duration elapsed() const {
-        auto const now = clock::now();
-        if constexpr (std::is_floating_point_v<typename Duration::rep> ||
-                      std::ratio_less_equal_v<typename Duration::period, clock::period>) {
-            return std::chrono::duration_cast<Duration>(now - start_);
-        } else {
-            using ticks = std::chrono::duration<clock::rep, typename Duration::period>;
-            return std::chrono::duration_cast<Duration>(floor<ticks>(now) - floor<ticks>(start_));
-        }
-    }
-
-private:
-    using clock = std::chrono::steady_clock;
-    clock::time_point start_ = clock::now();
-};
+/// Whether `feed` adds to the member.
+template <class Member>
+inline constexpr bool adds_up = quantity<Member>;
+template <class T>
+inline constexpr bool adds_up<std::optional<T>> = adds_up<T>;
+template <class T, class Tag>
+inline constexpr bool adds_up<tagged<T, Tag>> =
+    adds_up<T> && !std::is_same_v<Tag, kind_tag<kind::gauge>>;
 
 /// A duration member, alone or in an optional, wrapper, peak or distribution.
 template <class Member>
@@ -78,18 +66,20 @@ concept holds_duration = duration<quantity_in_t<Member>>;
 } // namespace detail
 
 /// Adds the wall time of its own lifetime to a member, also when the scope ends by an exception.
-/// It does not wait for a GPU.
+/// Timers inside one another add that time to one sum once. It does not wait for a GPU.
 template <detail::holds_duration Member>
 class [[nodiscard]] scoped_timer {
 public:
-    explicit scoped_timer(Member& member) : member_{&member} {}
+    explicit scoped_timer(Member& member)
+        : member_{&member},
+          watch_{detail::adds_up<Member> ? reinterpret_cast<std::uintptr_t>(&member) : 0} {}
     scoped_timer(scoped_timer const&) = delete;
     scoped_timer& operator=(scoped_timer const&) = delete;
-    ~scoped_timer() { detail::feed(*member_, watch_.elapsed<detail::quantity_in_t<Member>>()); }
+    ~scoped_timer() { detail::feed(*member_, watch_.stop<detail::quantity_in_t<Member>>()); }
 
 private:
     Member* member_;
-    detail::stopwatch watch_;
+    detail::nesting_stopwatch watch_;
 };
 
 } // namespace runsheet

@@ -16,10 +16,11 @@ namespace runsheet::detail {
 /// A sentence with the key and both values, if a sample of that many iterations is past a limit.
 template <class = if_used>
 inline std::optional<std::string> breach_of(column const& key, double sample,
-                                            std::uint64_t iterations) {
+                                            std::uint64_t iterations, bool is_one_of_many = false) {
     bool const counts = key.combines_as == kind::counter;
     double const value = counts ? sample / static_cast<double>(iterations) : sample;
     auto const least = key.limits.least, most = key.limits.most;
+    if (!is_finite(value)) return std::string{key.key} + " is NaN or infinite, and has a limit";
     // A sum of floats, divided again, is not quite what was added. The allowance for that stops at
     // 1.2% for a `float`, or a long sample could breach no limit.
     double const slack =
@@ -29,7 +30,10 @@ inline std::optional<std::string> breach_of(column const& key, double sample,
     };
     bool const too_high = most && is_past(value, *most);
     if (!too_high && !(least && is_past(*least, value))) return std::nullopt;
-    return std::string{key.key} + " is " + json_of(value) + (counts ? " for each iteration" : "") +
+    return std::string{key.key} + " is " + json_of(value) +
+           (is_one_of_many ? " in an iteration"
+            : counts       ? " for each iteration"
+                           : "") +
            ", and must be " +
            (least == most ? "exactly "
             : too_high    ? "at most "

@@ -1,5 +1,6 @@
 #pragma once
 // Turns an experiment's samples into its outcome: the numbers of its line, and cells for the table.
+#include <runsheet/results/label_lines.hpp>
 #include <runsheet/results/noise.hpp>
 #include <runsheet/results/outcome.hpp>
 #include <runsheet/results/sample_set.hpp>
@@ -48,6 +49,7 @@ inline void present(sample_set const& set, outcome& into) {
     line.warnings = set.warnings;
     if (line.status != status::ok) return;
     into.shown = table_row(counted);
+    into.shown_below = label_lines(counted);
     into.not_measured = unmeasured_keys(counted);
     into.time = median(counted.times());
     for (std::size_t i = 0; i < rounds.size(); ++i) {

@@ -28,10 +28,20 @@ struct bucket {
     }
 };
 
+/// The least and the most that one call gave a key. Both are NaN if any call gave that.
+struct call_span {
+    double least = 0;
+    double most = 0;
+};
+
 /// One key's value in one sample.
 struct reading {
     stored_value value{};
     std::vector<bucket> buckets{}; ///< Behind a percentile, which cannot be pooled without them.
+    /// For limits, where the value does not tell: it is of many calls, or is null as NaN is.
+    std::optional<call_span> span{};
+    /// It rests on a declared gauge that ended as it began, which may or may not have been set.
+    bool is_untouched = false;
 };
 
 // Not inlined: a schema has many fields but few types, and none of this is timed.
@@ -41,6 +51,9 @@ template <class T>
     explain_if_null(info.missing, key, value, unset_by_body);
     reading& added = out.emplace_back();
     if (!info.missing.contains(key)) added.value = to_stored(value);
+    if constexpr (quantity<T>) {
+        if (!is_finite(detail::to_number(value))) added.span = {to_double(value), to_double(value)};
+    }
 }
 
 template <class Field>

@@ -26,11 +26,12 @@ struct series {
     std::vector<stored_value> values{};
     std::string why_missing{};
     std::map<std::size_t, bucket> pool{};
-    /// The greatest size per iteration before sampling began, when totals were small.
-    double early_size = 0;
+    /// One for each value of this round, if the key has a limit.
+    std::vector<std::optional<call_span>> call_spans{};
 
     void add(reading taken) {
         for (auto const& part : taken.buckets) add_to_pool(part);
+        if (describes.limits.any()) call_spans.push_back(taken.span);
         values.push_back(std::move(taken.value));
     }
 

@@ -20,11 +20,12 @@ enum class stored_form : std::uint8_t { null, flag, number, text, labelled };
 /// What was summed under one label, with all its digits. Empty if that is not finite.
 struct stored_amount {
     std::string digits;
+    double nearest = 0;
 
     void put_json(text_buffer& out) const { out.put(digits.empty() ? json_format::null : digits); }
     friend bool operator==(stored_amount const&, stored_amount const&) = default;
 };
-BOOST_DESCRIBE_STRUCT(stored_amount, (), (digits))
+BOOST_DESCRIBE_STRUCT(stored_amount, (), (digits, nearest))
 
 /// A value of any member's type. Not a `std::variant`, which every benchmark file would pay to
 /// compile.
@@ -35,6 +36,11 @@ struct stored_value {
     std::string text{};
     double nearest = 0; ///< Of a number, which is finite and in its key's unit. A flag is 0 or 1.
     by_name<stored_amount> by_label{};
+
+    template <class = if_used>
+    void add_label(std::string const& label, stored_value const& sum) {
+        by_label.emplace_back(label, stored_amount{sum.text, sum.nearest});
+    }
 
     template <class = if_used>
     void put_json(text_buffer& out) const {
@@ -75,8 +81,7 @@ template <class T>
                                : to_stored(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (labelled_values<T>) {
         stored_value all{stored_form::labelled};
-        for (auto const& [label, sum] : value)
-            all.by_label.emplace_back(label, stored_amount{to_stored(sum).text});
+        for (auto const& [label, sum] : value) all.add_label(label, to_stored(sum));
         return all;
     } else if constexpr (std::same_as<T, bool>) {
         return {stored_form::flag, value ? "true" : "false", value ? 1.0 : 0.0};

@@ -26,6 +26,7 @@ struct table_entry {
     std::string error{};
     std::string output{};
     std::vector<shown_value> cells{};
+    std::vector<std::string> below{};
     std::vector<std::string> notes{};
     bool has_one_round = false;
     std::optional<double> round_time{};
@@ -40,6 +41,7 @@ struct table_entry {
                           line.error.value_or(""),
                           line.output.value_or(""),
                           result.shown,
+                          result.shown_below,
                           {},
                           line.status == status::ok && !line.noise,
                           result.round_time,
@@ -51,7 +53,7 @@ struct table_entry {
     }
 };
 BOOST_DESCRIBE_STRUCT(table_entry, (),
-                      (id, how, error, output, cells, notes, has_one_round, round_time, time,
+                      (id, how, error, output, cells, below, notes, has_one_round, round_time, time,
                        time_by_turn))
 
 /// Turns entries into rows as they come, and keeps what is to be said after the last.
@@ -81,7 +83,9 @@ public:
         one_round_ = one_round_ || entry.has_one_round;
         if (auto const time = entry.round_time)
             shortest_round_ = std::min(*time, shortest_round_.value_or(*time));
-        return rows_.add(printable(entry.id), entry.cells, marks);
+        std::string lines = rows_.add(printable(entry.id), entry.cells, marks);
+        for (auto const& line : entry.below) lines += line + '\n';
+        return lines;
     }
 
     [[nodiscard]] bool any_failed() const {

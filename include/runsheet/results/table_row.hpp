@@ -78,6 +78,17 @@ inline void add_cells(std::vector<shown_value>& row, series const& of, double it
                    only_first});
 }
 
+/// A counter of a pass that lost data.
+inline bool is_lower_bound(series const& key, sample_set const& set) {
+    if (key.from == origin::harness || key.describes.combines_as != kind::counter ||
+        has(key.describes.traits, trait::marks_incomplete) || key.numbers().empty())
+        return false;
+    for (std::size_t sample = 0; sample < key.values.size(); ++sample) {
+        if (set.mark_on(key.taken_in, sample, trait::marks_incomplete) != nullptr) return true;
+    }
+    return false;
+}
+
 inline constexpr char const* l2_heading = "l2_cache";
 
 /// Whether each call found the GPU's L2 cache flushed. Empty where there is no GPU time.
@@ -104,8 +115,13 @@ inline std::vector<shown_value> table_row(sample_set const& set) {
         return &key != &set.clock() && has(key.describes.traits, trait::device_time) &&
                key.figure() > 0;
     };
+    auto const add = [&](series const& key) {
+        std::size_t const first = row.size();
+        add_cells(row, key, set.iterations_of(key));
+        if (is_lower_bound(key, set)) row[first].text.insert(0, "≥");
+    };
     for (auto const& key : set.keys) {
-        if (leads(key)) add_cells(row, key, set.iterations_of(key));
+        if (leads(key)) add(key);
     }
     if (auto const state = state_of_l2(set); !state.empty()) row.push_back({l2_heading, state});
     for (auto const& key : set.keys) {
@@ -115,7 +131,7 @@ inline std::vector<shown_value> table_row(sample_set const& set) {
                                  return other.describes.per_iteration_key == key.describes.key;
                              });
         if (key.values.empty() || repeats || key.describes.combines_as == kind::tally) continue;
-        add_cells(row, key, set.iterations_of(key));
+        add(key);
         if (&key == set.keys.data()) row.back().heading = "wall_time";
     }
     for (auto const& [name, value] : set.labels) row.push_back({printable(name), printable(value)});

@@ -2,6 +2,8 @@
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/schema/if_used.hpp>
 
+#include <concepts>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,14 +32,22 @@ template <class = if_used>
                            ": the result does not fit the member's type"};
 }
 
+/// Calls `change(value)` on what `held` stands for, and keeps the outcome.
+template <class Stored, class Change>
+constexpr void change_loaded(Stored& held, Change change) {
+    if constexpr (std::is_same_v<loaded_t<Stored>, Stored>) {
+        change(held);
+    } else {
+        auto value = detail::loaded(held);
+        change(value);
+        detail::assign(held, value);
+    }
+}
+
 /// Folds `more` into `total` as the field's kind says.
 template <kind Kind, class Stored>
 constexpr void combine(Stored& total, Stored const& more, std::string_view key) {
-    if constexpr (atomic_value<Stored>) {
-        auto value = total.load();
-        combine<Kind>(value, more.load(), key);
-        total = value;
-    } else if constexpr (Kind == kind::gauge) {
+    if constexpr (Kind == kind::gauge) {
         total = more;
     } else if constexpr (labelled_values<Stored>) {
         try {
@@ -89,7 +99,7 @@ std::optional<Sums> gained_since(Sums const& earlier, Sums const& later) {
             } else if (__builtin_sub_overflow(after, before, &gain)) {
                 return std::nullopt;
             }
-            labelled_access::entries(gained)[label] = from_number<content_t<Sums>>(gain);
+            labelled_access::unbounded(gained, label) = from_number<content_t<Sums>>(gain);
         }
     }
     return gained;
@@ -97,7 +107,7 @@ std::optional<Sums> gained_since(Sums const& earlier, Sums const& later) {
 
 template <labelled_values Sums>
 bool may_hide_labels(Sums const& sums) {
-    return labelled_access::entries(sums).contains(other_label);
+    return labelled_access::has(sums, other_label);
 }
 
 template <class Field, labelled_values Sums>
@@ -113,8 +123,7 @@ void add_labelled(Sums& total, Sums const& more, std::string_view key) try {
     Sums complete;
     auto const add_side = [&](Sums const& side, Sums const& beside) {
         for (auto const& [label, amount] : side) {
-            bool const is_whole =
-                !may_hide_labels(beside) || labelled_access::entries(beside).contains(label);
+            bool const is_whole = !may_hide_labels(beside) || labelled_access::has(beside, label);
             complete.add(is_whole ? label : other_label, amount);
         }
     };
@@ -155,18 +164,25 @@ constexpr void add_members(Schema& sum, Schema const& earlier, Schema const& lat
             if constexpr (path::nullable || knows_missing<Schema>) {
                 if (detail::is_null<Field>(later)) return;
                 if (detail::is_null<Field>(earlier))
-                    return void(path::make(sum) = detail::loaded(*path::find(later)));
+                    return detail::assign(path::make(sum), detail::loaded(*path::find(later)));
             }
-            auto& total = path::make(sum);
-            auto const& more = *path::find(later);
-            if constexpr (labelled_values<typename Field::stored_type>) {
-                detail::add_labelled<typename Field::stored_type>(total, more, Field::key);
-            } else {
-                detail::combine<Field::kind>(total, more, Field::key);
-            }
+            detail::change_loaded(path::make(sum), [&]<class Value>(Value& total) {
+                Value const& more = detail::loaded(*path::find(later));
+                if constexpr (labelled_values<Value>) {
+                    detail::add_labelled(total, more, Field::key);
+                } else {
+                    detail::combine<Field::kind>(total, more, Field::key);
+                }
+            });
         }
     });
 }
+
+/// The plain one of a row and a measurement of its schema, such as a recorder's total.
+template <class One, class Other>
+    requires(knows_missing<One> != knows_missing<Other>) &&
+                (std::derived_from<One, Other> || std::derived_from<Other, One>)
+using plain_of = std::conditional_t<knows_missing<One>, Other, One>;
 
 } // namespace detail
 
@@ -206,12 +222,24 @@ template <schema Schema>
                       (Field::kind == kind::counter || Field::kind == kind::tally)) {
             using path = typename Field::path_type;
             if (detail::is_null<Field>(later) || detail::is_null<Field>(earlier)) return;
-            path::make(gained) = detail::difference<Field>(detail::loaded(*path::find(later)),
-                                                           detail::loaded(*path::find(earlier)));
+            detail::assign(path::make(gained),
+                           detail::difference<Field>(detail::loaded(*path::find(later)),
+                                                     detail::loaded(*path::find(earlier))));
         }
     });
     if constexpr (detail::knows_missing<Schema>) detail::explain_nulls_anew(gained);
     return result;
+}
+
+/// Beside a plain row, a measurement of its schema counts as a plain row too.
+template <schema One, schema Other, class Plain = detail::plain_of<One, Other>>
+[[nodiscard]] constexpr detail::copyable<Plain> add(One const& earlier, Other const& later) {
+    return runsheet::add(static_cast<Plain const&>(earlier), static_cast<Plain const&>(later));
+}
+
+template <schema One, schema Other, class Plain = detail::plain_of<One, Other>>
+[[nodiscard]] constexpr detail::copyable<Plain> subtract(One const& later, Other const& earlier) {
+    return runsheet::subtract(static_cast<Plain const&>(later), static_cast<Plain const&>(earlier));
 }
 
 } // namespace runsheet

@@ -9,7 +9,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 
 namespace runsheet::detail {
@@ -26,13 +25,12 @@ struct column {
     kind combines_as;
     bool higher_is_better;
     std::uint32_t percentile = 0; ///< In millionths, for those figures of a distribution.
-    double largest = 0;           ///< What an integer member can hold; else 0.
     double tick = 0;              ///< Of an integer duration, in seconds; else 0.
     trait traits{};
     key_limits limits{};
     std::string_view per_second_key{}; ///< Empty unless a rate, as is its unit.
     std::string_view per_second_unit{};
-    bool is_float = false; ///< Of single precision.
+    bool is_derived = false; ///< A function of its row gives it.
 
     [[nodiscard]] constexpr bool is_number() const {
         return type == value_class::integer || type == value_class::real;
@@ -47,16 +45,6 @@ constexpr bool traits_suit(trait traits, value_class type, kind combines_as) {
     if (needs_number && (type == value_class::text || type == value_class::tally)) return false;
     return !has(traits, trait::describes_conditions) ||
            (combines_as != kind::counter && combines_as != kind::tally);
-}
-
-template <class T>
-constexpr double largest_of() {
-    if constexpr (quantity<T>) {
-        if constexpr (std::is_integral_v<number_t<T>>) {
-            return detail::to_double(from_number<T>(std::numeric_limits<number_t<T>>::max()));
-        }
-    }
-    return 0;
 }
 
 template <class T>
@@ -93,11 +81,10 @@ constexpr column column_of() {
         Field::kind,
         Field::higher_is_better,
         Field::millionths,
-        largest_of<value>(),
         tick_of<value>(),
         Field::traits,
         limits_of<Field>};
-    if constexpr (quantity<value>) described.is_float = std::same_as<number_t<value>, float>;
+    described.is_derived = Field::shows == figure::derived;
     if constexpr (is_rate<Field>::value) {
         described.per_second_key = per_second_field<Field>::key;
         described.per_second_unit = per_second_field<Field>::unit;

@@ -22,11 +22,13 @@ concept single_value =
     quantity<T> || system_time<T> || described_enum<T> || std::same_as<T, bool> ||
     std::same_as<T, std::string> || std::same_as<T, std::string_view> || labelled_values<T>;
 
-/// What an atomic, a distribution or labelled values hold; any other type itself.
+/// What an atomic, a distribution, a map or labelled values hold; any other type itself.
 template <class T>
 struct content : std::type_identity<T> {};
 template <atomic_value T>
 struct content<T> : std::type_identity<typename T::value_type> {};
+template <label_map T>
+struct content<T> : std::type_identity<typename T::mapped_type> {};
 template <class T>
     requires requires { typename T::content_type; } && (!quantity<T>)
 struct content<T> : std::type_identity<typename T::content_type> {};
@@ -34,13 +36,31 @@ struct content<T> : std::type_identity<typename T::content_type> {};
 template <class T>
 using content_t = typename content<T>::type;
 
-/// The value of an atomic; anything else itself.
+/// The value of an atomic, or a map as labelled values; anything else itself.
 template <class T>
 constexpr decltype(auto) loaded(T const& held) {
     if constexpr (atomic_value<T>) {
         return held.load();
+    } else if constexpr (label_map<T>) {
+        labelled<content_t<T>> sums;
+        for (auto const& [label, amount] : held) sums.add(label, amount);
+        return sums;
     } else {
         return held; // NOLINT(bugprone-return-const-ref-from-parameter): no caller has a temporary
+    }
+}
+
+template <class T>
+using loaded_t = std::remove_cvref_t<decltype(detail::loaded(std::declval<T const&>()))>;
+
+/// The reverse of `loaded`.
+template <class T>
+constexpr void assign(T& held, loaded_t<T> const& value) {
+    if constexpr (label_map<T>) {
+        held.clear();
+        for (auto const& [label, amount] : value) held[label] = amount;
+    } else {
+        held = value;
     }
 }
 
@@ -81,7 +101,7 @@ constexpr std::string_view innermost_help(mp::mp_list<Tags...> /*tags*/) {
 }
 
 /// One row of a schema's field table. `Stored` is the type at the end of `Path`, and `Value` the
-/// type that is written; they differ for an atomic and a distribution.
+/// type that is written; they differ for an atomic, a map and a distribution.
 template <fixed_string Key, class Path, class Stored, class Value, figure Figure,
           runsheet::kind Kind, bool HigherIsBetter, std::uint32_t Millionths = 0>
 struct field {
@@ -124,10 +144,8 @@ struct field {
             if constexpr (Path::nullable) {
                 if (stored == nullptr) return visit(std::nullopt);
             }
-            if constexpr (Figure == figure::whole && std::is_same_v<Stored, Value>) {
-                visit(*stored);
-            } else if constexpr (Figure == figure::whole) {
-                visit(stored->load());
+            if constexpr (Figure == figure::whole) {
+                visit(detail::loaded(*stored));
             } else if constexpr (Figure == figure::count) {
                 visit(stored->count());
             } else {

@@ -86,6 +86,9 @@ concept meant_as_schema = std::is_class_v<T>;
 template <class Schema>
 using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema>)>, mp::mp_list>;
 
+template <class Field>
+using owns_storage = std::bool_constant<Field::owns_storage>;
+
 /// Tests whether a field stores the value at the end of these members.
 template <auto... Members>
 struct reached_by {
@@ -133,7 +136,7 @@ constexpr void copy_stored_values(Schema& to, Schema const& from) {
         using path = typename Field::path_type;
         if constexpr (Field::owns_storage) {
             if (auto const* const value = path::find(from)) {
-                path::make(to) = loaded(*value);
+                detail::assign(path::make(to), detail::loaded(*value));
             } else if constexpr (path::nullable) {
                 path::clear(to);
             }

@@ -2,8 +2,9 @@
 // Bodies and probes with their types erased, so that sampling is compiled once and not per schema.
 #include <runsheet/measure/body.hpp>
 #include <runsheet/measure/probe.hpp>
+#include <runsheet/measure/totals/sample_row.hpp>
+#include <runsheet/metrics/times.hpp>
 #include <runsheet/results/reading.hpp>
-#include <runsheet/schema/arithmetic.hpp>
 #include <runsheet/schema/columns.hpp>
 
 #include <cstddef>
@@ -57,16 +58,25 @@ std::shared_ptr<any_probe> erase_probe(Probe source) {
 /// A body of any type, with the schema that it fills.
 class any_body : public metric_source {
 public:
-    virtual void zero_metrics() = 0;
+    virtual void begin_sample(gauges_begin gauges) = 0;
     virtual void run(std::uint64_t iterations) = 0;
     /// The same loop around nothing, compiled as the body was.
     virtual void run_empty(std::uint64_t iterations) = 0;
-    /// Adds the metrics of another thread's body, which has this type. Its gauges win.
-    virtual void absorb(any_body const& other) = 0;
+    /// Adds the metrics of another thread's body, which has this type. The gauges that it set win.
+    virtual void absorb(any_body& other) = 0;
 };
 
 /// Makes the body of one thread, and is called on that thread.
 using body_maker = std::function<std::unique_ptr<any_body>(std::size_t thread)>;
+
+/// Refuses a schema whose keys clash with each other or with the clocks', once they are read for
+/// one iteration.
+template <class Schema>
+constexpr void check_beside_clocks() {
+    if constexpr (!mp::mp_empty<field_list<Schema>>::value)
+        check_per_iteration_keys(
+            counter_list<combined<only_with<Schema, WallTime>, CpuTime, Schema>>{});
+}
 
 /// `Held` is a reference where the benchmark keeps the body. No two threads' share a cache line.
 template <class Held>
@@ -76,30 +86,27 @@ class alignas(128) erased_body final : public any_body {
 public:
     /// It holds what `make` returns, which need not be movable.
     template <std::invocable Make>
-    explicit erased_body(Make make) : body_(make()) {}
+    explicit erased_body(Make make) : body_(make()) {
+        check_beside_clocks<metrics_of<Body>>();
+    }
 
-    void zero_metrics() override { // An atomic member cannot be assigned.
-        std::destroy_at(&metrics_);
-        std::construct_at(&metrics_);
-    }
-    void run(std::uint64_t iterations) override { repeat_body(body_, metrics_, iterations); }
-    void run_empty(std::uint64_t iterations) override {
-        for (; iterations != 0; --iterations) asm volatile("" : : : "memory");
-    }
-    [[gnu::cold]] void absorb(any_body const& other) override {
-        add_members(metrics_, metrics_, static_cast<erased_body const&>(other).metrics_);
+    void begin_sample(gauges_begin gauges) override { metrics_.begin(gauges); }
+    void run(std::uint64_t iterations) override { metrics_.repeat(body_, iterations); }
+    void run_empty(std::uint64_t iterations) override { metrics_.repeat_nothing(iterations); }
+    [[gnu::cold]] void absorb(any_body& other) override {
+        metrics_.absorb(static_cast<erased_body&>(other).metrics_);
     }
 
     [[nodiscard]] std::span<column const> keys() const override {
         return columns<metrics_of<Body>>;
     }
     [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) override {
-        append_readings(out, metrics_, info);
+        metrics_.collect(out, info);
     }
 
 private:
     Held body_;
-    metrics_of<Body> metrics_{};
+    sample_row<metrics_of<Body>> metrics_;
 };
 
 } // namespace runsheet::detail

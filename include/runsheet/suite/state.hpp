@@ -63,8 +63,9 @@ public:
         return detail::read_axis<T>(*at_, name);
     }
 
-    /// Samples `body`, which takes nothing or a schema by reference. What it returns is kept from
-    /// the optimiser. Call it exactly once. With `threads`, all of them call this one body.
+    /// Samples `body`, which may take a schema by reference or return one. Whatever else it returns
+    /// is kept from the optimiser. Call it exactly once. With `threads`, all of them call this one
+    /// body.
     template <class Body>
     void measure(Body&& body) {
         measure_([&body](std::size_t /*thread*/) -> std::unique_ptr<detail::any_body> {
@@ -161,6 +162,7 @@ public:
     template <detail::meant_as_schema Schema>
     void report(Schema const& row) {
         if constexpr (schema<Schema>) {
+            detail::check_beside_clocks<Schema>();
             for (auto const& key : detail::columns<Schema>) asked_->reported_keys.push_back(key);
             detail::append_readings(asked_->reported, row, asked_->reported_info);
         } else {

@@ -26,7 +26,7 @@ inline tally dynamo_group(char const* group) {
     // Indexing would add the group to PyTorch's defaultdict.
     for (auto const& [name, count] : py::dict{all.attr("get")(group, py::dict{})}) {
         if (py::isinstance<py::int_>(count) && count > py::int_{0})
-            labelled_access::entries(counts)[text_of(name)] += count.cast<std::uint64_t>();
+            labelled_access::unbounded(counts, text_of(name)) += count.cast<std::uint64_t>();
     }
     return counts;
 }

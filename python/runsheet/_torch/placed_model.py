@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from torch.utils import _pytree as pytree
 
+from .._body import schema_taken_by
 from .._errors import Refusal
 from .._model import Model
-from .._schema import schema_taken_by
 from .._state import State
 
 Forward = Callable[..., Any]

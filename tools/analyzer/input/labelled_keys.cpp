@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr std::string_view first_prefix = "first_";
 
-using amounts = std::map<std::string, double>;
+using amounts = label_sums;
 
 /// Empty for a null. An amount that is null is NaN.
 std::optional<amounts> amounts_in(cell const& sample) {
@@ -82,27 +83,26 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
     return counters;
 }
 
+std::vector<amounts> samples_of(metric const& labelled) {
+    std::vector<amounts> samples;
+    for (auto const& sample : labelled.cells) {
+        if (auto held = amounts_in(sample)) samples.push_back(*std::move(held));
+    }
+    return samples;
+}
+
 } // namespace
 
 std::map<std::string, double> sums_by_label(metric const& labelled) {
-    std::vector<amounts> samples;
-    samples.reserve(labelled.cells.size());
-    for (auto const& sample : labelled.cells)
-        samples.push_back(amounts_in(sample).value_or(amounts{}));
     amounts sums;
-    for (auto const& sample : samples) {
-        for (auto const& [label, amount] : sample) sums[label] += amount;
-    }
-    for (auto const& sample : samples) {
-        if (!sample.contains(std::string{other_label})) continue;
-        double& other = sums[std::string{other_label}];
-        std::erase_if(sums, [&](auto const& sum) {
-            if (sample.contains(sum.first)) return false;
-            other += sum.second;
-            return true;
-        });
-    }
+    for (auto const& [label, each] : by_label(samples_of(labelled)))
+        sums[label] = std::accumulate(each.begin(), each.end(), 0.0);
     return sums;
+}
+
+std::vector<label_figure> figures_by_label(metric const& labelled) {
+    if (!labelled.iterations) return {};
+    return label_figures(samples_of(labelled), *labelled.iterations);
 }
 
 std::string label_key(metric const& labelled, std::string const& label) {

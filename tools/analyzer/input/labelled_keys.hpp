@@ -2,6 +2,8 @@
 // One label of labelled values as a counter of its own, which is named `key[label]`.
 #include "model/selection.hpp"
 
+#include <runsheet/results/label_figures.hpp>
+
 #include <map>
 #include <string>
 #include <vector>
@@ -10,6 +12,9 @@ namespace runsheet::detail::analyzer {
 
 /// The sum of each label over all samples, in byte order.
 std::map<std::string, double> sums_by_label(metric const& labelled);
+
+/// For one iteration, the largest first.
+std::vector<label_figure> figures_by_label(metric const& labelled);
 
 std::string label_key(metric const& labelled, std::string const& label);
 

@@ -1,5 +1,6 @@
 #include "input/load.hpp"
 
+#include "input/cut_off_rounds.hpp"
 #include "input/event_copies.hpp"
 #include "input/read_unpacked.hpp"
 #include "input/source_reader.hpp"
@@ -10,6 +11,7 @@
 #include <runsheet/terminal/scaled.hpp>
 #include <runsheet/terminal/status_line.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -48,7 +50,9 @@ std::string table_path(std::string path) {
 } // namespace
 
 std::vector<std::string> load(std::vector<std::string> const& paths, consumer const& into) {
-    auto const sources = sources_of(paths);
+    auto sources = sources_of(paths);
+    std::ranges::stable_partition(sources, cut_off_rounds::are_listed_in, &source::path);
+    cut_off_rounds cut_off;
     auto const total = static_cast<double>(size_of(sources));
     double done = 0;
     status_line progress;
@@ -77,7 +81,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
                                }
                            },
                            [&](event row) {
-                               if (!checks_events || events.is_fresh(row))
+                               if ((!checks_events || events.is_fresh(row)) && cut_off.counts(row))
                                    into.on_event(std::move(row), source);
                            },
                            warn};

@@ -31,9 +31,16 @@ void rate_by_busy_time(result& of) {
     metric const* const sum = of.find(summed_gpu_key);
     metric const* const busy = of.find(busy_gpu_key);
     if (sum == nullptr || sum->numbers.size() != busy->numbers.size()) return;
+    // Only the harness gives a key such a unit. A user's own rate is by a clock of its own.
+    auto const is_by_clock = [&](std::string name) {
+        constexpr std::string_view share = "_of_peak_percent";
+        if (name.ends_with(share)) name.replace(name.size() - share.size(), share.size(), "_per_s");
+        metric const* const rate = of.find(name);
+        return rate != nullptr && rate->unit.ends_with("/s");
+    };
     for (auto& key : of.metrics) {
         if (key.pass != sum->pass || key.numbers.size() != sum->numbers.size() ||
-            !(key.key.ends_with("_per_s") || key.key.ends_with("_of_peak_percent")))
+            !is_by_clock(key.key))
             continue;
         for (std::size_t i = 0; i < key.numbers.size(); ++i)
             key.numbers[i] *= sum->numbers[i] / busy->numbers[i];

@@ -1,9 +1,12 @@
 #include "sheet/sheet.hpp"
 
+#include "input/labelled_keys.hpp"
 #include "input/result_store.hpp"
 #include "model/names.hpp"
 #include "model/runs.hpp"
 #include "sheet/sheet_row.hpp"
+
+#include <runsheet/format/lists.hpp>
 
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/filter.hpp>
@@ -20,8 +23,9 @@ class overview {
 public:
     void add(result const& measured) {
         runs_.insert(measured.run);
-        if (measured.how != status::ok) problems_[count_] = measured.id + ": " + cause_of(measured);
-        ++count_;
+        std::size_t const position = count_++;
+        if (measured.how != status::ok)
+            notes_.emplace(position, measured.id + ": " + cause_of(measured));
         wanted_.insert("std_" + measured.time_key);
         if (measured.time_key != wall_key) clocks_.emplace(measured.time_key, measured.id);
         for (auto const& key : measured.metrics) {
@@ -29,6 +33,8 @@ public:
             if (key.is_count() && has(key.traits, trait::repeats_exactly) &&
                 !measured.is_one_call())
                 wanted_.insert("first_" + key.key);
+            if (key.type == value_class::tally && measured.how == status::ok)
+                note_labels(position, measured.id, key);
             if (!key.is_numeric() || key.combines_as == kind::counter) continue;
             auto const [figure, value] = key.headline();
             wanted_.insert(figure + ('_' + key.key));
@@ -39,7 +45,7 @@ public:
         }
     }
 
-    void remove(std::size_t position) { problems_.erase(position); }
+    void remove(std::size_t position) { notes_.erase(position); }
 
     void apply(answer& to) const {
         table& rows = to.tables.front();
@@ -56,7 +62,7 @@ public:
             return gpu_times_.contains(heading.name) && gpu_times_.at(heading.name);
         });
         rows.show_only(all);
-        for (auto const& [position, text] : problems_) to.notes.push_back(text);
+        for (auto const& [position, text] : notes_) to.notes.push_back(text);
         for (auto const& [key, id] : clocks_)
             to.notes.push_back("The time of " + id + ", and any others with that clock, is " + key +
                                '.');
@@ -64,11 +70,20 @@ public:
     }
 
 private:
+    void note_labels(std::size_t position, std::string const& id, metric const& key) {
+        std::vector<std::string> parts;
+        for (auto const& figure : figures_by_label(key))
+            parts.push_back(figure.label + ' ' + figure.text(key.unit));
+        if (!parts.empty())
+            notes_.emplace(position,
+                           id + ", " + per_iteration_name(key.key) + ": " + first_few(parts, 5));
+    }
+
     std::set<std::string> wanted_{"samples", "compile_time_s"};
     std::map<std::string, std::string> clocks_; ///< With the first id that is timed by each.
     std::map<std::string, bool> gpu_times_;     ///< With whether each is the one that is judged.
     std::set<std::string> runs_;
-    std::map<std::size_t, std::string> problems_;
+    std::multimap<std::size_t, std::string> notes_; ///< By the position of their result.
     std::size_t count_ = 0;
 };
 

@@ -118,6 +118,19 @@ void add_statistics(row_filler& row, metric const& of, bool usable) {
     row.add("first_", of.key, real ? real_cell(number_of(of.first)) : cell{of.first}, unit);
 }
 
+/// They are left out where they would be null, or a database would take them for numbers.
+void add_labels_per_iteration(row_filler& row, metric const& key, result const& of) {
+    std::string const name = per_iteration_name(key.key);
+    by_name<cell> medians, means;
+    for (auto const& figure : figures_by_label(key)) {
+        medians.emplace_back(figure.label, whole_cell(figure.median));
+        means.emplace_back(figure.label, whole_cell(figure.mean));
+    }
+    if (medians.empty() || of.find(name) != nullptr) return;
+    row.add("median_", name, json_text{json_of(medians)}, key.unit);
+    row.add("mean_", name, json_text{json_of(means)}, key.unit);
+}
+
 /// Each key's reason for being null, and how many samples its statistics had to do without.
 cell missing_cell(result const& of) {
     by_name<std::string> reasons;
@@ -182,7 +195,11 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("iterations", whole_cell(of.iterations));
     row.add("samples", sample_count(of));
     row.add("compile_time_s", real_cell(of.compile_time()), "s");
-    for (auto const& key : of.metrics) add_statistics(row, key, has_statistics(of));
+    for (auto const& key : of.metrics) {
+        add_statistics(row, key, has_statistics(of));
+        if (key.type == value_class::tally && has_statistics(of))
+            add_labels_per_iteration(row, key, of);
+    }
     row.add("error", text_cell(of.error));
     row.add("missing", missing_cell(of));
     row.add("warnings", of.warnings.empty() ? cell{} : cell{json_text{json_of(of.warnings)}});

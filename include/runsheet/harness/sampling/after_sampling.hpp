@@ -7,8 +7,10 @@
 #include <runsheet/suite/state.hpp>
 
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace runsheet::detail {
 
@@ -51,31 +53,39 @@ inline void add_rates(sample_set& set, requests const& asked, bool clock_is_gpu)
     }
 }
 
-/// Throws with each key's first breach. The first call and the warm-up are held to no limit, and a
+/// The first breach of a key's limit. The first call and the warm-up are held to no limit, and a
 /// disturbed sample to none on its speed.
+inline std::optional<std::string> first_breach(series const& key, sample_set const& set) {
+    column const& about = key.describes;
+    bool const is_speed =
+        about.unit == "s" || about.unit.ends_with("/s") || has(about.traits, trait::device_time);
+    for (std::size_t i = 0; i < key.call_spans.size(); ++i) {
+        if (is_speed && set.mark_on(key.taken_in, i, trait::marks_disturbed) != nullptr) continue;
+        std::optional<std::string> breach;
+        if (auto const& span = key.call_spans[i]) {
+            for (double const end : {span->most, span->least}) {
+                if (!breach) breach = breach_of(about, end, 1, span->least != span->most);
+            }
+        } else if (auto const value = number_of(key.values[i])) {
+            breach = breach_of(about, *value, set.passes.at(key.taken_in).iterations);
+        }
+        if (breach) return breach;
+    }
+    return std::nullopt;
+}
+
+/// Throws with each key's first breach.
 inline void require_limits(sample_set& set) {
-    std::string breaches;
-    sample_set const calm = set.undisturbed();
-    for (std::size_t i = 0; i < set.keys.size(); ++i) {
-        column const& about = set.keys[i].describes;
-        bool const is_speed = about.unit == "s" || about.unit.ends_with("/s") ||
-                              has(about.traits, trait::device_time);
-        series const& key = is_speed ? calm.keys[i] : set.keys[i];
-        // Some passes are taken in the first round only.
-        if (!key.describes.limits.any() || key.values.empty()) continue;
-        auto const samples = key.numbers();
-        if (samples.empty())
+    std::vector<std::string> breaches;
+    for (auto const& key : set.keys) {
+        if (auto breach = first_breach(key, set)) {
+            breaches.push_back(*std::move(breach));
+        } else if (!key.call_spans.empty() && key.numbers().empty()) {
             set.warn(std::string{key.describes.key} +
                      " has no value, so its limit was not checked");
-        for (double const sample : samples) {
-            auto const breach =
-                breach_of(key.describes, sample, set.passes[key.taken_in].iterations);
-            if (!breach) continue;
-            (breaches += breaches.empty() ? "" : "; ") += *breach;
-            break;
         }
     }
-    if (!breaches.empty()) throw std::runtime_error{breaches};
+    if (!breaches.empty()) throw std::runtime_error{joined(breaches, "; ")};
 }
 
 } // namespace runsheet::detail

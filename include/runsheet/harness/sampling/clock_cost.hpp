@@ -39,8 +39,10 @@ public:
             least_times([&] { body.run_empty(empty_iterations); }).wall / empty_iterations;
         if ((least - nothing_.wall) / iterations < empty * 2.2 &&
             empty * iterations > nothing_.wall) {
-            set.warn("the body is about as fast as an empty loop, so it may have been "
-                     "optimised away; return its result or use runsheet::do_not_optimize");
+            set.warn("the body is about as fast as an empty loop that only adds up its metrics, so "
+                     "it may have been "
+                     "optimised away; return its result, use runsheet::do_not_optimize, or give "
+                     "each call more work");
         }
     }
 

@@ -81,6 +81,7 @@ public:
         checkpoint();
         clock_cost const clocks;
         iterations_ = sample_untraced(clocks.overhead());
+        find_unset_gauges();
         audit_.require_all_timed(into_->threads, into_->clock().describes.key);
         if (round_->index == 0)
             clocks.warn_of_short_times(*into_, team_->first_body(), iterations_, *asked_);
@@ -109,6 +110,7 @@ public:
 
 private:
     using clock = std::chrono::steady_clock;
+    static constexpr std::size_t first_call_place = ~std::size_t{};
 
     /// Probes that watch the body together.
     struct probe_group {
@@ -145,7 +147,8 @@ private:
         return passes.contains(which) ? passes.at(which).samples : 0;
     }
 
-    sample take(pass which, std::uint64_t iterations, event_phase phase) {
+    sample take(pass which, std::uint64_t iterations, event_phase phase,
+                gauges_begin gauges = gauges_begin::as_declared) {
         event_target target = log_;
         target.phase = phase;
         // A result has one first call, and so have its events.
@@ -159,14 +162,15 @@ private:
             {.iterations = iterations * into_->threads,
              .first_call = phase == event_phase::first_call,
              .sample = samples_in(round_->earlier, which) + samples_in(into_->passes, which)}};
-        for (auto const& group : plans_[which].groups) take_with(group, target, taken);
+        for (auto const& group : plans_[which].groups) take_with(group, target, gauges, taken);
         return taken;
     }
 
-    void take_with(probe_group const& probes, event_target const& target, sample& into) try {
+    void take_with(probe_group const& probes, event_target const& target, gauges_begin gauges,
+                   sample& into) try {
         for (bool again = true; again;) {
             if (asked_->set_up) asked_->set_up(into.info.iterations);
-            team_->get_ready();
+            team_->get_ready(gauges);
             run_probed(probes.switches, [&] {
                 cpu_.source().leave_out(team_->run(into.info.iterations / into_->threads));
             });
@@ -210,19 +214,42 @@ private:
     }
 
     void keep_first_call(sample taken) {
-        keep(pass::untraced, std::move(taken), round_->index == 0,
-             [](series& key, reading value) { key.first_call = std::move(value.value); });
+        keep(pass::untraced, std::move(taken), round_->index == 0, [&](series& key, reading value) {
+            if (value.is_untouched) untouched_[&key].push_back(first_call_place);
+            key.first_call = std::move(value.value);
+        });
     }
 
     void keep_sample(pass which, sample taken) {
         auto& counts = into_->passes[which];
         counts = {taken.info.iterations, counts.samples + 1, cupti_has_attached()};
-        keep(which, taken, true,
-             [](series& key, reading const& value) { key.values.push_back(value.value); });
-        if (into_->mark_on(which, counts.samples - 1, trait::marks_disturbed) != nullptr) return;
-        keep(which, std::move(taken), false, [](series& key, reading const& value) {
-            for (auto const& part : value.buckets) key.add_to_pool(part);
+        std::vector<std::pair<series*, std::vector<bucket>>> spreads;
+        keep(which, std::move(taken), true, [&](series& key, reading value) {
+            if (value.is_untouched) untouched_[&key].push_back(key.values.size());
+            if (!value.buckets.empty())
+                spreads.emplace_back(&key, std::exchange(value.buckets, {}));
+            key.add(std::move(value));
         });
+        if (into_->mark_on(which, counts.samples - 1, trait::marks_disturbed) != nullptr) return;
+        for (auto const& [key, buckets] : spreads) {
+            for (auto const& part : buckets) key->add_to_pool(part);
+        }
+    }
+
+    /// A gauge that ended as it began was set to that value if the body sets it in every call, and
+    /// is otherwise null. Two more calls tell which, in which it begins with another value.
+    void find_unset_gauges() {
+        for (int call = 0; call < 2 && !untouched_.empty(); ++call) {
+            keep(pass::untraced,
+                 take(pass::untraced, 1, event_phase::warm_up, gauges_begin::marked), false,
+                 [&](series& key, reading const& marked) {
+                     if (!marked.is_untouched || !untouched_.contains(&key)) return;
+                     for (auto const place : untouched_.at(&key))
+                         (place == first_call_place ? *key.first_call : key.values[place]) = {};
+                     key.why_missing = unset_by_body;
+                     untouched_.erase(&key);
+                 });
+        }
     }
 
     [[nodiscard]] bool warms_up() const { return !rules_->iterations || !rules_->repeat; }
@@ -259,13 +286,8 @@ private:
             sample const taken = take(pass::untraced, search.iterations(), event_phase::warm_up);
             whole = clock::now() - began;
             search.report(taken.wall(), whole);
-            // Its numbers are dropped, but not what they warn of, such as a recompile or an
-            // overflow.
-            keep(pass::untraced, taken, false, [&](series& key, reading const& value) {
-                key.early_size =
-                    std::max(key.early_size, std::abs(number_of(value.value).value_or(0)) /
-                                                 static_cast<double>(taken.info.iterations));
-            });
+            // Its numbers are dropped, but not what they warn of, such as a recompile.
+            for (auto const& warning : taken.info.warnings) into_->warn(warning);
         }
         return {search.iterations(), whole};
     }
@@ -350,6 +372,8 @@ private:
     erased_probe<cpu_probe> cpu_{{}};
     switch_for<preemption_watch> watch_{{}};
     thread_audit audit_;
+    /// The places of the values that rest on a gauge which ended as it began.
+    std::map<series const*, std::vector<std::size_t>> untouched_;
     std::map<pass, plan> plans_;
     bool has_set_up_probe_ = false;
     std::uint64_t iterations_ = 1; ///< Of an untraced sample.

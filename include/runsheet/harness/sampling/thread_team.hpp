@@ -53,9 +53,10 @@ public:
     /// From now on the threads' waits are not counted, since their length differs each time.
     void count_no_waits(void (*toggle)()) { toggle_count_ = toggle; }
 
-    /// Zeroes the metrics, and has the other threads spin until `run`, since waking takes too long.
-    void get_ready() {
-        for (auto const& body : bodies_) body->zero_metrics();
+    /// Begins the metrics anew, and has the other threads spin until `run`, since waking takes too
+    /// long.
+    void get_ready(gauges_begin gauges = gauges_begin::as_declared) {
+        for (auto const& body : bodies_) body->begin_sample(gauges);
         if (workers_.empty()) return;
         ready_ = finished_ = 0;
         {
@@ -92,7 +93,8 @@ public:
         return all;
     }
 
-    /// The body that now holds all threads' metrics, with the gauges of thread 0.
+    /// The body that now holds all threads' metrics. A gauge is that of the first thread that set
+    /// it.
     any_body& merged() {
         for (auto body = bodies_.rbegin() + 1; body != bodies_.rend(); ++body)
             bodies_.back()->absorb(**body);

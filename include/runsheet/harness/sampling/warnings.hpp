@@ -7,7 +7,6 @@
 #include <runsheet/results/settings.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -57,39 +56,6 @@ inline void warn_of_trend(sample_set& set) {
     }
 }
 
-/// A member of the wrong kind or width gives a number that depends on the iteration count. The
-/// first call, which is one iteration, or the warm-up gives it away.
-inline void warn_of_wrong_kind(series const& member, double iterations, sample_set& set) {
-    auto const samples = member.numbers();
-    double const once = member.first_number().value_or(0);
-    auto const threads = static_cast<double>(set.threads); // Each has a part in the first call.
-    if (iterations < 2 * threads || samples.empty() || member.describes.percentile != 0) return;
-    auto const all_near = [&](double wanted) {
-        return wanted != 0 && std::ranges::all_of(samples, [&](double value) {
-                   return std::abs(value / wanted - 1) < 1e-6;
-               });
-    };
-    std::string const key{member.describes.key};
-    bool const counts = member.describes.combines_as == kind::counter;
-    if (counts && all_near(once)) {
-        set.warn(key + " does not grow with the iterations, yet is divided by them; if it is "
-                       "assigned, wrap it in runsheet::gauge");
-    } else if (counts && member.describes.largest != 0 &&
-               std::max(std::abs(once) / threads, member.early_size) * iterations >
-                   member.describes.largest) {
-        set.warn(key + " may have overflowed in a sample; give it 64 bits");
-    } else if (counts && member.describes.is_float && iterations / threads > 0x1p24 / 1000) {
-        set.warn(
-            key +
-            " is a float, whose sum over a sample may be off by more than 0.1%; make it a double");
-    } else if (member.describes.combines_as == kind::gauge &&
-               all_near(once * iterations / threads)) {
-        set.warn(
-            key +
-            " grows with the iterations, yet is not divided by them; wrap it in runsheet::counter");
-    }
-}
-
 /// A total of a few ticks is mostly rounding, which a median does not average out. One that is
 /// always 0 can hide up to a tick, which matters if that is much of a sample.
 inline void warn_of_coarse_tick(series const& member, double sample_time, sample_set& set) {
@@ -113,10 +79,8 @@ inline std::vector<std::string> warnings_for(sample_set set, build_info const& b
             "there are more threads than CPUs, so they took turns and did not all run at once");
     warn_of_noise(set);
     warn_of_trend(set);
-    auto const iterations = static_cast<double>(set.passes[pass::untraced].iterations);
     for (auto const& key : set.keys) {
         if (key.from != origin::body || key.taken_in != pass::untraced) continue;
-        warn_of_wrong_kind(key, iterations, set);
         warn_of_coarse_tick(key, median(set.wall_times()).value_or(0), set);
     }
     return std::move(set.warnings);

@@ -22,9 +22,9 @@ namespace runsheet::detail {
 /// Variants wait for each other, and are printed together.
 class run_table {
 public:
-    run_table(std::vector<experiment> const& chosen, options const& flags,
-              std::string const& fingerprint, std::string run)
-        : flags_{&flags}, run_{std::move(run)}, saved_{"table", flags, fingerprint},
+    run_table(std::vector<experiment> const& chosen, options const& flags, fingerprint const& of,
+              std::string run)
+        : flags_{&flags}, run_{std::move(run)}, saved_{"table", flags, of},
           summary_{widest_id(chosen), table_width(STDOUT_FILENO)} {
         for (auto& entry : saved_.read(run_)) earlier_[entry.id] = std::move(entry);
     }
@@ -58,7 +58,8 @@ public:
         while (!held_.empty()) print_set(*held_.begin()->second.first);
         std::string findings = is_whole ? fit_lines() : "";
         if (any_speedup_) findings += speedup_legend;
-        if (is_whole && !summary_.any_failed() && !flags_->run_id) saved_.remove(run_);
+        if (is_whole && !summary_.any_failed()) saved_.remove(run_);
+        saved_.remove_outdated();
         print(stdout, summary_.closing(run_, shown_path, findings));
     }
 

@@ -226,6 +226,7 @@ private:
     double sum_ = 0;
     std::optional<T> min_;
     peak<T> max_;
+    std::uint64_t call_ = 0; ///< The harness counts a body's calls here, from 1.
 };
 
 /// For the field table, recorders, and the code that writes and reads files.
@@ -236,6 +237,8 @@ struct detail::distribution_access {
 
     template <distributed_values Spread>
     static constexpr bool shows_sum = Spread::names_percentiles;
+
+    static std::uint64_t& call(distributed_values auto& of) { return of.call_; }
 
     template <distributed_values Spread, class Visitor>
     static constexpr void for_each_bucket(Spread const& of, Visitor&& visit) {

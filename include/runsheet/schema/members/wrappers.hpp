@@ -124,8 +124,8 @@ using rate = detail::tagged<T, detail::rate_tag>;
 template <detail::fixed_string Text, class T>
 using with_help = detail::tagged<T, detail::help_tag<Text>>;
 
-/// These fail an experiment in which a sample is past `Bound`, a number in the key's unit or a
-/// value such as `5ms`. A counter is taken per iteration.
+/// These fail an experiment in which an iteration is past `Bound`, a number in the key's unit or a
+/// value such as `5ms`.
 template <detail::constant Bound, class T>
 using at_most = detail::tagged<T, detail::limit_tag<Bound, false, true>>;
 template <detail::constant Bound, class T>
@@ -149,14 +149,19 @@ using prefixed = named<Prefix, T>;
 template <class T>
 struct peak {
     std::optional<T> largest;
+    bool saw_nan = false; ///< NaN has no place in the order, but it breaks a limit.
 
-    /// Ignores NaN, which has no place in the order.
     constexpr void observe(T const& value) {
         auto const number = detail::to_number(value);
-        if (detail::is_nan(number)) return;
-        if (!largest || detail::to_number(*largest) < number) largest = value;
+        if (detail::is_nan(number)) {
+            saw_nan = true;
+        } else if (!largest || detail::to_number(*largest) < number) {
+            largest = value;
+        }
     }
-    friend constexpr bool operator==(peak const&, peak const&) = default;
+    friend constexpr bool operator==(peak const& left, peak const& right) {
+        return left.largest == right.largest;
+    }
 };
 
 } // namespace runsheet

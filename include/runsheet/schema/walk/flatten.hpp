@@ -1,6 +1,7 @@
 #pragma once
 // Walks a schema into a flat list with a field, or a mistake, for each key.
 #include <runsheet/schema/combined.hpp>
+#include <runsheet/schema/declarations.hpp>
 #include <runsheet/schema/field.hpp>
 #include <runsheet/schema/members/distribution.hpp>
 #include <runsheet/schema/members/enum_array.hpp>
@@ -9,6 +10,8 @@
 #include <runsheet/schema/walk/place.hpp>
 
 #include <array>
+#include <boost/mp11/bind.hpp>
+#include <boost/mp11/set.hpp>
 #include <cstddef>
 #include <optional>
 #include <type_traits>
@@ -65,8 +68,9 @@ constexpr auto flatten_function() {
         using type = std::remove_cvref_t<decltype((std::declval<T const&>().*Function::pointer)())>;
         constexpr std::string_view name = Function::name;
         if constexpr (is_metric<type>) {
-            return flatten<type, typename Place::template result<Function::pointer,
-                                                                 to_fixed<name.size()>(name)>>();
+            return flatten<
+                as_declared<T, Function::pointer, type>,
+                typename Place::template result<Function::pointer, to_fixed<name.size()>(name)>>();
         } else {
             return table_of();
         }
@@ -74,6 +78,22 @@ constexpr auto flatten_function() {
         return table_of();
     }
 }
+
+template <class T, class Member>
+using member_type = std::remove_reference_t<decltype(std::declval<T&>().*Member::pointer)>;
+
+/// How many of an aggregate's initializers a member takes, since an array's braces are elided.
+template <class T>
+inline constexpr std::size_t initializers_for = 1;
+template <class T, std::size_t Size>
+inline constexpr std::size_t initializers_for<T[Size]> = Size * initializers_for<T>;
+
+/// A mistake for each declaration whose subject is none of `Known`.
+template <class T, class... Known>
+using stray_declarations = mp::mp_transform_q<
+    mp::mp_bind_front<stray_declaration, T>,
+    mp::mp_set_difference<mp::mp_transform<subject_of, declarations_of<T>>,
+                          mp::mp_unique<mp::mp_list<runsheet::member<Known::pointer>...>>>>;
 
 template <class T, class Place, class... Bases, class... Members, class... Functions>
 constexpr auto flatten_struct(mp::mp_list<Bases...> /*bases*/, mp::mp_list<Members...> /*members*/,
@@ -87,19 +107,25 @@ constexpr auto flatten_struct(mp::mp_list<Bases...> /*bases*/, mp::mp_list<Membe
     };
     [[maybe_unused]] auto const member = []<class Member>(Member) {
         constexpr std::string_view name = Member::name;
-        using type = std::remove_reference_t<decltype(std::declval<T&>().*Member::pointer)>;
         return flatten<
-            type, typename Place::template member<Member::pointer, to_fixed<name.size()>(name)>>();
+            as_declared<T, Member::pointer, member_type<T, Member>>,
+            typename Place::template member<Member::pointer, to_fixed<name.size()>(name)>>();
     };
-    auto const found = joined_tables<decltype(base(std::type_identity<typename Bases::type>{}))...,
-                                     decltype(member(Members{}))...,
-                                     decltype(flatten_function<T, Place, Functions>())...>{};
+    auto found = joined_tables<decltype(base(std::type_identity<typename Bases::type>{}))...,
+                               decltype(member(Members{}))...,
+                               decltype(flatten_function<T, Place, Functions>())...>{};
 
-    // An unsupported array member would be counted as several, so one mistake hides this check.
-    constexpr bool sound = !any_mistake<std::remove_const_t<decltype(found)>>;
-    if constexpr (sound && !reflection<T>::value &&
-                  leaves_something_out<T, sizeof...(Bases) + sizeof...(Members)>()) {
-        return table_of(member_left_out<T>{});
+    constexpr std::array<std::size_t, sizeof...(Members)> sizes{
+        initializers_for<member_type<T, Members>>...};
+    constexpr std::size_t listed = [&] {
+        std::size_t sum = sizeof...(Bases);
+        for (auto const size : sizes) sum += size;
+        return sum;
+    }();
+    if constexpr (!reflection<T>::value && leaves_something_out<T, listed>()) {
+        return mp::mp_push_back<decltype(found), member_left_out<T>>{};
+    } else if constexpr (!mp::mp_empty<declarations_of<T>>::value) {
+        return joined_tables<decltype(found), stray_declarations<T, Members..., Functions...>>{};
     } else {
         return found;
     }
@@ -135,11 +161,13 @@ constexpr bool is_one_number() {
     }
 }
 
-template <class T, class Tag>
-struct layer<tagged<T, Tag>> : std::true_type {
+/// `Inner` is what the wrapper derives from, or void for a declaration.
+template <class T, class Inner, class Tag>
+struct wrapper_layer : std::true_type {
     template <class Place>
     static constexpr auto fields() {
-        using inside = typename decltype(Place::with(Tag{}))::template then<into_wrapped<T, Tag>>;
+        using inside =
+            typename decltype(Place::with(Tag{}))::template then<into_wrapped<Inner, Tag>>;
         return of_numbers_if_needed<Place>(flatten<T, inside>());
     }
 
@@ -156,6 +184,11 @@ struct layer<tagged<T, Tag>> : std::true_type {
     }
 };
 
+template <class T, class Tag>
+struct layer<tagged<T, Tag>> : wrapper_layer<T, T, Tag> {};
+template <class T, class Tag>
+struct layer<as_if_tagged<T, Tag>> : wrapper_layer<T, void, Tag> {};
+
 template <class T, std::size_t Size>
 struct layer<std::array<T, Size>> : std::true_type {
     template <class Place>
@@ -170,6 +203,11 @@ struct layer<std::array<T, Size>> : std::true_type {
                                     Position, std::size_t, fixed_digits<Position>()>>())...>{};
     }
 };
+
+/// Characters are a text, of which one error says enough.
+template <class T, std::size_t Size>
+    requires(!std::is_same_v<std::remove_const_t<T>, char>)
+struct layer<T[Size]> : layer<std::array<T, Size>> {};
 
 template <class Enum, class T>
 struct layer<enum_array<Enum, T>> : std::true_type {
@@ -257,7 +295,7 @@ struct layer<Spread> : std::true_type {
     }
 };
 
-/// `Stored` is `T`, or an atomic of it.
+/// `Stored` is `T`, or an atomic or a map that stands for it.
 template <class Stored, class T, class Place>
 constexpr auto flatten_value() {
     constexpr figure shows = Place::said.derived ? figure::derived : figure::whole;
@@ -284,6 +322,8 @@ constexpr auto flatten() {
         return table_of(flatten_value<T, T, Place>());
     } else if constexpr (atomic_value<T> && single_value<content_t<T>>) {
         return table_of(flatten_value<T, content_t<T>, Place>());
+    } else if constexpr (label_map<T>) {
+        return table_of(flatten_value<T, loaded_t<T>, Place>());
     } else if constexpr (described_struct<T> && !std::is_const_v<T>) {
         return flatten_struct<T, Place>(typename description<T>::bases{},
                                         typename description<T>::data{},

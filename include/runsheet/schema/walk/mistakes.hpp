@@ -1,7 +1,8 @@
 #pragma once
 // One template for each way to get a schema wrong. A C++20 static_assert message is a literal, so
 // the template's arguments carry the user's member or struct into the error. The assertions are in
-// function bodies, which lets the compiler go on without a cascade of further errors.
+// function bodies, which lets the compiler go on without a cascade of further errors. Those are
+// constexpr, or g++ would stop at the second.
 #include <boost/mp11/algorithm.hpp>
 #include <cstddef>
 #include <type_traits>
@@ -29,17 +30,53 @@ inline constexpr bool any_mistake = boost::mp11::mp_any_of<List, is_mistake>::va
 
 template <class Member, class Type>
 struct unsupported_type {
-    static void report() {
+    static constexpr void report() {
+        using element = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Type>>>;
+        if constexpr (std::is_const_v<Type>) {
+            static_assert(never<Member>, "runsheet: this member's type is not supported, since it "
+                                         "is const; remove the const, or leave the member out");
+        } else if constexpr (std::is_same_v<element, char>) {
+            static_assert(never<Member>,
+                          "runsheet: this member's type is not supported; for a text use "
+                          "std::string or std::string_view, or leave the member out");
+        } else if constexpr (requires { typename Type::mapped_type; }) {
+            static_assert(never<Member>,
+                          "runsheet: this member's type is not supported; use a map from "
+                          "std::string to a number or duration, or leave the member out");
+        } else if constexpr (requires(Type& many) { many.begin(); }) {
+            static_assert(never<Member>,
+                          "runsheet: this member's type is not supported; for many values use "
+                          "std::array, runsheet::distribution or a map from std::string, or leave "
+                          "the member out");
+        } else if constexpr (std::is_enum_v<Type>) {
+            static_assert(never<Member>, "runsheet: this member's type is not supported until it "
+                                         "is described; put BOOST_DESCRIBE_ENUM after the enum");
+        } else if constexpr (std::is_class_v<Type> && std::is_aggregate_v<Type>) {
+            static_assert(
+                never<Member>,
+                "runsheet: this member's type is not supported until it is described; "
+                "put BOOST_DESCRIBE_STRUCT after the struct, or make it a runsheet::unit");
+        } else {
+            static_assert(never<Member>,
+                          "runsheet: this member's type is not supported; use a number, bool, "
+                          "std::string, duration or described struct, or leave the member out");
+        }
+    }
+};
+
+template <class Schema, class Member>
+struct stray_declaration {
+    static constexpr void report() {
         static_assert(
             never<Member>,
-            "runsheet: this member's type is not supported; use a number, bool, "
-            "std::string, duration, unit type, std::array, or a described enum or struct");
+            "runsheet: this declaration names no member that the struct's description "
+            "lists; write member<&Struct::name>, and declare a base's members for the base");
     }
 };
 
 template <class Struct>
 struct not_described {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Struct>, "runsheet: this struct has no description; put "
                                      "BOOST_DESCRIBE_STRUCT after it, in its own namespace");
     }
@@ -47,7 +84,7 @@ struct not_described {
 
 template <class Member, class Type>
 struct needs_a_number {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>,
                       "runsheet: a counter, rate, limit, peak, distribution or labelled value "
                       "needs a number, duration or unit type; remove the wrapper from this member");
@@ -56,7 +93,7 @@ struct needs_a_number {
 
 template <class Member>
 struct labelled_gauge {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>, "runsheet: labelled values are sums, and cannot be gauges; "
                                      "use an array or an enum_array of gauges");
     }
@@ -64,7 +101,7 @@ struct labelled_gauge {
 
 template <class Member>
 struct unsuited_trait {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>,
                       "runsheet: this member's trait does not suit its type; a device's time or a "
                       "mark is one number or bool, and a condition is a gauge");
@@ -73,7 +110,7 @@ struct unsuited_trait {
 
 template <class Member>
 struct unusable_percentiles {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>, "runsheet: a distribution's percentiles lie above 0 and at "
                                      "most at 100; list them from the lowest, each once");
     }
@@ -81,7 +118,7 @@ struct unusable_percentiles {
 
 template <class Member>
 struct cannot_be_read {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>, "runsheet: a std::string_view cannot keep the text that is "
                                      "read; make this member a std::string");
     }
@@ -89,7 +126,7 @@ struct cannot_be_read {
 
 template <class Member>
 struct atomic_in_recorder {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>, "runsheet: a recorder is safe from any thread, and takes no "
                                      "std::atomic; give this member the plain type");
     }
@@ -97,7 +134,7 @@ struct atomic_in_recorder {
 
 template <class Member>
 struct unusable_name {
-    static void report() {
+    static constexpr void report() {
         static_assert(
             never<Member>,
             "runsheet: this member's key, prefix or unit suffix is unusable; write it "
@@ -107,7 +144,7 @@ struct unusable_name {
 
 template <class First, class Second>
 struct same_key {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<First>, "runsheet: two members have the same key; rename one, or "
                                     "wrap it in runsheet::named or runsheet::prefixed");
     }
@@ -115,15 +152,16 @@ struct same_key {
 
 template <class First, class Second>
 struct same_per_iteration_key {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<First>, "runsheet: two counters, x and total_x, would both be read as "
-                                    "per_iter_x; rename one, or wrap it in runsheet::named");
+                                    "per_iter_x, and every timed run has total_time and "
+                                    "total_cpu_time; rename one, or wrap it in runsheet::named");
     }
 };
 
 template <class Schema>
 struct member_left_out {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Schema>,
                       "runsheet: this struct has a member or base that its description leaves "
                       "out; list it, or specialise runsheet::partly_described as true");
@@ -132,7 +170,7 @@ struct member_left_out {
 
 template <class Schema, class Base>
 struct unusable_base {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Schema>, "runsheet: a described base must be public and have a "
                                      "description of its own; describe it or stop listing it");
     }
@@ -140,7 +178,7 @@ struct unusable_base {
 
 template <class Member>
 struct reserved_event_key {
-    static void report() {
+    static constexpr void report() {
         static_assert(never<Member>,
                       "runsheet: every event row already has this member's key (runsheet, table, "
                       "run, experiment, attempt, phase, scope, time); rename the member");
@@ -150,9 +188,7 @@ struct reserved_event_key {
 /// Raises the compile error of `T`, if it is a mistake.
 template <class T>
 constexpr void report_if_mistake() {
-    if constexpr (mistake<T>) {
-        [[maybe_unused]] auto* const instantiated = &T::report;
-    }
+    if constexpr (mistake<T>) T::report();
 }
 
 /// Initializes a member of any type, so that the members of an aggregate can be counted.

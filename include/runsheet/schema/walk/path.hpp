@@ -43,6 +43,15 @@ struct into_base {
 template <class Inner, class Tag>
 struct into_wrapped : into_base<Inner> {};
 
+/// A declaration from outside the struct, which leaves the value where it is.
+template <class Tag>
+struct into_wrapped<void, Tag> {
+    template <class Outer>
+    static constexpr auto& enter(Outer& outer) {
+        return outer; // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the walk
+    }
+};
+
 /// Into an element of an array. `Index` is `std::size_t` or the array's enum. The element's name
 /// stands in the key from `From` to `To`, after an underscore unless it is the start.
 template <std::size_t Position, class Index, std::size_t From, std::size_t To>
@@ -82,6 +91,9 @@ using index_of = typename Step::index_type;
 template <class... Steps>
 struct path;
 
+template <class Path>
+struct sorted_steps;
+
 template <>
 struct path<> {
     static constexpr bool nullable = false;
@@ -97,6 +109,10 @@ struct path<> {
     template <class Value, class Visitor>
     static constexpr void follow(Value const& value, Visitor& visit) {
         visit(value);
+    }
+    template <class Value>
+    static constexpr void restore(Value& value, Value const& model) {
+        value = model;
     }
 };
 
@@ -132,6 +148,20 @@ struct path<Step, Rest...> {
             if (!outer.has_value()) return visit(std::nullopt);
         }
         rest::follow(Step::enter(outer), visit);
+    }
+
+    /// Makes the value as it is in `model`, and empties an optional on the way that is empty there.
+    /// It fills no optional schema.
+    template <class Outer>
+    static constexpr void restore(Outer& outer, Outer const& model) {
+        if constexpr (optional_here) {
+            if (!model.has_value()) return outer.reset();
+            if constexpr (sorted_steps<path>::ends_optional && !rest::nullable) {
+                if (!outer.has_value()) outer.emplace();
+            }
+            if (!outer.has_value()) return;
+        }
+        rest::restore(Step::enter(outer), Step::enter(model));
     }
 
     /// Empties the innermost optional on the way.
