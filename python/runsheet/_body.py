@@ -82,9 +82,9 @@ def lines_that_keep(members: list[Member], is_returned: bool) -> list[str]:
     for i, member in enumerate(members):
         is_nested = len(member.path) > 1
         if is_nested or member.is_distribution or member.kind == "tally":
-            lines.append(f"keep{i}(copied(members[{i}], row))")
+            lines.append(f"kept{i}.append(copied(members[{i}], row))")
         elif is_returned or not member.lasts or (member.least, member.most) != (None, None):
-            lines.append(f"keep{i}(row.{member.path[0]})")
+            lines.append(f"kept{i}.append(row.{member.path[0]})")
     return lines
 
 
@@ -105,11 +105,12 @@ class SampleRow:
         self.members = members_of(schema)
         self.stored = [member for member in self.members if not member.is_derived]
         self.row, self.is_returned = maker_of(schema)(), is_returned
-        self.names = dir(self.row)
+        # Of another row, since Python reads the fields more slowly once it has listed them.
+        self.names = dir(maker_of(schema)())
         self.kept: list[list[Any]] = [[] for _ in self.stored]
         self.calls = 0
         self.given = {"row": self.row, "members": self.stored, "put": object.__setattr__}
-        self.given |= {f"keep{i}": values.append for i, values in enumerate(self.kept)}
+        self.given |= {f"kept{i}": values for i, values in enumerate(self.kept)}
         lines = ["row = function()" if is_returned else "function(row)"]
         lines += lines_that_keep(self.stored, is_returned)
         if not is_returned:

@@ -40,6 +40,12 @@ struct Limited {
 };
 BOOST_DESCRIBE_STRUCT(Limited, (), (accuracy, depth, miss, workers))
 
+struct Lossy {
+    bool lost;
+    int seen;
+};
+BOOST_DESCRIBE_STRUCT(Lossy, (), (lost, seen))
+
 void compile(Stats& m) {
     m.flops += 1000;
     m.max_depth = 7;
@@ -66,6 +72,9 @@ inline constexpr auto runsheet::declarations<Gauges> =
 template <>
 inline constexpr auto runsheet::declarations<Limited> =
     declare<at_least<1, member<&Limited::accuracy>>, at_most<100, member<&Limited::depth>>>;
+
+template <>
+inline constexpr auto runsheet::member_traits<&Lossy::lost> = trait::marks_incomplete;
 
 namespace {
 
@@ -115,6 +124,7 @@ int main(int argc, char** argv) {
                 });
             })
         .threads({3});
+    all.add("lossy", [](state& s) { s.measure([] { return Lossy{true, 4321}; }); });
     all.add("limited", limited).axis("broken", {"none", "accuracy", "depth", "miss", "workers"});
     return runsheet::main(all, argc, argv);
 }

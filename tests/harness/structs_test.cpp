@@ -70,3 +70,7 @@ TEST_CASE_FIXTURE(with_structs, "a limit holds for every iteration, and NaN brea
         CHECK(row('=' + key)["error"].text.starts_with(key));
     }
 }
+
+TEST_CASE_FIXTURE(with_structs, "the table gives a counter that lost data as a lower bound") {
+    CHECK(measure("lossy", 2).out == containing(" ≥4321 "));
+}
