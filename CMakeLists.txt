@@ -3,20 +3,14 @@ cmake_minimum_required(VERSION 3.20)
 project(runsheet CXX)
 
 find_package(Threads REQUIRED)
-# Where these come with no CMake files, the compiler finds their headers.
+# Where Boost comes with no CMake files, the compiler finds its headers.
 if(NOT TARGET Boost::headers)
   find_package(Boost 1.81 CONFIG QUIET)
-endif()
-if(NOT TARGET CLI11::CLI11)
-  find_package(CLI11 CONFIG QUIET)
 endif()
 
 include(packaging/runsheetUsage.cmake)
 add_library(runsheet INTERFACE)
 runsheet_set_usage(runsheet "${CMAKE_CURRENT_SOURCE_DIR}/include")
-if(TARGET CLI11::CLI11)
-  target_link_libraries(runsheet INTERFACE CLI11::CLI11)
-endif()
 add_library(runsheet::runsheet ALIAS runsheet)
 
 add_library(runsheet-main STATIC EXCLUDE_FROM_ALL src/main.cpp src/flags.cpp)

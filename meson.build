@@ -32,48 +32,40 @@ elif not boost.found()
     dependency('boost-mp11', include_type: 'system'),
   ])
 endif
-cli11 = dependency('CLI11', include_type: 'system', required: false, allow_fallback: true)
 
 # Both are part of libc from glibc 2.34 on.
 system_libraries = [dependency('threads'), cpp.find_library('dl', required: false)]
 
 runsheet_dep = declare_dependency(
   include_directories: include_directories('include'),
-  dependencies: [boost, cli11, system_libraries],
+  dependencies: [boost, system_libraries],
 )
 meson.override_dependency('runsheet', runsheet_dep)
 
-if cli11.found()
-  runsheet_main = static_library('runsheet-main', 'src/main.cpp', 'src/flags.cpp',
-    cpp_args: '-DRUNSHEET_COMPILED_MAIN',
-    dependencies: runsheet_dep,
-    override_options: 'cpp_std=c++20',
-    build_by_default: top_level,
-    install: top_level and not is_wheel,
-  )
-  runsheet_main_dep = declare_dependency(
-    compile_args: '-DRUNSHEET_COMPILED_MAIN',
-    link_with: runsheet_main,
-    dependencies: runsheet_dep,
-  )
-  meson.override_dependency('runsheet-main', runsheet_main_dep)
-else
-  message('CLI11 was not found, so runsheet::main, the examples and the tests are left out')
-endif
+runsheet_main = static_library('runsheet-main', 'src/main.cpp', 'src/flags.cpp',
+  cpp_args: '-DRUNSHEET_COMPILED_MAIN',
+  dependencies: runsheet_dep,
+  override_options: 'cpp_std=c++20',
+  build_by_default: top_level,
+  install: top_level and not is_wheel,
+)
+runsheet_main_dep = declare_dependency(
+  compile_args: '-DRUNSHEET_COMPILED_MAIN',
+  link_with: runsheet_main,
+  dependencies: runsheet_dep,
+)
+meson.override_dependency('runsheet-main', runsheet_main_dep)
 
 if is_wheel
-  assert(cli11.found(), 'The package needs CLI11')
   subdir('python')
   subdir('tools')
   assert(has_analyzer, 'The package needs ' + ', '.join(lacking))
 elif top_level
   install_subdir('include/runsheet', install_dir: get_option('includedir'))
   subdir('packaging')
-  if cli11.found()
-    subdir('python')
-    subdir('tools')
-  endif
-  if cli11.found() and (get_option('examples') or get_option('tests'))
+  subdir('python')
+  subdir('tools')
+  if get_option('examples') or get_option('tests')
     # The library and the programs above are built as a user's would be.
     runsheet_alone = runsheet_dep
     test_args = declare_dependency(compile_args: get_option('test_args').split())

@@ -1,5 +1,4 @@
 #include <runsheet/main.hpp>
-#include <runsheet/runsheet.hpp>
 
 struct Decode {
     std::uint64_t tokens;                // tokens

@@ -33,10 +33,11 @@ BOOST_DESCRIBE_STRUCT(Stats, (), (max_depth, queue_len, cache_hits, fallbacks, o
 }
 
 template <>
-inline constexpr auto runsheet::declarations<compiler::Stats> =
-    declare<higher_is_better<member<&compiler::Stats::cache_hits>>,
-            named<"waiting", gauge<member<&compiler::Stats::queue_len>>>,
-            at_most<0, member<&compiler::Stats::fallbacks>>>;
+struct runsheet::declarations<compiler::Stats> {
+    using members = declare<higher_is_better<member<&compiler::Stats::cache_hits>>,
+                            named<"waiting", gauge<member<&compiler::Stats::queue_len>>>,
+                            at_most<0, member<&compiler::Stats::fallbacks>>>;
+};
 
 int main(int argc, char** argv) {
     runsheet::suite suite{"compiler"};

@@ -5,15 +5,13 @@ pkgconfig.generate(
   description: 'Typed metrics, timed runs and result sheets; needs C++20 and Boost 1.81',
   libraries: ['-lpthread', '-ldl'],
 )
-if cli11.found()
-  pkgconfig.generate(
-    name: 'runsheet-main',
-    description: 'runsheet with runsheet::main compiled once',
-    libraries: ['-L${libdir}', '-lrunsheet-main'],
-    requires: 'runsheet',
-    extra_cflags: '-DRUNSHEET_COMPILED_MAIN',
-  )
-endif
+pkgconfig.generate(
+  name: 'runsheet-main',
+  description: 'runsheet with runsheet::main compiled once',
+  libraries: ['-L${libdir}', '-lrunsheet-main'],
+  requires: 'runsheet',
+  extra_cflags: '-DRUNSHEET_COMPILED_MAIN',
+)
 
 # Paths are relative to the config file, so that an installed tree can be moved.
 cmake_dir = get_option('libdir') / 'cmake' / 'runsheet'

@@ -24,7 +24,8 @@ public:
         for (auto const& word : words) arguments.push_back(word.c_str());
         if (!read_flags_compiled(one, flags_, static_cast<int>(arguments.size()),
                                  arguments.data()) ||
-            flags_.list || flags_.dry_run || flags_.retry_failed || !flags_.counting_passes.empty())
+            flags_.list || flags_.dry_run || flags_.retry_failed || flags_.counts_instructions ||
+            flags_.counts_allocations)
             throw std::invalid_argument{"listing, retrying and the counting passes need a Suite"};
         auto chosen = select_experiments(*suite_, flags_);
         if (chosen.size() != 1) throw std::invalid_argument{"the flags must leave one experiment"};
@@ -71,6 +72,7 @@ public:
         for (auto const& cell : result.shown) {
             if (cell.worth_a_column) told.cells.emplace_back(cell.heading, cell.text);
         }
+        told.cells.insert(told.cells.end(), result.shown_below.begin(), result.shown_below.end());
         told.notes = table_entry::of(result).notes;
         sample_set const counted = set.undisturbed();
         told.times = counted.times();

@@ -1,4 +1,5 @@
 simdjson = dependency('simdjson', include_type: 'system', required: false, allow_fallback: true)
+cli11 = dependency('CLI11', include_type: 'system', required: false, allow_fallback: true)
 sqlite = dependency('sqlite3', include_type: 'system', required: false)
 zlib = dependency('zlib', include_type: 'system', required: false)
 # Debian's range-v3 is found only through CMake, so the header decides.
@@ -9,6 +10,7 @@ endif
 lacking = []
 foreach name, found : {
   'simdjson': simdjson.found(),
+  'CLI11': cli11.found(),
   'SQLite': sqlite.found(),
   'zlib': zlib.found(),
   'range-v3': range_v3.found(),

@@ -2,7 +2,6 @@
 #include "../described_record.hpp"
 
 #include <runsheet/main.hpp>
-#include <runsheet/runsheet.hpp>
 
 int main(int argc, char** argv) {
     runsheet::suite suite{"rebuild"};

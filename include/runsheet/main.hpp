@@ -1,8 +1,10 @@
 #pragma once
-// The harness's entry point. Include it in one file of a program; it needs CLI11's headers. Under
-// the `runsheet-main` dependency, which defines RUNSHEET_COMPILED_MAIN, it is only a declaration.
+// The harness's entry point, with schemas, suites and `scoped_timer`. Include it in one file of a
+// program. Under the `runsheet-main` dependency, which defines RUNSHEET_COMPILED_MAIN, it is only a
+// declaration.
 #include <runsheet/schema/language.hpp>
 
+#include <runsheet/record/scoped_timer.hpp>
 #include <runsheet/suite/suite.hpp>
 
 #ifdef RUNSHEET_COMPILED_MAIN

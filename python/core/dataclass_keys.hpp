@@ -1,7 +1,7 @@
 #pragma once
 // The keys and values of a dataclass, in the form that a struct's have. `_schema.py` finds them.
 #include <runsheet/format/wire.hpp>
-#include <runsheet/measure/totals/stand_in.hpp>
+#include <runsheet/measure/totals/any_total.hpp>
 #include <runsheet/results/reading.hpp>
 #include <runsheet/schema/columns.hpp>
 #include <runsheet/torch/python.hpp>
@@ -34,10 +34,12 @@ public:
         for (auto const member : members) {
             is_spread_.push_back(member.attr("is_distribution").cast<bool>());
             is_spread_.back() ? add_spread(member) : columns_.push_back(column_for(member));
+            members_.resize(columns_.size(), is_spread_.size() - 1);
         }
     }
 
     [[nodiscard]] std::span<column const> keys() const { return columns_; }
+    [[nodiscard]] std::size_t member_of(std::size_t key) const { return members_.at(key); }
 
     /// There is a `Figure` for each member, whose value is None or a plain one of the member's
     /// type.
@@ -49,23 +51,39 @@ public:
                 append_spread(value, out);
                 continue;
             }
-            if (py::isinstance<py::float_>(value)) {
-                append_reading(out, columns_[out.size() - first].key, value.cast<double>(), info);
-            } else {
-                out.push_back({stored(value)});
-            }
+            append_value(columns_[out.size() - first], value, out, info);
             if (!span.is_none()) {
                 auto const [least, most] = span.cast<std::pair<double, double>>();
                 out.back().span = {least, most};
             }
             out.back().is_untouched = figures[i].attr("is_untouched").cast<bool>();
+            if (py::object const held = figures[i].attr("held_at_first"); !held.is_none())
+                out.back().held_at_first = held.cast<double>();
         }
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            if (is_null(out[first + i].value)) info.missing.emplace(columns_[i].key, unset_by_body);
+            if (!columns_[i].is_derived && is_null(out[first + i].value))
+                info.missing.emplace(columns_[i].key, unset_by_body);
+        }
+    }
+
+    /// `values` has one for each derived member.
+    void append_derived(py::list const& values, std::vector<reading>& out,
+                        sample_info& info) const {
+        for (std::size_t next = 0; auto const& key : columns_) {
+            if (!key.is_derived) continue;
+            append_value(key, values[next++], out, info);
+            if (is_null(out.back().value)) info.missing.emplace(key.key, unset_by_body);
         }
     }
 
 private:
+    static void append_value(column const& key, py::handle value, std::vector<reading>& out,
+                             sample_info& info) {
+        if (py::isinstance<py::float_>(value))
+            return append_reading(out, key.key, value.cast<double>(), info);
+        out.push_back({stored(value)});
+    }
+
     template <described_enum Enum>
     static Enum named(py::handle name) {
         if (auto const found = enumerator_named<Enum>(text_of(name))) return *found;
@@ -93,7 +111,9 @@ private:
                          .combines_as = named<kind>(member.attr("kind")),
                          .higher_is_better = member.attr("higher_is_better").cast<bool>(),
                          .limits = {bound("least"), bound("most")},
-                         .is_derived = member.attr("is_derived").cast<bool>()};
+                         .is_derived = member.attr("is_derived").cast<bool>(),
+                         .is_plain_float = member.attr("is_plain_float").cast<bool>()};
+        described.tick = member.attr("tick").cast<double>();
         if (described.type == value_class::real)
             described.limits.rounding = std::numeric_limits<double>::epsilon();
         for (auto const name : member.attr("traits"))
@@ -149,7 +169,8 @@ private:
     }
 
     std::vector<column> columns_;
-    std::vector<bool> is_spread_; ///< Of each member.
+    std::vector<bool> is_spread_;      ///< Of each member.
+    std::vector<std::size_t> members_; ///< Of each key.
 };
 
 } // namespace runsheet::detail

@@ -5,24 +5,31 @@
 
 #include <runsheet/suite/state.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
 
 /// A `Body` of `_body.py`. The loop is in Python, where a call of a Python function is cheapest.
-class python_body final : public any_body {
+class python_body final : public any_body, public stand_in_row {
 public:
     explicit python_body(py::object const& body)
         : keys_{body.attr("members")}, body_{body}, run_{body.attr("run")} {}
 
-    void begin_sample(gauges_begin gauges) override {
-        in_python([&] { body_.attr("begin_sample")(gauges == gauges_begin::marked); });
+    void begin_sample(std::span<gauge_mark const> marks) override {
+        in_python([&] {
+            py::dict by_member;
+            for (auto const& mark : marks)
+                by_member[py::int_{keys_.member_of(mark.key)}] = mark.value;
+            sample_ = body_.attr("begin_sample")(by_member);
+        });
     }
     void run(std::uint64_t iterations) override {
         in_python([&] { run_(iterations); });
@@ -36,20 +43,31 @@ public:
 
     [[nodiscard]] std::span<column const> keys() const override { return keys_.keys(); }
     void collect(std::vector<reading>& out, sample_info& info) override {
+        if (!sample_.is_none())
+            in_python([&] { keys_.append(sample_.attr("figures")(), out, info); });
+    }
+
+    stand_in_row* stand_in() override {
+        if (std::ranges::none_of(keys(), &column::is_derived)) return nullptr;
+        in_python([&] { sample_.attr("stand_in")(); });
+        return this;
+    }
+    double put(std::size_t key, std::string_view label, double value) override {
         in_python([&] {
-            with_derived_keys(keys(), body_.attr("calls")().cast<std::uint64_t>(),
-                              [&](stand_in which) {
-                                  stand_in_readings read;
-                                  keys_.append(body_.attr("figures")(enumerator_name(which)),
-                                               read.readings, read.info);
-                                  return read;
-                              })
-                .move_to(out, info);
+            value = sample_.attr("put")(keys_.member_of(key), label, value).cast<double>();
         });
+        return value;
+    }
+    void double_spreads() override {
+        in_python([&] { sample_.attr("double_spreads")(); });
+    }
+    void read_derived(std::vector<reading>& out, sample_info& info) override {
+        in_python([&] { keys_.append_derived(sample_.attr("derived")(), out, info); });
     }
 
 private:
     dataclass_keys keys_;
+    py::object sample_ = py::none{};
     py::object body_;
     py::object run_;
 };
@@ -98,6 +116,10 @@ public:
         requests& asked = state_access::asked(get());
         dataclass_keys const described{members};
         described.append(figures, asked.reported, asked.reported_info);
+        for (std::size_t i = 0; i < described.keys().size(); ++i) {
+            if (is_null(asked.reported[asked.reported_keys.size() + i].value))
+                asked.reported_info.missing.emplace(described.keys()[i].key, unset_by_body);
+        }
         asked.reported_keys.insert(asked.reported_keys.end(), described.keys().begin(),
                                    described.keys().end());
     }

@@ -1,15 +1,16 @@
 """A body in Python, and the loop that gives each of its calls a fresh row."""
 
+import copy
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Any
 
 from ._errors import Refusal
 from ._schema import Member, hints_of, maker_of, members_of
-from ._totals import GAUGE_MARK, Figure, Total
+from ._totals import Figure, Total
 
 
 def required_parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
@@ -40,10 +41,11 @@ def schema_taken_by(function: Callable[..., object], after: int = 0) -> type | N
 
 def schema_returned_by(function: Callable[..., object]) -> type | None:
     """A dataclass that is not all metrics, such as a model's output, is only the body's answer."""
+    named = getattr(function, "func", function)
     try:
-        hint = hints_of(getattr(function, "func", function)).get("return")
+        hint = hints_of(named).get("return") if inspect.isroutine(named) else None
         return hint if members_of(hint) else None
-    except (Refusal, TypeError):
+    except Exception:  # An annotation is any expression, and may not have been meant to be run.
         return None
 
 
@@ -76,98 +78,127 @@ def copied(member: Member, row: object) -> Any:
     return held.copy() if isinstance(held, dict | list) else held
 
 
-def lines_that_keep(members: list[Member], is_returned: bool) -> list[str]:
+def lines_that_keep(members: list[Member], is_returned: bool) -> Iterator[str]:
     """Each appends what the call left in a member. What lasts is read once, after the last call."""
-    lines = []
     for i, member in enumerate(members):
-        is_nested = len(member.path) > 1
-        if is_nested or member.is_distribution or member.kind == "tally":
-            lines.append(f"kept{i}.append(copied(members[{i}], row))")
+        if len(member.path) > 1 or member.is_distribution or member.kind == "tally":
+            yield f"kept{i}.append(copied(members[{i}], row))"
         elif is_returned or not member.lasts or (member.least, member.most) != (None, None):
-            lines.append(f"kept{i}.append(row.{member.path[0]})")
-    return lines
+            yield f"kept{i}.append(row.{member.path[0]})"
 
 
 @functools.cache
-def compiled_loop(lines: tuple[str, ...], names: tuple[str, ...]) -> Callable[..., None]:
+def compiled_loop(lines: tuple[str, ...], names: tuple[str, ...]) -> Callable[..., Any]:
     """Written out for its schema, since a loop over the members would cost several times more."""
-    source = f"def loop(calls, {', '.join(names)}):\n  for _ in calls:\n    " + "\n    ".join(lines)
+    source = "\n    ".join([f"def loop(calls, {', '.join(names)}):\n  for _ in calls:", *lines])
+    source += "\n  return row"
     scope: dict[str, Any] = {"copied": copied}
     exec(compile(source, "<the loop of runsheet>", "exec"), scope)
-    loop: Callable[..., None] = scope["loop"]
+    loop: Callable[..., Any] = scope["loop"]
     return loop
 
 
 class SampleRow:
     """The row of one sample, and what each call left in it."""
 
-    def __init__(self, schema: Any, is_returned: bool, marks_gauges: bool) -> None:
+    def __init__(self, schema: Any, is_returned: bool, marks: dict[int, float]) -> None:
         self.members = members_of(schema)
         self.stored = [member for member in self.members if not member.is_derived]
-        self.row, self.is_returned = maker_of(schema)(), is_returned
+        self.row = None if is_returned else maker_of(schema)()
         # Of another row, since Python reads the fields more slowly once it has listed them.
-        self.names = dir(maker_of(schema)())
+        self.names = None if is_returned else dir(maker_of(schema)())
         self.kept: list[list[Any]] = [[] for _ in self.stored]
-        self.calls = 0
-        self.given = {"row": self.row, "members": self.stored, "put": object.__setattr__}
+        self.given: dict[str, Any] = {"members": self.stored, "put": object.__setattr__}
         self.given |= {f"kept{i}": values for i, values in enumerate(self.kept)}
         lines = ["row = function()" if is_returned else "function(row)"]
         lines += lines_that_keep(self.stored, is_returned)
         if not is_returned:
-            lines += self.lines_that_refresh(schema)
-        self.loop = compiled_loop(tuple(lines), ("function", *self.given))
-        for member in self.stored if marks_gauges else []:
-            if member.lasts and member.is_number and member.held_in(self.row) is not None:
-                member.put_in(self.row, member.from_number(GAUGE_MARK))
+            lines += self.lines_that_refresh(self.row, "row", ())
+        self.loop = compiled_loop(tuple(lines), ("function", "row", *self.given))
+        for position, value in marks.items():
+            self.put(position, "", value)
         self.starts = [copied(member, self.row) for member in self.stored]
 
-    def lines_that_refresh(self, schema: Any) -> list[str]:
+    def name_for(self, value: object) -> str:
+        name = f"given{len(self.given)}"
+        self.given[name] = value
+        return name
+
+    def lines_that_refresh(self, own: Any, called: str, path: tuple[str, ...]) -> Iterator[str]:
         """They change no object that the body has put in the row, which may be its library's."""
-        lasting = {member.path for member in self.stored if member.lasts}
-        lines = []
-        for field in dataclasses.fields(schema):
-            name, start = field.name, getattr(self.row, field.name)
-            if (name,) in lasting:
+        lasting = {member.path: i for i, member in enumerate(self.stored) if member.lasts}
+        for field in dataclasses.fields(own):
+            start, inner = getattr(own, field.name), (*path, field.name)
+            fresh = self.name_for(start)
+            if inner in lasting and not path:
                 continue
-            fresh = f"start_{name}"
-            self.given[fresh] = start
-            if isinstance(start, dict | list) and not start:
-                lines.append(f"{fresh}.clear()")
+            if inner in lasting:
+                fresh = f"kept{lasting[inner]}[-1]"
+            elif isinstance(start, dict | list) and not start:
+                yield f"{fresh}.clear()"
             elif isinstance(start, dict | list):
-                self.given[fresh], fresh = start.copy().copy, f"{fresh}()"
-            elif dataclasses.is_dataclass(start) and start is not field.default:
-                make, inner = field.default_factory, start.__class__
-                self.given[fresh] = maker_of(inner) if make is dataclasses.MISSING else make
-                fresh += "()"
-            is_frozen = schema.__dataclass_params__.frozen
-            lines.append(f"put(row, {name!r}, {fresh})" if is_frozen else f"row.{name} = {fresh}")
-        return lines
+                fresh = f"{self.name_for(start.copy())}.copy()"
+            elif dataclasses.is_dataclass(start):
+                start = copy.deepcopy(start)  # It may be a default that all rows share.
+                object.__setattr__(own, field.name, start)
+                fresh = self.name_for(start)
+                yield from self.lines_that_refresh(start, fresh, inner)
+            is_frozen = own.__dataclass_params__.frozen
+            yield (
+                f"put({called}, {field.name!r}, {fresh})"
+                if is_frozen
+                else f"{called}.{field.name} = {fresh}"
+            )
 
     def repeat(self, function: Callable[..., object], calls: int) -> None:
-        self.calls += calls
-        self.loop(repeat(None, calls), function, *self.given.values())
+        self.row = self.loop(repeat(None, calls), function, self.row, *self.given.values())
 
     @functools.cached_property
     def totals(self) -> list[Total]:
-        for name in getattr(self.row, "__dict__", {}).keys() - self.names:
+        for name in getattr(self.row, "__dict__", {}).keys() - self.names if self.names else ():
             if not name.startswith("_"):
                 raise Refusal(f"{type(self.row).__name__} has no field {name}, which the body set")
         return [
-            Total(member, kept or [member.held_in(self.row)], start, self.calls)
+            Total(member, kept or [member.held_in(self.row)], start)
             for member, kept, start in zip(self.stored, self.kept, self.starts, strict=True)
         ]
 
-    def figures(self, stand_in: str) -> list[Figure]:
-        """One for each member. Only those of derived members depend on the stand-in."""
-        stored = iter(
-            [total.figure if stand_in == "one_call" else Figure(None) for total in self.totals]
-        )
-        for total in self.totals if self.stored != self.members else []:
-            total.member.put_in(self.row, total.held_in(stand_in))
-        return [
-            Figure(member.value_in(self.row)) if member.is_derived else next(stored)
-            for member in self.members
-        ]
+    def figures(self) -> list[Figure]:
+        """One for each member. That of a derived one is left for the harness to fill."""
+        stored = (total.figure for total in self.totals)
+        return [Figure(None) if member.is_derived else next(stored) for member in self.members]
+
+    def stand_in(self) -> None:
+        """From here on this is a `stand_in_row`, as in C++."""
+        totals = self.totals
+        if self.names is None:  # The row that the body returned may be its library's.
+            self.row = copy.deepcopy(self.row)
+        for total in totals:
+            member = total.member
+            if member.is_distribution and total.held:
+                member.put_in(self.row, [one for call in total.held for one in call])
+            elif member.kind == "tally" and total.held:
+                empty = copy.copy(total.held[-1])
+                empty.clear()
+                member.put_in(self.row, empty)
+            elif member.lasts and total.held:
+                member.put_in(self.row, total.held[-1])
+
+    def put(self, position: int, label: str, value: float) -> float:
+        member = self.members[position]
+        if member.kind == "tally":
+            member.held_in(self.row)[label] = member.from_number(value)
+        elif not member.is_distribution:
+            member.put_in(self.row, member.from_number(value))
+        return value
+
+    def double_spreads(self) -> None:
+        for member in self.stored:
+            if member.is_distribution and member.held_in(self.row):
+                member.put_in(self.row, 2 * member.held_in(self.row))
+
+    def derived(self) -> list[Any]:
+        return [member.value_in(self.row) for member in self.members if member.is_derived]
 
 
 class Body:
@@ -182,9 +213,10 @@ class Body:
         self.was_called = False
         self.sample: SampleRow | None = None
 
-    def begin_sample(self, marks_gauges: bool) -> None:
+    def begin_sample(self, marks: dict[int, float]) -> SampleRow | None:
         if self.schema:
-            self.sample = SampleRow(self.schema, self.is_returned, marks_gauges)
+            self.sample = SampleRow(self.schema, self.is_returned, marks)
+        return self.sample
 
     def run(self, iterations: int) -> None:
         function = self.function if self.was_called else self.call_first
@@ -208,9 +240,3 @@ class Body:
                 f"the body takes no {self.schema.__name__}, and returned {returned!r:.80}"
             )
         return returned
-
-    def figures(self, stand_in: str) -> list[Figure]:
-        return self.sample.figures(stand_in) if self.sample else []
-
-    def calls(self) -> int:
-        return self.sample.calls if self.sample else 0

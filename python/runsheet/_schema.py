@@ -6,6 +6,7 @@ import functools
 import operator
 import types
 import typing
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -29,6 +30,7 @@ class Member:
     traits: tuple[str, ...] = ()
     least: float | None = None
     most: float | None = None
+    tick: float = 0
     is_derived: bool = False
     is_declared_gauge: bool = False
     plain: Callable[[Any], Any] = float
@@ -45,6 +47,10 @@ class Member:
         """Through a sample, where any other member begins anew in each call."""
         is_gauge = self.kind == "gauge" and not self.is_distribution
         return is_gauge and (self.is_declared_gauge or not self.is_number)
+
+    @property
+    def is_plain_float(self) -> bool:
+        return self.kind == "gauge" and self.is_number and not self.is_declared_gauge
 
     def held_in(self, row: object) -> Any:
         for name in self.path:
@@ -75,7 +81,8 @@ PLAIN = {
         type="integer",
         kind="counter",
         plain=lambda value: int(operator.index(value)),
-        from_number=int,
+        from_number=round,
+        tick=1,
     ),
     float: Member(),
     bool: Member(type="boolean", plain=bool),
@@ -84,6 +91,7 @@ PLAIN = {
         unit="s",
         kind="counter",
         plain=timedelta.total_seconds,
+        tick=1e-6,
         from_number=lambda seconds: timedelta(seconds=seconds),
     ),
 }
@@ -124,8 +132,8 @@ def members_for(hint: Any, path: tuple[str, ...], is_derived: bool = False) -> l
         if Unit("s") in parts and not is_derived:
             found = [replace(one, kind="counter") for one in found]
         return [functools.reduce(marked, parts[1:], member) for member in found]
-    if origin is dict and parts[0] is str:
-        amounts = members_for(parts[1], path, is_derived)
+    if isinstance(origin, type) and issubclass(origin, dict) and parts[0] is str:
+        amounts = members_for((*parts, int)[1], path, is_derived)
         if len(amounts) != 1 or amounts[0].type not in ("integer", "real"):
             return []
         by_label = functools.partial(sums_of, amounts[0].plain)
@@ -154,7 +162,7 @@ def hints_of(owner: Any) -> dict[str, Any]:
     try:
         return typing.get_type_hints(owner, include_extras=True)
     except NameError as error:
-        raise Refusal(f"cannot read the annotations of {owner.__name__}: {error}") from None
+        raise Refusal(f"cannot read the annotations of {owner!r:.80}: {error}") from None
 
 
 def members_within(schema: type, path: tuple[str, ...]) -> Iterator[Member]:
@@ -195,4 +203,6 @@ def maker_of(hint: Any) -> Callable[[], Any]:
         return lambda: hint(**{name: make() for name, make in makers.items()})
     if isinstance(hint, type) and issubclass(hint, enum.Enum):
         return lambda: next(iter(hint))
+    if get_origin(hint) is defaultdict:
+        return lambda: defaultdict(maker_of(get_args(hint)[1]))
     return typing.cast(Callable[[], Any], get_origin(hint) or hint)

@@ -58,7 +58,7 @@ class Suite:
 
     def __init__(self, name: str) -> None:
         self._core = _core.Suite(os.fsencode(name))
-        self._flags: set[str] = set()
+        self._offers_operators = False
 
     def add(self, name: str, function: Function, /, **axes: Iterable[Any]) -> Benchmark:
         """`function` gets a `State`, and each axis by keyword, for every combination of them."""
@@ -84,12 +84,10 @@ class Suite:
 
     def flag(self, name: str, help: str, given: Callable[[], object]) -> None:
         """Adds a command-line flag. If it is given, `given` runs before any benchmark."""
-        self._flags.add(name)
         self._core.flag(name, help, given)
 
     def option(self, name: str, help: str, given: Callable[[str], object]) -> None:
         """As `flag`, for one that takes a value."""
-        self._flags.add(name)
         self._core.option(name, help, given)
 
     def after_flags(self, then: Callable[[], object]) -> None:
@@ -132,7 +130,7 @@ class Suite:
 
     def _with_pytorch(self, arguments: Sequence[str]) -> list[bytes]:
         """Adds PyTorch's probes if the program has it, and returns the flags for the harness."""
-        asked = {flag for flag in arguments if flag not in self._flags}
+        asked = set(arguments)
 
         def add_probes() -> None:
             has_pytorch = "torch" in sys.modules
@@ -144,7 +142,8 @@ class Suite:
             ):
                 self._core.watch_operators("--trace" in asked)
 
-        if "--profile-ops" not in self._flags:
+        if not self._offers_operators:
+            self._offers_operators = True
             help = "Add CPU time by PyTorch operator, as --profile-cuda-cpu and --trace do too"
             self.flag("--profile-ops", help, lambda: None)
         self.after_flags(add_probes)

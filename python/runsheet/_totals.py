@@ -1,15 +1,11 @@
 """What the calls of one sample left in a member, by the rules of measure/totals/ for a struct."""
 
-import copy
 import math
 from collections import defaultdict
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from ._schema import Member
-
-# What a declared gauge begins with, to find out whether the body sets it.
-GAUGE_MARK = -85
 
 
 class Figure(NamedTuple):
@@ -18,6 +14,7 @@ class Figure(NamedTuple):
     value: Any
     span: tuple[float, float] | None = None
     is_untouched: bool = False
+    held_at_first: float | None = None
 
 
 def span_of(values: list[Any]) -> tuple[float, float] | None:
@@ -39,29 +36,16 @@ def sum_of(values: list[Any], parts: int = 1) -> Any:
     )
 
 
-def stand_in_number(total: Any, calls: int, which: str) -> Any:
-    if isinstance(total, int):
-        one, rest = divmod(total, calls)
-        one += rest != 0 and total > 0
-    else:
-        one, rest = total / calls, 0
-    if which == "twice" or (which == "varied" and rest):
-        return 2 * total
-    return total if which == "all_calls" else one
-
-
 class Total:
     """`held` has what the calls left in the member, and `start` is what the first found there."""
 
-    def __init__(self, member: Member, held: list[Any], start: Any, calls: int) -> None:
-        self.member, self.start, self.calls = member, start, calls
+    def __init__(self, member: Member, held: list[Any], start: Any) -> None:
+        self.member, self.start = member, start
         held = [one for one in held if one is not None]
-        if member.lasts and len(member.path) == 1:
-            held = list(dropwhile(lambda one: one == start, held))
-        elif member.lasts:  # A nested dataclass is made anew for each call.
-            held = [one for one in held if one != start]
-        self.held = held
-        self.figure = self.fold(list(map(member.value_of, held)))
+        self.held = list(dropwhile(lambda one: one == start, held)) if member.lasts else held
+        self.figure = self.fold(list(map(member.value_of, self.held)))
+        if self.figure.span and len(self.held) < len(held):
+            self.figure = self.figure._replace(held_at_first=member.value_of(start))
 
     def fold(self, values: list[Any]) -> Figure:
         member = self.member
@@ -86,31 +70,3 @@ class Total:
             greatest = max((one for one in values if not math.isnan(one)), default=math.nan)
             return Figure(greatest, span if span and math.isnan(span[0]) else None)
         return Figure(sum_of(values, 1 if member.kind == "counter" else len(values)), span)
-
-    def held_in(self, which: str) -> Any:
-        """What the member holds in that stand-in for the sample's row."""
-        member, value = self.member, self.figure.value
-        if self.figure.is_untouched and which == "other_gauges":
-            return member.from_number(0 if value == GAUGE_MARK else GAUGE_MARK)
-        if member.lasts:
-            return self.held[-1] if self.held else self.start
-        if value is None:
-            return None
-        if member.is_distribution:
-            return [one for call in self.held for one in call] * (
-                1 + (which in ("varied", "twice"))
-            )
-        if member.kind == "tally":
-            sums = copy.copy(self.start) if self.start is not None else {}
-            sums.clear()
-            for label, total in value.items():
-                sums[label] = self.amount_in(which, total, self.calls)
-            return sums
-        if member.kind == "counter":
-            return self.amount_in(which, value, self.calls)
-        if member.kind == "gauge" and which in ("all_calls", "twice"):
-            return self.amount_in(which, value * len(self.held), len(self.held))
-        return member.from_number(value)
-
-    def amount_in(self, which: str, total: Any, calls: int) -> Any:
-        return self.member.from_number(stand_in_number(total, calls, which))

@@ -12,6 +12,8 @@ struct Metrics : Base {
 BOOST_DESCRIBE_STRUCT(Metrics, (Base), (misses))
 
 template <>
-inline constexpr auto runsheet::declarations<Metrics> = declare<gauge<member<&Metrics::hits>>>;
+struct runsheet::declarations<Metrics> {
+    using members = declare<gauge<member<&Metrics::hits>>>;
+};
 
 auto const text = runsheet::to_json(Metrics{});

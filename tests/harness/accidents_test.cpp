@@ -91,5 +91,24 @@ TEST_CASE_FIXTURE(workplace, "a filter with repeats within repeats ends, on any 
     CHECK(listed(long_name, "(a|b)*z").out == "basics/" + long_name + '\n');
     CHECK(listed("m=3/n=3", R"(m=(\d)/n=\1)").out == "basics/m=3/n=3\n");
     CHECK(listed(long_name, R"((a|b)*\1z)").err == containing("too costly"));
-    CHECK(listed("x", "^basics/(?!count|talk|skip)|^count").out == "basics/x\n");
+    CHECK(listed("x", "^basics/(?!count|talk|skip)|^count").status == 2);
+}
+
+TEST_CASE_FIXTURE(workplace, "a filter takes the escapes of ECMAScript, inside brackets too") {
+    auto const matches = [&](std::string const& name, std::string const& pattern) {
+        auto const done =
+            quick("basics", {"--extra", name, "--list", "-k", "^basics/" + pattern + '$'});
+        return done.out == "basics/" + name + '\n';
+    };
+    for (auto const& [name, pattern] : {std::pair{"size=12", R"(size=\d+)"},
+                                        {"a-1]", R"(a[\w\-\]]+)"},
+                                        {"v<int> x", R"(v\<\D+?\>\s\S)"},
+                                        {"abab", "(?:ab){2}"},
+                                        {"a.b^\\", R"(a\.b\^\\)"},
+                                        {"é1", R"(é[[:digit:]])"},
+                                        {"a+", R"(a\+?)"},
+                                        {"a", R"(a\+?)"}})
+        CHECK_MESSAGE(matches(name, pattern), std::string{pattern});
+    CHECK_FALSE(matches("size=d", R"(size=\d+)"));
+    CHECK_FALSE(matches("axb", R"(a\.b)"));
 }

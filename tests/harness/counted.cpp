@@ -182,7 +182,5 @@ int main(int argc, char** argv) {
     }
     runsheet::suite all{name};
     name == "planted" ? add_planted(all) : add_known(all);
-    if (name == "own_flag")
-        all.flag("--profile-allocations", "Its own", [&] { all.label("own", "yes"); });
     return runsheet::main(all, argc - 1, argv + 1);
 }

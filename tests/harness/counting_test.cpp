@@ -87,12 +87,9 @@ TEST_CASE_FIXTURE(counting, "what cannot be counted is null with the remedy, and
     CHECK(why_null("nothing", "heap_peak_bytes") == containing("another allocator"));
 }
 
-TEST_CASE_FIXTURE(counting, "a benchmark's own key and flag come before the built-in ones") {
-    count("own_flag", {"--profile-instructions", "--profile-allocations", "-k", "own_key"});
-    CHECK(per_iteration("own_key", "instructions") == 7);
-    CHECK(row("own_key")["warnings"].text == containing("built-in key instructions is left out"));
-    CHECK(row("own_key")["context"]["labels"]["own"].text == "yes");
-    CHECK_FALSE(row("own_key")["metrics"].has("heap_allocations"));
+TEST_CASE_FIXTURE(counting, "a benchmark's own key that a counting pass has too is an error") {
+    CHECK(quick("known", {"--profile-instructions", "-k", "own_key"}).status == 1);
+    CHECK(row("own_key")["error"].text == containing("instructions"));
 }
 
 TEST_CASE_FIXTURE(counting, "allocations are exact on every thread, and are heaptrack's") {

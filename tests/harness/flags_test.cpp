@@ -22,7 +22,7 @@ struct listing : workplace {
 
 } // namespace
 
-TEST_CASE_FIXTURE(listing, "a filter is an unanchored ECMAScript regex, and the help says so") {
+TEST_CASE_FIXTURE(listing, "a filter is an unanchored regular expression") {
     CHECK(listed("basics", {"--filter", "count/n=8"}) ==
           strings{"basics/count/n=8", "basics/count/n=80"});
     CHECK(listed("basics", {"--filter", "count/n=8$"}) == strings{"basics/count/n=8"});
@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(listing, "a filter is an unanchored ECMAScript regex, and the 
     CHECK(listed("basics", {"-k", "[8k]"}).size() == 4);
     auto const help = quick("basics", {"--help"});
     CHECK(help.status == 0);
-    CHECK(help.out == containing("ECMAScript syntax, unanchored"));
+    CHECK(help.out == containing("--filter"));
     CHECK(help.out == containing("Attach a probe"));
     CHECK(std::filesystem::is_empty(folder.path()));
 }
@@ -79,14 +79,18 @@ TEST_CASE_FIXTURE(listing, "a bad command line says what would be right") {
           containing("--filter gemm matches nothing; the ids are basics/count/n=8, "));
     CHECK(refusal("basics", {"-k", "count", "-k", "gemm"}) ==
           containing("--filter gemm matches nothing"));
-    CHECK(refusal("basics", {"--filter", "("}) ==
-          containing("is not an ECMAScript regular expression"));
+    CHECK(refusal("basics", {"--filter", "("}) == containing("--filter ("));
     CHECK(refusal("basics", {"--exclude", "basics"}) == containing("leaves nothing to run"));
     CHECK(refusal("basics", {"--repeats", "3"}) ==
           containing("unknown flag --repeats; did you mean --repeat?"));
     CHECK(refusal("basics", {"--iterations=3"}) ==
           containing("did you mean --iterations-per-run?"));
     CHECK(refusal("basics", {"count"}) == containing("use --filter"));
+    CHECK(refusal("basics", {"--lis"}) == containing("--list"));
+    CHECK(refusal("basics", {"--list=no"}) == containing("--list"));
+    CHECK(refusal("basics", {"-z"}) == containing("-z"));
+    CHECK(refusal("basics", {"--", "--list"}) == containing("--list"));
+    CHECK(refusal("own_processes", {}) == containing("--processes"));
     CHECK(refusal("basics", {"--repeat"}) == containing("--repeat"));
     for (std::string const count : {"0", "-1", "1.5", "many", "99999999999999999999"}) {
         CHECK(refusal("basics", {"--repeat=" + count}) ==

@@ -72,11 +72,6 @@ TEST_CASE_FIXTURE(in_rounds, "--repeat alone, --in-process and a costly set-up m
     CHECK(quick("rounds", {"--processes", "0"}).status == 2);
 }
 
-TEST_CASE_FIXTURE(in_rounds, "a suite's own --processes stays its own") {
-    CHECK(quick("own_processes", three_rounds).status == 0);
-    CHECK(row("own_processes/3")["rounds"].items.size() == 1);
-}
-
 TEST_CASE_FIXTURE(in_rounds, "kill -9 loses only the round in progress") {
     for (auto const& [start, left] : {std::pair{2, "bcde"}, {8, "cde"}, {13, "cde"}}) {
         CAPTURE(start);

@@ -40,6 +40,14 @@ struct Limited {
 };
 BOOST_DESCRIBE_STRUCT(Limited, (), (accuracy, depth, miss, workers))
 
+struct Cache {
+    std::uint64_t hits;
+    std::uint64_t misses;
+
+    [[nodiscard]] std::uint64_t lookups() const { return hits + misses; }
+};
+BOOST_DESCRIBE_STRUCT(Cache, (), (hits, misses, lookups))
+
 struct Lossy {
     bool lost;
     int seen;
@@ -61,17 +69,22 @@ void compile(Stats& m) {
 using namespace library;
 
 template <>
-inline constexpr auto runsheet::declarations<Stats> =
-    declare<higher_is_better<member<&Stats::cache_hits>>, peak<member<&Stats::high_water>>,
-            named<"latency", member<&Stats::time>>>;
+struct runsheet::declarations<Stats> {
+    using members =
+        declare<higher_is_better<member<&Stats::cache_hits>>, peak<member<&Stats::high_water>>,
+                named<"latency", member<&Stats::time>>>;
+};
 
 template <>
-inline constexpr auto runsheet::declarations<Gauges> =
-    declare<gauge<member<&Gauges::queue_len>>, gauge<member<&Gauges::worst_error>>>;
+struct runsheet::declarations<Gauges> {
+    using members = declare<gauge<member<&Gauges::queue_len>>, gauge<member<&Gauges::worst_error>>>;
+};
 
 template <>
-inline constexpr auto runsheet::declarations<Limited> =
-    declare<at_least<1, member<&Limited::accuracy>>, at_most<100, member<&Limited::depth>>>;
+struct runsheet::declarations<Limited> {
+    using members =
+        declare<at_least<1, member<&Limited::accuracy>>, at_most<100, member<&Limited::depth>>>;
+};
 
 template <>
 inline constexpr auto runsheet::member_traits<&Lossy::lost> = trait::marks_incomplete;
@@ -94,7 +107,7 @@ void limited(state& s) {
         m.accuracy = breaks("accuracy") ? std::nan("") : 1;
         m.depth = breaks("depth") ? 101 : 5;
         m.miss.observe(0.5), m.miss.observe(breaks("miss") ? std::nan("") : 0.25);
-        m.workers = breaks("workers") ? 0 : 4;
+        m.workers = breaks("workers") || (broken == "workers_at_first" && call % 100 == 2) ? 0 : 4;
     });
 }
 
@@ -125,6 +138,20 @@ int main(int argc, char** argv) {
             })
         .threads({3});
     all.add("lossy", [](state& s) { s.measure([] { return Lossy{true, 4321}; }); });
-    all.add("limited", limited).axis("broken", {"none", "accuracy", "depth", "miss", "workers"});
+    all.add("recorded",
+            [](state& s) {
+                s.measure([] {
+                    runsheet::recorder<Cache>::record<&Cache::hits>(3),
+                        runsheet::recorder<Cache>::record<&Cache::misses>(1);
+                });
+            })
+        .probe(runsheet::recording_probe<Cache>{});
+    all.add("minds_a_mark", [](state& s) {
+        s.measure([](Gauges& m) {
+            if (m.queue_len != 0) throw std::logic_error{"the queue must be empty"};
+        });
+    });
+    all.add("limited", limited)
+        .axis("broken", {"none", "accuracy", "depth", "miss", "workers", "workers_at_first"});
     return runsheet::main(all, argc, argv);
 }

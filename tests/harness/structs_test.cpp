@@ -64,6 +64,7 @@ TEST_CASE_FIXTURE(with_structs,
 
 TEST_CASE_FIXTURE(with_structs, "a limit holds for every iteration, and NaN breaks it") {
     CHECK(measure("limited", 100).status == 1);
+    CHECK(row("=workers_at_first")["status"].text == "error");
     CHECK(row("=none")["status"].text == "ok");
     for (std::string const key : {"accuracy", "depth", "miss", "workers"}) {
         CHECK(row('=' + key)["status"].text == "error");
@@ -73,4 +74,15 @@ TEST_CASE_FIXTURE(with_structs, "a limit holds for every iteration, and NaN brea
 
 TEST_CASE_FIXTURE(with_structs, "the table gives a counter that lost data as a lower bound") {
     CHECK(measure("lossy", 2).out == containing(" ≥4321 "));
+}
+
+TEST_CASE_FIXTURE(with_structs, "a probe's derived metric is for one iteration too") {
+    measure("recorded", 120);
+    CHECK(row("recorded")["metrics"]["lookups"].text == "[4,4,4]");
+}
+
+TEST_CASE_FIXTURE(with_structs,
+                  "a body that reads its gauge loses nothing by the calls that test it") {
+    CHECK(measure("minds_a_mark", 2).status == 0);
+    CHECK(row("minds_a_mark")["metrics"]["queue_len"].text == "[0,0,0]");
 }

@@ -3,26 +3,32 @@
 #include "support/support.hpp"
 
 #include <runsheet/format/json_value.hpp>
+#include <runsheet/harness/sampling/derived.hpp>
 
 #include <atomic>
 #include <climits>
+#include <cmath>
 #include <map>
 #include <random>
 #include <unordered_map>
 
 using namespace test;
 using namespace std::chrono_literals;
-using runsheet::detail::gauges_begin;
 using runsheet::detail::sample_row;
 
 namespace {
 
 /// One sample as a JSON object, and the reasons for its nulls under `why`.
 template <class Schema>
-json collected(sample_row<Schema>& row) {
+json collected(sample_row<Schema>& row, std::uint64_t calls) {
     std::vector<runsheet::detail::reading> readings;
     runsheet::sample_info info;
     row.collect(readings, info);
+    runsheet::detail::stand_in_for<Schema> stand_in;
+    runsheet::detail::derived_keys{*stand_in.take(row.stand_in()),
+                                   runsheet::detail::columns<Schema>, readings,
+                                   static_cast<double>(calls), true}
+        .fill(info);
     std::string text = R"({"why":)" + runsheet::detail::json_of(info.missing);
     for (std::size_t i = 0; i < readings.size(); ++i)
         text += ",\"" + std::string{runsheet::keys<Schema>[i]} +
@@ -33,17 +39,19 @@ json collected(sample_row<Schema>& row) {
 template <class Body>
 json sample_of(std::uint64_t calls, Body body) {
     auto const row = std::make_unique<sample_row<runsheet::detail::metrics_of<Body>>>();
-    row->begin(gauges_begin::as_declared);
+    row->begin();
     row->repeat(body, calls);
-    return collected(*row);
+    return collected(*row, calls);
 }
 
 struct Inner {
     int count;
     double share;
     std::string name;
+    std::optional<bool> ok{};
+    runsheet::tally ops{};
 };
-BOOST_DESCRIBE_STRUCT(Inner, (), (count, share, name))
+BOOST_DESCRIBE_STRUCT(Inner, (), (count, share, name, ok, ops))
 
 struct Plain {
     std::uint8_t narrow;
@@ -88,11 +96,31 @@ struct Derived {
     [[nodiscard]] double sizes_each() const {
         return static_cast<double>(size.count()) / static_cast<double>(misses);
     }
+    [[nodiscard]] double room() const { return 100 - static_cast<double>(hits); }
     [[nodiscard]] std::uint64_t squared() const { return hits * hits; }
 };
 BOOST_DESCRIBE_STRUCT(Derived, (),
                       (depth, hits, misses, error, spent, size, is_deep, area, converged,
-                       hit_percent, spent_each, lookups, both, levels, sizes_each, squared))
+                       hit_percent, spent_each, lookups, both, levels, sizes_each, room, squared))
+
+template <class T>
+struct Pair {
+    T a;
+    T b;
+
+    [[nodiscard]] double sum() const { return static_cast<double>(a) + static_cast<double>(b); }
+    [[nodiscard]] double share() const { return static_cast<double>(a) / sum(); }
+    [[nodiscard]] double larger() const { return static_cast<double>(std::max(a, b)); }
+    [[nodiscard]] double guarded() const {
+        return static_cast<double>(a) / (static_cast<double>(b) + 1);
+    }
+    [[nodiscard]] double capped() const { return std::min(static_cast<double>(a), 50.0); }
+    [[nodiscard]] double room() const { return 1e8 - 3 * static_cast<double>(b); }
+    [[nodiscard]] double product() const { return static_cast<double>(a) * static_cast<double>(b); }
+    [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(b)); }
+    BOOST_DESCRIBE_CLASS(Pair, (), (a, b, sum, share, larger, guarded, capped, room, product, root),
+                         (), ())
+};
 
 } // namespace
 
@@ -135,12 +163,15 @@ TEST_CASE("a call that leaves an optional empty adds nothing, and is in no mean"
     int call = 0;
     auto const sample = sample_of(8, [&](Plain& m) {
         REQUIRE((!m.seldom && !m.inner));
-        if (call++ % 4 == 0) m.seldom = 5, m.inner = Inner{2, 0.5, "a"};
+        if (call++ % 4 == 0)
+            m.seldom = 5, m.inner = Inner{2, 0.5, "a", true}, m.inner->ops.add("x");
     });
     CHECK(sample["seldom"].text == "10");
     CHECK(sample["inner_count"].text == "4");
     CHECK(sample["inner_share"].text == "0.5");
     CHECK(sample["inner_name"].text == "a");
+    CHECK(sample["inner_ok"].text == "true");
+    CHECK(sample["inner_ops"].text == R"({"x":2})");
     auto const never = sample_of(8, [](Plain&) {});
     for (char const* const key : {"seldom", "inner_count", "inner_name", "top"})
         CHECK((never[key].is_null() && never["why"].has(key)));
@@ -178,6 +209,16 @@ TEST_CASE("labels and distributions come to the same, whether added to, assigned
     }
 }
 
+TEST_CASE("a call finds none of the labels that earlier calls have added") {
+    int call = 0;
+    auto const sample = sample_of(4, [&](Many& m) {
+        m.small[++call % 2 == 0 ? "even" : "odd"] += 10;
+        CHECK(m.small.size() == 1);
+        for (auto const& [label, amount] : m.small) m.single["all"] += static_cast<float>(amount);
+    });
+    CHECK(sample["single"].text == R"({"all":40})");
+}
+
 TEST_CASE("what a call has thrown away by assigning is null, and not too small") {
     int call = 0;
     auto const sample = sample_of(10, [&](Many& m) {
@@ -206,7 +247,42 @@ TEST_CASE("a derived metric is that of one call, or of the totals if it is their
         CHECK(sample["lookups"].text == "2.5");
         CHECK(sample["both"].text == std::to_string(calls * 5 / 2));
         CHECK(sample["levels"].text == std::to_string(calls * 7));
+        CHECK(sample["room"].text == "98.5");
         CHECK(sample["sizes_each"].text == "2");
         CHECK((sample["squared"].is_null() && sample["why"].keys == strings{"squared"}));
     }
+}
+
+TEST_CASE_TEMPLATE("a derived metric is that of the true mean, or null", T, std::uint8_t,
+                   std::uint16_t, int, std::uint64_t) {
+    std::mt19937 random{1};
+    int given = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+        auto const size = [&] {
+            return std::min<std::uint64_t>(1U << random() % 26, std::numeric_limits<T>::max() / 2);
+        };
+        std::uint64_t const calls = 1 + random() % 2000, a = size(), b = size();
+        Pair<double> mean{};
+        auto const sample = sample_of(calls, [&](Pair<T>& m) {
+            m.a = static_cast<T>(a - random() % 2),
+            m.b = static_cast<T>(b + (trial % 2 == 0 ? 0 : random() % 2));
+            mean.a += static_cast<double>(m.a) / static_cast<double>(calls);
+            mean.b += static_cast<double>(m.b) / static_cast<double>(calls);
+        });
+        for (auto const& [key, right] : {std::pair{"sum", mean.sum()},
+                                         {"share", mean.share()},
+                                         {"larger", mean.larger()},
+                                         {"guarded", mean.guarded()},
+                                         {"capped", mean.capped()},
+                                         {"root", mean.root()},
+                                         {"room", mean.room()},
+                                         {"product", mean.product()}}) {
+            INFO(std::string{key}, " of ", mean.a, " and ", mean.b, " in ", calls);
+            CHECK(sample[key].is_null() == sample["why"].has(key));
+            if (sample[key].is_null()) continue;
+            ++given;
+            CHECK(sample[key].number() == doctest::Approx(right).epsilon(3e-4).scale(0));
+        }
+    }
+    CHECK(given > 300);
 }

@@ -90,19 +90,17 @@ archive)
     [[ $(meson introspect out --tests) == '[]' ]]
     ;;
 wraps)
-    if [[ ! -d /usr/include/boost/describe || ! -d /usr/include/CLI ]]; then
-        echo "skipped: trying the wraps needs Boost and CLI11 in /usr/include" && exit 77
+    if [[ ! -d /usr/include/boost/describe ]]; then
+        echo "skipped: trying the wraps needs Boost in /usr/include" && exit 77
     fi
     export GIT_CONFIG_GLOBAL=$work/gitconfig GIT_ALLOW_PROTOCOL=file
     for library in describe hana mp11; do
         mirror "boost-$library" include/boost "/usr/include/boost/$library"{,.hpp}
     done
-    mirror cli11 include /usr/include/CLI
     subproject --wrap-mode=forcefallback
     # The other ways compile the harness from these same headers, so here it is only preprocessed.
     ninja -C out -t commands bench | grep ' -c .*src/flags.cpp$' | sed 's/ -MD .* -c / -M /' | (cd out && sh) >included
     grep -q subprojects/boost-hana/ included
-    grep -q subprojects/cli11/ included
     [[ $(grep -c /usr/include/boost/ included) == 0 ]]
     ;;
 installed)

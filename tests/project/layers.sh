@@ -39,7 +39,7 @@ for folder in counters trace fold driver; do
 done
 refuse "a header includes a file by a path of its own" '#include "' include
 refuse "include/ holds what is not a header" -v '\.hpp$' <(find include -type f)
-refuse "CLI11 is outside the analyzer's flags" '#include <(CLI/|runsheet/terminal/flags)' --exclude=flags.cpp tools/analyzer
+refuse "CLI11 is outside the analyzer's flags" '#include <CLI/' --exclude='*flags.?pp' tools/analyzer
 refuse "SQLite is outside sql/" '#include <sqlite3' --exclude-dir=sql tools/analyzer
 refuse "the analyzer's model includes a command" -v '"model/' <(grep -r '#include "' tools/analyzer/model)
 
@@ -49,14 +49,10 @@ for folder in */; do
 done
 refuse "a CUDA header is included" 'include ?\(?<(cuda|cupti|nvtx)' .
 refuse "code depends on which headers are installed" __has_include --exclude=language.hpp .
-refuse "CLI11 is outside the flags" '#include <CLI/' --exclude='*flags.hpp' .
 refuse "Python is outside torch/" '#include <(pybind11|Python)' --exclude-dir=torch .
 refuse "simdjson is outside read.hpp" '#include <simdjson' --exclude=read.hpp .
-refuse "the analyzer's libraries are in a header" '#include <(range/|sqlite3|boost/math|boost/sort)' .
+refuse "the analyzer's libraries are in a header" '#include <(CLI/|range/|sqlite3|boost/math|boost/sort)' .
 
-refuse "CLI11 is reached without main.hpp" '/CLI/' <("$@" -M -x c++ runsheet.hpp cuda.hpp)
-refuse "the compiled main still needs CLI11" '/CLI/' <("$@" -DRUNSHEET_COMPILED_MAIN -M -x c++ main.hpp)
-"$@" -M -x c++ main.hpp | grep /CLI/ >/dev/null || { echo "FAILED: CLI11 cannot be seen" && status=1; }
 for header in *.hpp; do
     { "$@" -std=c++17 -E -x c++ "$header" 2>&1 >/dev/null || true; } | grep 'C++20 is required' >/dev/null ||
         { echo "FAILED: $header does not ask for C++20" && status=1; }

@@ -1,5 +1,7 @@
 import collections
 import enum
+import functools
+import itertools
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated
@@ -167,7 +169,7 @@ class Stats:
     flops: float
     nodes: runsheet.Rate[int]
     high_water: int
-    ops: dict[str, int]
+    ops: collections.Counter[str]
     sizes: runsheet.Distribution[int]
     inner: Inner
     least: int = 1000
@@ -243,3 +245,40 @@ def test_a_limit_holds_for_every_iteration(once_in_a_while):
     values = iter([0, 0, once_in_a_while] + [0] * 20)
     with pytest.raises(RuntimeError, match="depth is"):
         once(lambda m: setattr(m, "depth", next(values)), schema=Gauges)
+
+
+def test_a_nested_gauge_lasts_through_the_sample():
+    values = iter([5, 3, 2, 1, 0, 3, 2, 1, 0])
+    assert (
+        once(lambda m: setattr(m.inner, "held", next(values, 0)), schema=Stats)["inner_held"] == 0
+    )
+
+
+def test_a_returned_dataclass_is_never_made_by_the_harness():
+    @dataclass(frozen=True)
+    class Checked:
+        size: int
+
+        def __post_init__(self):
+            assert self.size > 0
+
+        @property
+        def room(self) -> float:
+            return 10 - self.size
+
+    sizes = itertools.cycle([2, 3])
+    assert once(lambda: Checked(next(sizes)), schema=Checked)["room"] == 7.5
+
+
+def test_an_annotation_that_cannot_be_read_is_no_schema():
+    class Model:
+        layer: "NoSuch"  # noqa: F821
+
+        def __call__(self, x):
+            return x
+
+    def forward() -> "enum.NoSuch":
+        return None
+
+    for body in functools.partial(Model(), 1), forward:
+        assert once(body).line["status"] == "ok"

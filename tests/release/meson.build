@@ -12,7 +12,7 @@ test('release/names', executable('release_names', release / 'names.cpp', release
 bench = executable('bench', release / 'bench.cpp', dependencies: runsheet_main_dep)
 release_programs = {'bench': bench}
 checks = {'flags/bench': [release / 'flags.sh', 'bench']}
-foreach name : ['traits', 'schemas', 'benchmarks', 'own_names']
+foreach name : ['traits', 'schemas', 'benchmarks']
   release_programs += {name: executable(name, second / name + '.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')}
   checks += has_analyzer ? {name: [second / name + '.sh']} : {}
 endforeach

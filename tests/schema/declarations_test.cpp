@@ -44,11 +44,13 @@ BOOST_DESCRIBE_STRUCT(Visits, (), (visit_time, pass_time, latency, weight))
 } // namespace
 
 template <>
-inline constexpr auto runsheet::declarations<Pool> =
-    declare<with_help<"Lookups that found it.", higher_is_better<member<&Pool::hits>>>,
-            at_most<8, named<"waiting", gauge<member<&Pool::queue_len>>>>,
-            counter<member<&Pool::work>>, peak<member<&Pool::coldest>>,
-            higher_is_better<member<&Pool::twice>>>;
+struct runsheet::declarations<Pool> {
+    using members =
+        declare<with_help<"Lookups that found it.", higher_is_better<member<&Pool::hits>>>,
+                at_most<8, named<"waiting", gauge<member<&Pool::queue_len>>>>,
+                counter<member<&Pool::work>>, peak<member<&Pool::coldest>>,
+                higher_is_better<member<&Pool::twice>>>;
+};
 
 namespace {
 
@@ -93,6 +95,9 @@ TEST_CASE("declarations hold for a recorder, whose total has no value for what n
     using pool = runsheet::recorder<Pool>;
     auto const before = json::parse(runsheet::to_json(pool::total().value()));
     CHECK((before["waiting"].is_null() && before["coldest"].is_null()));
+    auto assigned = pool::total().value();
+    assigned.queue_len = 3;
+    CHECK(json::parse(runsheet::to_json(assigned))["waiting"].text == "3");
     for (int const i : {1, 2}) {
         pool::record<&Pool::queue_len>(static_cast<std::size_t>(i));
         pool::record<&Pool::work>(1.5);

@@ -35,7 +35,7 @@ analyzer_sources = files(
 # Files compiled one by one are quickest to rebuild. Compiled as two units they are quickest to build
 # from nothing, and the readers are inlined into each other.
 one_by_one = get_option('optimization') == '0' and get_option('b_sanitize') == 'none'
-analyzer_needs = [runsheet_dep, simdjson, sqlite, zlib, range_v3]
+analyzer_needs = [runsheet_dep, cli11, simdjson, sqlite, zlib, range_v3]
 analyzer_dep = declare_dependency(
   include_directories: '.',
   dependencies: analyzer_needs,

@@ -29,11 +29,13 @@ public:
     fingerprint(suite_definition const& suite, std::vector<experiment> const& chosen,
                 options const& flags)
         : output_{absolute_path(flags.output_dirname)} {
+        for (auto const& input : suite.input_values) add(input);
         for (auto const& planned : chosen) add(planned.id);
         for (auto const& argument : flags.own_arguments) add(argument);
         for (auto const& [name, value] : flags.labels) add(name + '=' + value);
         add_values(flags.processes, flags.repeat, flags.sampling.iterations,
                    flags.sampling.time_budget, flags.in_process);
+        add_values(flags.counts_instructions, flags.counts_allocations, flags.profile_functions);
         add_values(known_variables(), environment("CUDA_VISIBLE_DEVICES"));
         add_values(cpu_model(), usable_cpus(), own_cpu_quota(), frequency_governors("/sys"),
                    system_file("/proc/driver/nvidia/version"));
@@ -43,13 +45,12 @@ public:
         add_code();
         for (auto const& path : suite.input_paths) add_input(path);
         watched_ = stamps();
-        for (auto const& input : suite.input_values) add(input);
         text_ = hash_.short_hex();
     }
 
     [[nodiscard]] std::string const& text() const { return text_; }
 
-    /// A digest that stays the same when the program is rebuilt, or an input changes.
+    /// A digest that stays the same when the program is rebuilt, or an input file changes.
     [[nodiscard]] std::string const& command() const { return command_; }
 
     /// A library or input that has changed, come or gone since this was made.

@@ -1,14 +1,12 @@
 #pragma once
 #include <runsheet/measure/sampling.hpp>
 #include <runsheet/results/append.hpp>
-#include <runsheet/results/pass.hpp>
 #include <runsheet/suite/benchmark.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +28,8 @@ struct options : output_options {
     bool no_resume = false;
     bool retry_failed = false;
 
-    std::set<pass> counting_passes;
+    bool counts_instructions = false;
+    bool counts_allocations = false;
     bool profile_functions = false;
 
     std::vector<std::string> devices;
@@ -39,6 +38,7 @@ struct options : output_options {
     bool progress_bar = false;
     bool list = false;
     bool dry_run = false;
+    bool help = false;
 
     /// The probe flags and the program's own options, as given: they may change any result.
     std::vector<std::string> own_arguments;

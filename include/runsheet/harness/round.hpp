@@ -75,7 +75,7 @@ BOOST_DESCRIBE_STRUCT(round_result, (),
 BOOST_DESCRIBE_STRUCT(column, (),
                       (key, per_iteration_key, unit, type, combines_as, higher_is_better,
                        percentile, tick, traits, limits, per_second_key, per_second_unit,
-                       is_derived))
+                       is_derived, is_plain_float))
 BOOST_DESCRIBE_STRUCT(series, (),
                       (describes, taken_in, from, first_call, values, why_missing, pool,
                        call_spans))

@@ -59,7 +59,7 @@ public:
 
     void remove(std::string const& run) const { unlink(path_of(run).c_str()); }
 
-    /// Those that this command left before a rebuild, which no program can read any more.
+    /// Those that this command left before its program or an input file changed.
     void remove_outdated() const {
         for (auto const& name : names_in(folder_)) {
             if (name.starts_with(of_command_) && !name.starts_with(prefix_))

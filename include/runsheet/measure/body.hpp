@@ -53,7 +53,7 @@ template <class Body>
 constexpr auto find_metrics() {
     using parameter = typename body_parameter<std::decay_t<Body>>::type;
     using metrics = std::remove_reference_t<parameter>;
-    if constexpr (writable_struct<parameter> && schema<metrics>) {
+    if constexpr (writable_struct<parameter> && schema<metrics>) { // NOLINT(bugprone-branch-clone)
         return std::type_identity<metrics>{};
     } else if constexpr (writable_struct<parameter>) {
         report_if_mistake<not_described<metrics>>();

@@ -35,6 +35,7 @@ struct child_command {
     std::vector<std::string> arguments;
     std::string directory; ///< Where it starts, if that still exists.
     /// Added to the environment with the number of a descriptor after it, for the child's reply.
+    /// Empty for a child that has none.
     std::string variable;
     std::chrono::duration<double> time_limit;
     /// Given each piece of the child's output and error, and nothing a few times a second.
@@ -58,7 +59,8 @@ class child_process {
 public:
     explicit child_process(child_command command) : command_{std::move(command)} {
         std::string variable = command_.variable + std::to_string(reply_.write.get());
-        std::vector<char*> environment{variable.data()};
+        std::vector<char*> environment;
+        if (!command_.variable.empty()) environment.push_back(variable.data());
         for (auto& entry : command_.environment) environment.push_back(entry.data());
         for (auto& entry : variables_for_children()) {
             auto const replaces = [&](std::string_view given) {

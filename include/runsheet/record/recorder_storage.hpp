@@ -40,6 +40,11 @@ private:
 template <schema Schema>
 struct recorded : measurement<Schema> {
     recorded(Schema const& totals = {}) : measurement<Schema>{{{totals}}, {}} {}
+
+    [[nodiscard]] static recorded const& unset_row() {
+        static recorded const nothing;
+        return nothing;
+    }
 };
 
 /// All that the process has recorded for one schema.

@@ -2,9 +2,7 @@
 // The lines under a row of the table that show its labelled values.
 #include <runsheet/results/label_figures.hpp>
 #include <runsheet/results/table_row.hpp>
-#include <runsheet/terminal/text_width.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -26,7 +24,7 @@ inline std::vector<label_figure> label_figures(series const& key, double iterati
 }
 
 /// A line for each of a key's largest labels, and one for the sum of the rest.
-inline std::vector<std::string> label_lines(sample_set const& set) {
+inline by_name<std::string> label_lines(sample_set const& set) {
     constexpr std::size_t most_lines = 10, longest_label = 60;
     by_name<std::string> lines;
     for (auto const& key : set.keys) {
@@ -45,14 +43,7 @@ inline std::vector<std::string> label_lines(sample_set const& set) {
         lines.emplace_back(heading + ", " + std::to_string(figures.size() - shown) + " more labels",
                            label_figure{{}, rest, rest}.text(key.describes.unit));
     }
-    std::size_t width = 0;
-    for (auto const& [name, amount] : lines) width = std::max(width, text_width(name + amount));
-    std::vector<std::string> aligned;
-    aligned.reserve(lines.size());
-    for (auto const& [name, amount] : lines)
-        aligned.push_back("    " + name + std::string(2 + width - text_width(name + amount), ' ') +
-                          amount);
-    return aligned;
+    return lines;
 }
 
 } // namespace runsheet::detail

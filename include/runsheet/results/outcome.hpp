@@ -42,7 +42,7 @@ struct outcome {
     GpuContext gpus{};
     std::vector<std::string> not_measured{};
     std::vector<shown_value> shown{};
-    std::vector<std::string> shown_below{}; ///< Lines that follow the row.
+    by_name<std::string> shown_below{}; ///< Each gets a line under the row.
     /// Seconds of samples in an average round, where the time budget decided that.
     std::optional<double> round_time{};
     std::optional<double> time{}; ///< The median for one iteration, by the experiment's clock.

@@ -42,6 +42,8 @@ struct reading {
     std::optional<call_span> span{};
     /// It rests on a declared gauge that ended as it began, which may or may not have been set.
     bool is_untouched = false;
+    /// What such a gauge began with, if it has a limit and only later calls changed it.
+    std::optional<double> held_at_first{};
 };
 
 // Not inlined: a schema has many fields but few types, and none of this is timed.

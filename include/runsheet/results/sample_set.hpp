@@ -38,10 +38,10 @@ struct sample_set {
         for (auto const& key : keys) {
             column const& held = key.describes;
             if (held.key == added.key) {
-                throw std::invalid_argument{
-                    "two of the body, its probes and state.report write the key " +
-                    std::string{added.key} +
-                    "; drop one, or wrap its schema in runsheet::prefixed"};
+                throw std::invalid_argument{"two of the body, its probes, the --profile flags and "
+                                            "state.report write the key " +
+                                            std::string{added.key} +
+                                            "; drop one, or wrap its schema in runsheet::prefixed"};
             }
             if (!added.per_iteration_key.empty() &&
                 held.per_iteration_key == added.per_iteration_key) {
@@ -53,17 +53,9 @@ struct sample_set {
         return keys.emplace_back(series{added, taken_in, from});
     }
 
-    /// Adds passes that were taken once, as part of the first round. Their keys yield to any that
-    /// are here.
+    /// Adds passes that were taken once, as part of the first round. Throws as `add_key` does.
     void add_passes(sample_set const& other) {
-        for (auto const& key : other.keys) {
-            try {
-                add_key(key.describes, key.taken_in, key.from) = key;
-            } catch (std::invalid_argument const&) {
-                warn("the built-in key " + std::string{key.describes.key} +
-                     " is left out, since the benchmark has one of its own");
-            }
-        }
+        for (auto const& key : other.keys) add_key(key.describes, key.taken_in, key.from) = key;
         for (auto const& [which, taken] : other.passes) {
             passes[which] = taken;
             if (!rounds.empty()) rounds.front().samples.emplace_back(name_of(which), taken.samples);

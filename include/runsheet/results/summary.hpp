@@ -26,7 +26,7 @@ struct table_entry {
     std::string error{};
     std::string output{};
     std::vector<shown_value> cells{};
-    std::vector<std::string> below{};
+    by_name<std::string> below{};
     std::vector<std::string> notes{};
     bool has_one_round = false;
     std::optional<double> round_time{};
@@ -83,9 +83,7 @@ public:
         one_round_ = one_round_ || entry.has_one_round;
         if (auto const time = entry.round_time)
             shortest_round_ = std::min(*time, shortest_round_.value_or(*time));
-        std::string lines = rows_.add(printable(entry.id), entry.cells, marks);
-        for (auto const& line : entry.below) lines += line + '\n';
-        return lines;
+        return rows_.add(printable(entry.id), entry.cells, marks) + lines_below(entry.below);
     }
 
     [[nodiscard]] bool any_failed() const {
@@ -137,6 +135,17 @@ private:
         std::string first_id;
         std::size_t count = 0;
     };
+
+    static std::string lines_below(by_name<std::string> const& parts) {
+        std::size_t width = 0;
+        for (auto const& [name, amount] : parts) width = std::max(width, text_width(name + amount));
+        std::string lines;
+        for (auto const& [name, amount] : parts)
+            lines.append("    " + name)
+                .append(2 + width - text_width(name + amount), ' ')
+                .append(amount) += '\n';
+        return lines;
+    }
 
     std::size_t note(std::string const& sentence, std::string const& id) {
         noted& about = notes_.try_emplace(sentence, noted{notes_.size() + 1, id}).first->second;

@@ -16,7 +16,7 @@ template <class Field, class Schema>
 constexpr bool is_null(Schema const& row) {
     using path = typename Field::path_type;
     if constexpr (knows_missing<Schema> && !optional_itself<path>) {
-        if (row.info.missing.contains(Field::key)) return true;
+        if (is_missing<Field>(row)) return true;
     }
     // g++ cannot compare a temporary's address with null in a constant expression, so avoid asking.
     if constexpr (path::nullable) {

@@ -25,12 +25,13 @@ struct column {
     kind combines_as;
     bool higher_is_better;
     std::uint32_t percentile = 0; ///< In millionths, for those figures of a distribution.
-    double tick = 0;              ///< Of an integer duration, in seconds; else 0.
+    double tick = 0;              ///< The step of an integer, in its key's unit; else 0.
     trait traits{};
     key_limits limits{};
     std::string_view per_second_key{}; ///< Empty unless a rate, as is its unit.
     std::string_view per_second_unit{};
-    bool is_derived = false; ///< A function of its row gives it.
+    bool is_derived = false;     ///< A function of its row gives it.
+    bool is_plain_float = false; ///< A gauge without being declared one.
 
     [[nodiscard]] constexpr bool is_number() const {
         return type == value_class::integer || type == value_class::real;
@@ -49,8 +50,8 @@ constexpr bool traits_suit(trait traits, value_class type, kind combines_as) {
 
 template <class T>
 constexpr double tick_of() {
-    if constexpr (duration<T>) {
-        if constexpr (std::is_integral_v<typename T::rep>) return detail::to_double(T{1});
+    if constexpr (quantity<T>) {
+        if constexpr (std::is_integral_v<number_t<T>>) return detail::to_double(from_number<T>(1));
     }
     return 0;
 }
@@ -69,6 +70,12 @@ constexpr value_class class_of() {
 }
 
 template <class Field>
+inline constexpr bool is_plain_float =
+    Field::kind == kind::gauge && Field::shows == figure::whole &&
+    quantity<typename Field::value_type> &&
+    !mp::mp_contains<tags_on<typename Field::path_type>, kind_tag<kind::gauge>>::value;
+
+template <class Field>
 constexpr column column_of() {
     using value = typename Field::value_type;
     if constexpr (!traits_suit(Field::traits, class_of<value>(), Field::kind))
@@ -81,10 +88,11 @@ constexpr column column_of() {
         Field::kind,
         Field::higher_is_better,
         Field::millionths,
-        tick_of<value>(),
+        tick_of<content_t<value>>(),
         Field::traits,
         limits_of<Field>};
     described.is_derived = Field::shows == figure::derived;
+    described.is_plain_float = is_plain_float<Field>;
     if constexpr (is_rate<Field>::value) {
         described.per_second_key = per_second_field<Field>::key;
         described.per_second_unit = per_second_field<Field>::unit;

@@ -14,12 +14,14 @@ struct member {};
 
 /// Each argument is a `member` inside wrappers or `peak`, as in `gauge<member<&Stats::depth>>`.
 template <class... Declarations>
-inline constexpr boost::mp11::mp_list<Declarations...> declare{};
+using declare = boost::mp11::mp_list<Declarations...>;
 
-/// Specialise this with `declare`, before the schema is first used. Each member that it names is
-/// then taken as if its type had those wrappers.
+/// Specialise this before the schema is first used. Each member that it declares is then taken as
+/// if its type had those wrappers. It is a class, in which nvcc too finds our names unqualified.
 template <class Schema>
-inline constexpr auto declarations = declare<>;
+struct declarations {
+    using members = declare<>;
+};
 
 namespace detail {
 
@@ -49,7 +51,7 @@ template <class Declaration>
 using subject_of = typename declaration_parts<Declaration>::subject;
 
 template <class Schema>
-using declarations_of = std::remove_const_t<decltype(declarations<Schema>)>;
+using declarations_of = typename declarations<Schema>::members;
 
 template <auto Member>
 struct apply_declaration {

@@ -72,6 +72,9 @@ concept knows_missing = combination<Schema> && requires(Schema const& row) { row
 inline constexpr std::string_view beside_unset_gauge =
     "it may be computed from a gauge that nothing set; make that gauge a std::optional";
 
+/// Why a key is null that a recorder was given nothing for.
+inline constexpr std::string_view never_recorded = "nothing was recorded for it";
+
 /// What a field shows: a member, a function's result, a figure of a distribution, or a rate.
 enum class figure : std::uint8_t { whole, derived, count, percentile, max, sum, mean, per_second };
 
@@ -88,6 +91,26 @@ constexpr std::optional<double> number_in(Schema const& row) {
         if constexpr (quantity<T>) result = detail::to_double(value);
     });
     return result;
+}
+
+/// A gauge that nothing recorded has a value once its owner assigns one.
+template <class Field, knows_missing Schema>
+constexpr bool is_missing(Schema const& row) {
+    auto const null = row.info.missing.find(Field::key);
+    if (null == row.info.missing.end()) return false;
+    if constexpr (requires { row.unset_row(); } && Field::shows == figure::whole &&
+                  Field::kind != kind::tally) {
+        auto const* const held = Field::path_type::find(row);
+        auto const* const unset = Field::path_type::find(row.unset_row());
+        if (null->second != never_recorded || held == nullptr) return true;
+        if constexpr (quantity<typename Field::stored_type>) {
+            return unset == nullptr ? detail::to_number(*held) == 0
+                                    : detail::to_number(*held) == detail::to_number(*unset);
+        } else {
+            return unset == nullptr || *held == *unset;
+        }
+    }
+    return true;
 }
 
 template <class... Tags>
@@ -131,7 +154,7 @@ struct field {
     template <class Schema, class Visitor>
     static constexpr void read(Schema const& row, Visitor&& visit) {
         if constexpr (!optional_itself<Path> && knows_missing<Schema>) {
-            if (row.info.missing.contains(key)) return visit(std::nullopt);
+            if (is_missing<field>(row)) return visit(std::nullopt);
         } else if constexpr (Figure == figure::derived && knows_missing<Schema>) {
             auto const null = row.info.missing.find(key);
             if (null != row.info.missing.end() && null->second == beside_unset_gauge)

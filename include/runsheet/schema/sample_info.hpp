@@ -12,9 +12,12 @@
 namespace runsheet {
 namespace detail {
 
-// The reasons for a null that only means that something did not happen.
+/// As `never_recorded`, it only means that something did not happen.
 inline constexpr std::string_view unset_by_body = "the body gave it no value";
-inline constexpr std::string_view never_recorded = "nothing was recorded for it";
+
+inline constexpr std::string_view overwritten_by_body =
+    "a call replaced what earlier calls had added to a distribution or labelled values; assign "
+    "them in every call, or in none";
 
 /// Why each null key is null.
 using null_reasons = std::map<std::string, std::string, std::less<>>;

@@ -29,7 +29,13 @@ public:
     [[nodiscard]] virtual std::span<column const> keys() const = 0;
     /// Appends one reading for each key.
     virtual void collect(std::vector<reading>& out, sample_info& info) = 0;
+    /// The row that was last collected. Null unless some key is derived.
+    virtual stand_in_row* stand_in() { return nullptr; }
 };
+
+/// A `T` only for a schema that has a derived key, so that no other pays to compile it.
+template <class Schema, class T>
+using if_derived = std::conditional_t<has_derived<Schema>, T, std::nullptr_t>;
 
 /// A probe of any type, which gives readings.
 class any_probe : public probe_switch, public metric_source {};
@@ -44,8 +50,24 @@ public:
         return columns<result_of<Probe>>;
     }
     void collect(std::vector<reading>& out, sample_info& info) override {
-        append_readings(out, collect_from(this->source(), info), info);
+        if constexpr (has_derived<row>) {
+            last_.reset(new row(collect_from(
+                this->source(), info))); // NOLINT(modernize-make-unique): it may not be movable
+            append_readings(out, *last_, info);
+        } else {
+            append_readings(out, collect_from(this->source(), info), info);
+        }
     }
+    stand_in_row* stand_in() override {
+        if constexpr (has_derived<row>) return stand_in_.take(*last_);
+        return nullptr;
+    }
+
+private:
+    using row = result_of<Probe>;
+
+    if_derived<row, std::unique_ptr<row>> last_;
+    if_derived<row, stand_in_for<row>> stand_in_;
 };
 
 using probe_list = std::vector<std::shared_ptr<any_probe>>;
@@ -58,7 +80,7 @@ std::shared_ptr<any_probe> erase_probe(Probe source) {
 /// A body of any type, with the schema that it fills.
 class any_body : public metric_source {
 public:
-    virtual void begin_sample(gauges_begin gauges) = 0;
+    virtual void begin_sample(std::span<gauge_mark const> marks) = 0;
     virtual void run(std::uint64_t iterations) = 0;
     /// The same loop around nothing, compiled as the body was.
     virtual void run_empty(std::uint64_t iterations) = 0;
@@ -90,7 +112,7 @@ public:
         check_beside_clocks<metrics_of<Body>>();
     }
 
-    void begin_sample(gauges_begin gauges) override { metrics_.begin(gauges); }
+    void begin_sample(std::span<gauge_mark const> marks) override { metrics_.begin(marks); }
     void run(std::uint64_t iterations) override { metrics_.repeat(body_, iterations); }
     void run_empty(std::uint64_t iterations) override { metrics_.repeat_nothing(iterations); }
     [[gnu::cold]] void absorb(any_body& other) override {
@@ -103,10 +125,15 @@ public:
     [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) override {
         metrics_.collect(out, info);
     }
+    stand_in_row* stand_in() override {
+        if constexpr (has_derived<metrics_of<Body>>) return stand_in_.take(metrics_.stand_in());
+        return nullptr;
+    }
 
 private:
     Held body_;
     sample_row<metrics_of<Body>> metrics_;
+    if_derived<metrics_of<Body>, stand_in_for<metrics_of<Body>>> stand_in_;
 };
 
 } // namespace runsheet::detail

@@ -2,13 +2,13 @@
 // The harness's templates for the usual types of axes and members. The `runsheet-main` library
 // holds them, which saves each benchmark file a fifth of its compile time.
 #include <runsheet/results/reading.hpp>
-#include <runsheet/schema/arithmetic.hpp>
 #include <runsheet/suite/suite.hpp>
 
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,12 +26,14 @@
 #define RUNSHEET_MEMBER(T)                                                                         \
     RUNSHEET_EXTERN template void append_reading<T>(std::vector<reading>&, std::string_view,       \
                                                     T const&, sample_info&)
+#define RUNSHEET_COUNTER(T) RUNSHEET_EXTERN template class sum_of_calls<T, true, false, false>
 
 namespace runsheet::detail {
 
 RUNSHEET_EXTERN template benchmark_definition&
 add_benchmark<>(suite_definition&, std::string, std::function<void(state&)>, build_info const&);
-RUNSHEET_EXTERN template void throw_out_of_range<>(std::string_view, std::string_view);
+RUNSHEET_EXTERN template void read_totals<>(std::span<column const>, std::span<any_total* const>,
+                                            std::uint64_t, std::vector<reading>&, sample_info&);
 
 RUNSHEET_AXIS_OF(int);
 RUNSHEET_AXIS_OF(double);
@@ -53,8 +55,17 @@ RUNSHEET_MEMBER(bytes);
 RUNSHEET_MEMBER(std::chrono::nanoseconds);
 RUNSHEET_MEMBER(std::nullopt_t);
 
+RUNSHEET_COUNTER(int);
+RUNSHEET_COUNTER(std::int64_t);
+RUNSHEET_COUNTER(std::uint64_t);
+RUNSHEET_COUNTER(bytes);
+RUNSHEET_COUNTER(std::chrono::nanoseconds);
+RUNSHEET_EXTERN template class sum_of_calls<double, false, false, false>;
+RUNSHEET_EXTERN template class last_of_calls<bool, false>;
+
 } // namespace runsheet::detail
 
+#undef RUNSHEET_COUNTER
 #undef RUNSHEET_MEMBER
 #undef RUNSHEET_AXIS_AS
 #undef RUNSHEET_AXIS_OF

@@ -1,5 +1,5 @@
 #pragma once
-// Pairs and lists in the value of a flag.
+// Pairs and lists in the value of a flag, and a flag that is misspelt.
 #include <algorithm>
 #include <stdexcept>
 #include <string>
@@ -34,6 +34,23 @@ inline std::vector<std::string> split_values(std::string const& list) {
         }
     }
     return values;
+}
+
+/// Names the one of the `known` flags that shares the most pairs of neighbouring letters with it.
+inline std::string unknown_flag(std::vector<std::string> const& known,
+                                std::string const& argument) {
+    std::string const typed = argument.substr(0, argument.find('='));
+    std::pair<double, std::string> best{0.25, ""};
+    for (auto const& name : known) {
+        double shared = 0;
+        for (std::size_t i = 2; i + 1 < name.size(); ++i)
+            shared += typed.find(name.substr(i, 2)) != std::string::npos ? 1 : 0;
+        best = std::max(best,
+                        {2 * shared / static_cast<double>(name.size() - 2 + typed.size()), name});
+    }
+    return "unknown flag " + typed +
+           (best.second.empty() ? "; see --help"
+                                : "; did you mean " + best.second + "? See --help");
 }
 
 } // namespace runsheet::detail

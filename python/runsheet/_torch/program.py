@@ -18,14 +18,15 @@ The script flags are --output-dirname, --output-basename, --label, --run-id, --n
 """
 SCRIPT_FLAGS = {"--output-dirname", "--output-basename", "--label", "--run-id", "--name"}
 SCRIPT_FLAGS |= {"--log-fusions", "--profile-resources"}
-# What `runsheet ab` adds. It takes its own repeats, each in a fresh process.
+# What `runsheet ab` adds, with its label. It takes its own repeats, each in a fresh process.
 AB_FLAGS = {"--repeat", "--filter", "--exclude"}
 
 
 def script_command(words: list[str], at: int, folder: str) -> None:
     """What follows the script's name is the script's own."""
     flags, rest = words[:at], words[at].split("=", 1)[1:] + words[at + 1 :]
-    allowed = SCRIPT_FLAGS | (AB_FLAGS if os.environ.get("RUNSHEET_AB") else set())
+    is_under_ab = any(word.startswith("ab_side=") for word in flags)
+    allowed = SCRIPT_FLAGS | (AB_FLAGS if is_under_ab else set())
     for word in flags:
         if word.startswith("-") and word.partition("=")[0] not in allowed:
             raise Refusal(f"{word} cannot come before --script\n{USAGE}")

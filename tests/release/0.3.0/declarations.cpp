@@ -15,8 +15,10 @@ BOOST_DESCRIBE_STRUCT(Stats, (), (depth, ops))
 } // namespace
 
 template <>
-inline constexpr auto runsheet::declarations<Stats> =
-    runsheet::declare<runsheet::named<"deepest", runsheet::peak<runsheet::member<&Stats::depth>>>>;
+struct runsheet::declarations<Stats> {
+    using members = runsheet::declare<
+        runsheet::named<"deepest", runsheet::peak<runsheet::member<&Stats::depth>>>>;
+};
 
 TEST_CASE("declarations from outside a struct") {
     CHECK(runsheet::to_json(runsheet::add(Stats{7, {{"add", 1}}}, Stats{3, {{"add", 2}}})) ==

@@ -40,6 +40,7 @@ public:
     answer run() {
         auto before = before_.run(sampling(2));
         auto after = after_.run(sampling(2));
+        before_.stop_filtering(), after_.stop_filtering();
         choose_keys(before, after);
         auto const pairs = pair_up(list_of(before), list_of(after));
         require_keys(list_of(before), list_of(after), gate_);
@@ -88,8 +89,10 @@ private:
     }
 
     [[nodiscard]] std::vector<std::string> sampling(long samples) const {
-        if (given("--repeat") || given("--time-budget")) return {};
-        return {"--repeat", std::to_string(samples)};
+        if (given("--repeat")) return {};
+        if (!given("--time-budget")) return {"--repeat", std::to_string(samples)};
+        if (given("--processes")) return {};
+        return {"--processes", "1"};
     }
 
     /// The labels that are compared are those of the programs' first runs.
@@ -126,7 +129,7 @@ private:
         metric const* const time = of.first_old().find("total_time_s");
         double const sample = time != nullptr ? time->summary().min.value_or(1) : 1;
         auto flags = sampling(std::lround(std::clamp(0.2 / sample, 2.0, 15.0)));
-        flags.insert(flags.end(), {"--exclude", all_but(of.id())});
+        flags.insert(flags.end(), {"--filter", just(of.id())});
         auto const measure = [&](ab_program& side) {
             auto results = side.run(flags);
             if (results.size() != 1 || results.front().id != of.id())

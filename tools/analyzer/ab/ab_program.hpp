@@ -14,14 +14,14 @@
 
 namespace runsheet::detail::analyzer {
 
-/// A pattern for `--exclude` that drops every id but `id`, whatever other filters there are.
-inline std::string all_but(std::string_view id) {
-    std::string pattern = "^(?!";
+/// A pattern that matches only `id`.
+inline std::string just(std::string_view id) {
+    std::string pattern = "^";
     for (char const c : id) {
         if (std::string_view{"\\^$.|?*+()[]{}"}.find(c) != std::string_view::npos) pattern += '\\';
         pattern += c;
     }
-    return pattern + "$)";
+    return pattern + '$';
 }
 
 /// A signal has asked `ab` to end.
@@ -44,7 +44,21 @@ public:
     }
 
     /// A counting pass gives the same each time, so later runs leave it out.
-    void stop_counting() { counts_ = false; }
+    void stop_counting() {
+        for (char const* const flag :
+             {"--profile-instructions", "--profile-functions", "--profile-allocations"})
+            std::erase(arguments_, flag);
+    }
+
+    /// Later runs choose one experiment each, and any other filter would add to that.
+    void stop_filtering() {
+        for (auto at = arguments_.begin(); at != arguments_.end();) {
+            bool const has_value_apart = *at == "-k" || *at == "--filter";
+            bool const is_filter =
+                has_value_apart || at->starts_with("-k") || at->starts_with("--filter=");
+            at = is_filter ? arguments_.erase(at, at + (has_value_apart ? 2 : 1)) : at + 1;
+        }
+    }
 
     /// The results of one run with `flags`. Throws if it gave none, or stopped early.
     std::vector<result> run(std::vector<std::string> const& flags) {
@@ -56,8 +70,7 @@ public:
         command.insert(command.end(), {"--output-dirname", output});
         // The harness has its own limit for each experiment.
         child_result const child = child_process{
-            {command.front(), command, ".", counts_ ? "RUNSHEET_AB=" : "RUNSHEET_AB=again ",
-             std::chrono::hours{24 * 365},
+            {command.front(), command, ".", "", std::chrono::hours{24 * 365},
              [](std::string_view) {}}}.wait();
         if (child.how == ending::interrupted) throw interrupted{};
         std::string const sheet = output + "/results.jsonl";
@@ -90,7 +103,6 @@ private:
     std::vector<std::string> arguments_;
     std::string folder_;
     std::size_t runs_ = 0;
-    bool counts_ = true;
 };
 
 } // namespace runsheet::detail::analyzer

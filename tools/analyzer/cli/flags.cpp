@@ -1,12 +1,13 @@
 #include "cli/flags.hpp"
 
+#include "cli/parse_flags.hpp"
+
 #include "model/names.hpp"
 #include "sql/database.hpp"
 
 #include <runsheet/format/lists.hpp>
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/terminal/arguments.hpp>
-#include <runsheet/terminal/flags.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -149,7 +150,7 @@ private:
     void add_selection() {
         auto& chosen = into_->from.chosen;
         add("-k,--filter", "REGEX",
-            "Keep ids that match any of these. ECMAScript syntax, unanchored",
+            "Keep ids that match any of these. Regular expressions, unanchored",
             [&chosen](std::string const& text) { chosen.add_pattern("--filter", text, true); });
         add("-x,--exclude", "REGEX", "Drop ids that match any of these",
             [&chosen](std::string const& text) { chosen.add_pattern("--exclude", text, false); });

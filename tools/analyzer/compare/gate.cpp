@@ -153,11 +153,7 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
                                        gate_options const& options) {
     auto const any = [&](auto test) { return std::ranges::any_of(findings, test); };
     if (any(has_regressed)) return {exit_regressed, "FAILED"};
-    // 0.1.0 took lower as better, so a rise still fails.
-    if (any([&](finding const& row) {
-            return has_moved(row) && row.direction_is_guessed &&
-                   (options.strict || row.new_value > row.old_value);
-        }))
+    if (any([](finding const& row) { return has_moved(row) && row.direction_is_guessed; }))
         return {exit_regressed, "FAILED, as a key has changed and may be worse"};
     if (any([](finding const& row) { return row.was_disturbed; }))
         return {exit_unusable, "Inconclusive, as every sample of a result was disturbed"};

@@ -16,7 +16,7 @@ class cut_off_rounds {
 public:
     /// Such a file must be read before the others.
     static bool are_listed_in(std::string const& path) {
-        return path.ends_with(std::string{cut_off_table.view()} + ".jsonl");
+        return path.find(cut_off_table.view(), path.rfind('/') + 1) != std::string::npos;
     }
 
     /// False too for a row that says when a round was cut off, which it takes note of.

@@ -21,17 +21,18 @@ constexpr std::array<std::string_view, 10> statistic_prefixes{
 /// An axis keeps its name unless another column could have it.
 std::string axis_column(std::string const& name, result const& of) {
     static auto const fixed = [] {
-        std::set<std::string> names{"id",        "status",      "run",           "suite",
-                                    "benchmark", "timestamp",   "iterations",    "samples",
-                                    "error",     "missing",     "warnings",      "attempt",
-                                    "row_id",    "after_cupti", "compile_time_s"};
-        for_each_condition([&](condition_description const& part) {
-            if (context_column(part.name) == part.name) names.emplace(part.name);
-        });
+        std::set<std::string> names{
+            "id",           "status",     "run",     "suite",       "benchmark",
+            "timestamp",    "iterations", "samples", "error",       "missing",
+            "warnings",     "attempt",    "row_id",  "after_cupti", "compile_time_s",
+            "sample_rounds"};
+        for_each_condition(
+            [&](condition_description const& part) { names.emplace(context_column(part.name)); });
         return names;
     }();
     bool const taken = name.empty() || fixed.contains(name) || name.starts_with("label_") ||
-                       name.starts_with("axis_") || of.find(key_in(name)) != nullptr;
+                       name.starts_with("axis_") || name.starts_with("context_") ||
+                       of.find(key_in(name)) != nullptr;
     return (taken ? "axis_" : "") + name;
 }
 
@@ -203,14 +204,9 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("error", text_cell(of.error));
     row.add("missing", missing_cell(of));
     row.add("warnings", of.warnings.empty() ? cell{} : cell{json_text{json_of(of.warnings)}});
-    // These yield to an axis of their name.
-    auto const add_unless_axis = [&](std::string const& name, cell value) {
-        if (std::ranges::count(of.axes, name, &entry::name) == 0 || context_column(name) == name)
-            row.add(name, std::move(value));
-    };
     for (auto const& [name, column] : context_columns())
-        add_unless_axis(column, value_in(of.context, name));
-    add_unless_axis("sample_rounds", of.rounds != 0 ? count_cell(of.rounds) : cell{});
+        row.add(column, value_in(of.context, name));
+    row.add("sample_rounds", of.rounds != 0 ? count_cell(of.rounds) : cell{});
     row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{});
     row.add("attempt", of.attempt, "exact");
     for (auto const& label : of.labels) row.add("label_" + label.name, label.value, "exact");

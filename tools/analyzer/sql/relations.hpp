@@ -59,12 +59,13 @@ private:
             if (key.pass != pass || key.reported) continue;
             row[fixed - 1].value = whole_cell(key.iterations);
             bool const taken =
-                key.key == row_id_column || key.key.starts_with("metric_") ||
+                key.key == row_id_column || key.key == "sample_round" ||
+                key.key.starts_with("metric_") ||
                 std::ranges::count(std::span{row}.first(fixed), key.key, &entry::name) != 0;
             row.push_back({(taken ? "metric_" : "") + key.key, key.stored_sample(index), key.unit});
             if (is_null(round)) round = key.round_of(index);
         }
-        if (of.find("sample_round") == nullptr) row.push_back({"sample_round", round});
+        row.push_back({"sample_round", round});
         return row;
     }
 

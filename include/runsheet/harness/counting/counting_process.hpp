@@ -116,11 +116,18 @@ inline std::optional<sample_set> count_apart(pass which, options const& flags,
 /// Adds the passes that the flags ask for to the first round. False if a signal cut one short.
 inline bool add_counting_passes(round_result& first, options const& flags, build_info const& build,
                                 round_runner const& run) {
-    for (pass const which : flags.counting_passes) {
+    for (pass const which : {pass::instructions, pass::allocations}) {
+        if (!(which == pass::instructions ? flags.counts_instructions : flags.counts_allocations))
+            continue;
         auto counted = count_apart(which, flags, build, first.set, run);
         if (!counted) return false;
         if (which == pass::instructions && !flags.profile_functions) counted->keys.pop_back();
         first.counted.add_passes(*counted);
+    }
+    try {
+        sample_set{first.set}.add_passes(first.counted);
+    } catch (std::invalid_argument const& clash) {
+        first.end_as(status::error, clash.what());
     }
     return true;
 }

@@ -4,10 +4,12 @@
 #include <runsheet/harness/round.hpp>
 #include <runsheet/harness/sampling/checks.hpp>
 #include <runsheet/harness/sampling/clock_cost.hpp>
+#include <runsheet/harness/sampling/derived.hpp>
 #include <runsheet/harness/sampling/preemption.hpp>
 #include <runsheet/harness/sampling/reference.hpp>
 #include <runsheet/harness/sampling/stopping.hpp>
 #include <runsheet/harness/sampling/thread_audit.hpp>
+#include <runsheet/harness/sampling/untouched_gauges.hpp>
 #include <runsheet/measure/clock_probes.hpp>
 #include <runsheet/measure/launch_errors.hpp>
 #include <runsheet/measure/runner.hpp>
@@ -24,6 +26,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -110,7 +113,6 @@ public:
 
 private:
     using clock = std::chrono::steady_clock;
-    static constexpr std::size_t first_call_place = ~std::size_t{};
 
     /// Probes that watch the body together.
     struct probe_group {
@@ -148,7 +150,7 @@ private:
     }
 
     sample take(pass which, std::uint64_t iterations, event_phase phase,
-                gauges_begin gauges = gauges_begin::as_declared) {
+                std::span<gauge_mark const> marks = {}) {
         event_target target = log_;
         target.phase = phase;
         // A result has one first call, and so have its events.
@@ -162,15 +164,15 @@ private:
             {.iterations = iterations * into_->threads,
              .first_call = phase == event_phase::first_call,
              .sample = samples_in(round_->earlier, which) + samples_in(into_->passes, which)}};
-        for (auto const& group : plans_[which].groups) take_with(group, target, gauges, taken);
+        for (auto const& group : plans_[which].groups) take_with(group, target, marks, taken);
         return taken;
     }
 
-    void take_with(probe_group const& probes, event_target const& target, gauges_begin gauges,
-                   sample& into) try {
+    void take_with(probe_group const& probes, event_target const& target,
+                   std::span<gauge_mark const> marks, sample& into) try {
         for (bool again = true; again;) {
             if (asked_->set_up) asked_->set_up(into.info.iterations);
-            team_->get_ready(gauges);
+            team_->get_ready(marks);
             run_probed(probes.switches, [&] {
                 cpu_.source().leave_out(team_->run(into.info.iterations / into_->threads));
             });
@@ -192,8 +194,14 @@ private:
         if (target.phase == event_phase::sample && std::exchange(target.paused, false))
             logging.emplace(std::move(target));
         for (auto* const source : from.sources) {
-            (source == &team_->first_body() ? team_->merged() : *source)
-                .collect(into.readings, into.info);
+            bool const is_body = source == &team_->first_body();
+            metric_source& whole = is_body ? team_->merged() : *source;
+            whole.collect(into.readings, into.info);
+            if (auto* const row = whole.stand_in()) {
+                derived_keys{*row, whole.keys(), std::span{into.readings}.last(whole.keys().size()),
+                             static_cast<double>(into.info.iterations), is_body}
+                    .fill(into.info);
+            }
         }
     }
 
@@ -215,7 +223,7 @@ private:
 
     void keep_first_call(sample taken) {
         keep(pass::untraced, std::move(taken), round_->index == 0, [&](series& key, reading value) {
-            if (value.is_untouched) untouched_[&key].push_back(first_call_place);
+            untouched_.note(key, value, true);
             key.first_call = std::move(value.value);
         });
     }
@@ -225,7 +233,7 @@ private:
         counts = {taken.info.iterations, counts.samples + 1, cupti_has_attached()};
         std::vector<std::pair<series*, std::vector<bucket>>> spreads;
         keep(which, std::move(taken), true, [&](series& key, reading value) {
-            if (value.is_untouched) untouched_[&key].push_back(key.values.size());
+            untouched_.note(key, value, false);
             if (!value.buckets.empty())
                 spreads.emplace_back(&key, std::exchange(value.buckets, {}));
             key.add(std::move(value));
@@ -236,20 +244,18 @@ private:
         }
     }
 
-    /// A gauge that ended as it began was set to that value if the body sets it in every call, and
-    /// is otherwise null. Two more calls tell which, in which it begins with another value.
-    void find_unset_gauges() {
-        for (int call = 0; call < 2 && !untouched_.empty(); ++call) {
+    void find_unset_gauges() try {
+        auto const body = team_->first_body().keys();
+        for (int call = 0; call < 2 && untouched_.any(); ++call) {
             keep(pass::untraced,
-                 take(pass::untraced, 1, event_phase::warm_up, gauges_begin::marked), false,
+                 take(pass::untraced, 1, event_phase::warm_up, untouched_.marks(body)), false,
                  [&](series& key, reading const& marked) {
-                     if (!marked.is_untouched || !untouched_.contains(&key)) return;
-                     for (auto const place : untouched_.at(&key))
-                         (place == first_call_place ? *key.first_call : key.values[place]) = {};
-                     key.why_missing = unset_by_body;
-                     untouched_.erase(&key);
+                     if (marked.is_untouched) untouched_.make_null(key);
                  });
         }
+        untouched_.hold_to_limits();
+    } catch (std::exception const&) { // NOLINT(bugprone-empty-catch): a body that minds a mark
+                                      // keeps that gauge itself
     }
 
     [[nodiscard]] bool warms_up() const { return !rules_->iterations || !rules_->repeat; }
@@ -372,8 +378,7 @@ private:
     erased_probe<cpu_probe> cpu_{{}};
     switch_for<preemption_watch> watch_{{}};
     thread_audit audit_;
-    /// The places of the values that rest on a gauge which ended as it began.
-    std::map<series const*, std::vector<std::size_t>> untouched_;
+    untouched_gauges untouched_;
     std::map<pass, plan> plans_;
     bool has_set_up_probe_ = false;
     std::uint64_t iterations_ = 1; ///< Of an untraced sample.

@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -55,8 +56,8 @@ public:
 
     /// Begins the metrics anew, and has the other threads spin until `run`, since waking takes too
     /// long.
-    void get_ready(gauges_begin gauges = gauges_begin::as_declared) {
-        for (auto const& body : bodies_) body->begin_sample(gauges);
+    void get_ready(std::span<gauge_mark const> marks = {}) {
+        for (auto const& body : bodies_) body->begin_sample(marks);
         if (workers_.empty()) return;
         ready_ = finished_ = 0;
         {

@@ -61,7 +61,9 @@ inline void warn_of_trend(sample_set& set) {
 inline void warn_of_coarse_tick(series const& member, double sample_time, sample_set& set) {
     auto const totals = member.numbers();
     double const tick = member.describes.tick;
-    if (tick <= 1e-9 || member.describes.combines_as != kind::counter || totals.empty()) return;
+    if (member.describes.type != value_class::real || tick <= 1e-9 ||
+        member.describes.combines_as != kind::counter || totals.empty())
+        return;
     bool const varies = std::ranges::min(totals) != std::ranges::max(totals);
     if (varies ? median(totals) < 50 * tick : totals.front() == 0 && sample_time < 50 * tick) {
         set.warn(std::string{member.describes.key} +

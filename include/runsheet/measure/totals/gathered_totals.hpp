@@ -1,39 +1,53 @@
 #pragma once
-// What the calls of one sample left in a member that holds many values. The classes are used as
-// those of number_totals.hpp are.
-#include <runsheet/measure/totals/stand_in.hpp>
+// What the calls of one sample left in a member that holds many values.
+#include <runsheet/measure/totals/any_total.hpp>
 #include <runsheet/schema/arithmetic.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 namespace runsheet::detail {
 
 template <distributed_values Spread>
-class spread_of_calls {
+class spread_of_calls : public any_total {
 public:
-    [[gnu::noinline]] void add(Spread const& more) { (all_ ? *all_ : all_.emplace()) += more; }
-
-    void absorb(spread_of_calls const& other) {
-        if (other.all_) add(*other.all_);
+    [[gnu::noinline]] void add(Spread const& more) {
+        (row_.all ? *row_.all : row_.all.emplace()) += more;
     }
 
-    [[nodiscard]] std::optional<Spread> value_in(stand_in which, std::uint64_t /*calls*/) const {
-        auto spread = all_;
-        if (spread && (which == stand_in::varied || which == stand_in::twice)) *spread += *all_;
-        return spread;
+    [[nodiscard]] std::optional<Spread> const& value() const { return row_.all; }
+
+    void absorb(any_total const& other) override {
+        if (auto const& more = static_cast<spread_of_calls const&>(other).value()) add(*more);
     }
 
-    void finish(reading& /*count*/, std::uint64_t /*calls*/) const {}
+    void read(column const* keys, std::uint64_t /*calls*/, std::vector<reading>& out,
+              sample_info& info) const override {
+        std::size_t const first = out.size();
+        sample_info own;
+        append_readings(out, row_, own);
+        for (std::size_t i = first; i != out.size(); ++i) {
+            if (is_null(out[i].value)) info.missing.emplace(keys[i - first].key, unset_by_body);
+        }
+    }
 
 private:
-    std::optional<Spread> all_;
+    /// Has the same figures as the member, in the same order.
+    struct Figures {
+        std::optional<Spread> all;
+        BOOST_DESCRIBE_CLASS(Figures, (), (all), (), ())
+    };
+
+    Figures row_;
 };
 
 /// `Sums` is the labelled values that the member is, or that a map stands for.
 template <labelled_values Sums>
-class labels_of_calls {
+class labels_of_calls : public any_total {
     using amount = content_t<Sums>;
     using wide_sums = labelled<long double, Sums::most_labels>;
 
@@ -53,23 +67,16 @@ public:
         if (&into == &apart) add_labelled(*all_, apart, {});
     }
 
-    void absorb(labels_of_calls const& other) {
-        if (other.all_) add_labelled(all_ ? *all_ : all_.emplace(), *other.all_, {});
+    void absorb(any_total const& other) override {
+        if (auto const& more = static_cast<labels_of_calls const&>(other).all_)
+            add_labelled(all_ ? *all_ : all_.emplace(), *more, {});
     }
 
-    [[nodiscard]] std::optional<Sums> value_in(stand_in which, std::uint64_t calls) const {
-        if (!all_) return std::nullopt;
-        Sums sums;
-        for (auto const& [label, total] : *all_)
-            labelled_access::unbounded(sums, label) = stand_in_value<amount>(total, calls, which);
-        return sums;
-    }
-
-    void finish(reading& mean, std::uint64_t /*calls*/) const {
-        if (!all_) return;
-        mean.value.by_label.clear();
-        for (auto const& [label, total] : *all_)
-            mean.value.add_label(label, stored_total<amount>(total));
+    void read(column const* key, std::uint64_t /*calls*/, std::vector<reading>& out,
+              sample_info& info) const override {
+        if (!all_) return append_reading(out, key->key, std::nullopt, info);
+        stored_value& sums = out.emplace_back().value = {stored_form::labelled};
+        for (auto const& [label, total] : *all_) sums.add_label(label, stored_total<amount>(total));
     }
 
 private:
@@ -79,7 +86,7 @@ private:
 /// Lets a distribution or labelled values gather in the row, at no cost for each call. Only if a
 /// call has put another in its place, as by assigning the whole row, is that moved to the `Total`.
 template <class Stored, class Total>
-class gathered_in_row : public Total {
+class gathered_in_row final : public Total {
 public:
     void begin(Stored& member) { call_of(member) = call_; }
 
@@ -92,16 +99,25 @@ public:
         if constexpr (distributed_values<Stored>) {
             holds_some_ = member->count() != 0;
         } else {
-            holds_some_ = member->size() != 0;
+            holds_some_ = !labelled_access::slots(*member).empty();
         }
     }
 
-    /// A call has replaced what earlier calls had added.
-    [[nodiscard]] bool has_lost_some() const { return has_lost_some_; }
-
-    void absorb(gathered_in_row const& other) {
+    void absorb(any_total const& other) override {
         Total::absorb(other);
-        has_lost_some_ = has_lost_some_ || other.has_lost_some_;
+        has_lost_some_ =
+            has_lost_some_ || static_cast<gathered_in_row const&>(other).has_lost_some_;
+    }
+
+    void read(column const* keys, std::uint64_t calls, std::vector<reading>& out,
+              sample_info& info) const override {
+        std::size_t const first = out.size();
+        Total::read(keys, calls, out, info);
+        for (std::size_t i = first; has_lost_some_ && i != out.size(); ++i) {
+            out[i] = {};
+            info.missing.insert_or_assign(std::string{keys[i - first].key},
+                                          std::string{overwritten_by_body});
+        }
     }
 
 private:

@@ -3,166 +3,149 @@
 #include <runsheet/measure/body.hpp>
 #include <runsheet/measure/totals/gathered_totals.hpp>
 #include <runsheet/measure/totals/number_totals.hpp>
+#include <runsheet/measure/totals/stand_in_row.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <new>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace runsheet::detail {
 
+/// Has a declared gauge begin a sample with another value, which is in its key's unit.
+struct gauge_mark {
+    std::size_t key;
+    double value;
+};
+
 /// How one field that owns storage goes through a sample.
 template <class Field>
-class field_total {
+struct field_total {
     using path = typename Field::path_type;
     using stored = typename Field::stored_type;
     using value = loaded_t<stored>;
     static constexpr bool has_limit = limits_of<Field>.any();
-
     static constexpr bool gathers = distributed_values<stored> || labelled_values<stored>;
-    /// A float is a gauge without being declared one.
-    static constexpr bool lasts =
-        Field::kind == kind::gauge &&
-        (!quantity<value> || mp::mp_contains<tags_on<path>, kind_tag<kind::gauge>>::value);
+    static constexpr bool lasts = Field::kind == kind::gauge && !is_plain_float<Field>;
+    /// Which may be emptied after each call.
+    static constexpr bool in_optional_schema = mp::mp_count<path, into_optional>::value >
+                                               (optional_itself<path> ? 1 : 0);
     static constexpr bool is_fresh = !gathers && !lasts;
 
-    static auto choose_total() {
+    // NOLINTBEGIN(bugprone-branch-clone): the types differ
+    static auto choose() {
         if constexpr (distributed_values<stored>) {
-            return gathered_in_row<stored, spread_of_calls<stored>>{};
+            return std::type_identity<gathered_in_row<stored, spread_of_calls<stored>>>{};
         } else if constexpr (labelled_values<stored>) {
-            return gathered_in_row<stored, labels_of_calls<stored>>{};
+            return std::type_identity<gathered_in_row<stored, labels_of_calls<stored>>>{};
         } else if constexpr (label_map<stored>) {
-            return labels_of_calls<value>{};
+            return std::type_identity<labels_of_calls<value>>{};
         } else if constexpr (lasts) {
-            return last_of_calls<value, has_limit>{};
+            return std::type_identity<last_of_calls<value, has_limit>>{};
         } else if constexpr (Field::kind == kind::peak) {
-            return peak_of_calls<value>{};
+            return std::type_identity<peak_of_calls<value>>{};
         } else {
-            return sum_of_calls<value, Field::kind == kind::counter, path::nullable, has_limit>{};
+            return std::type_identity<
+                sum_of_calls<value, Field::kind == kind::counter, path::nullable, has_limit>>{};
         }
     }
+    // NOLINTEND(bugprone-branch-clone)
 
-public:
-    /// An optional schema is emptied after each call, unless something gathers in it.
-    template <class Schema>
-    static void prepare_model(Schema& model) {
-        if constexpr (gathers && path::nullable) path::make(model);
-    }
+    typename decltype(choose())::type total;
 
     template <class Schema>
-    void begin(Schema& row, gauges_begin gauges) {
-        if constexpr (!is_fresh) {
-            stored* const member = path::find(row);
-            if (member == nullptr) return;
-            if constexpr (gathers) {
-                total_.begin(*member);
-            } else {
-                if constexpr (quantity<value>) {
-                    if (gauges == gauges_begin::marked) *member = gauge_mark<value>();
-                }
-                total_.begin(detail::loaded(*member));
-            }
-        }
-    }
-
-    template <class Schema>
-    [[gnu::always_inline]] void end_call(Schema& row, Schema const& model) {
+    void begin(Schema& row, [[maybe_unused]] std::span<gauge_mark const> marks) {
         stored* const member = path::find(row);
+        if (member == nullptr) return;
         if constexpr (gathers) {
-            total_.end_call(member);
-        } else if constexpr (is_fresh && atomic_value<stored>) {
-            total_.add(member->exchange(path::find(model)->load()));
-        } else if constexpr (is_fresh || quantity<value> ||
-                             (path::nullable && !optional_itself<path>)) {
-            if constexpr (has_limit && Field::kind == kind::peak) note_nan(row);
-            if (path::nullable && member == nullptr) return;
-            total_.add(
-                static_cast<std::conditional_t<label_map<stored>, stored, value> const&>(*member));
+            total.begin(*member);
+        } else if constexpr (lasts) {
+            if constexpr (quantity<value>) {
+                for (auto const& mark : marks) {
+                    if (mark.key == mp::mp_find<field_list<Schema>, Field>::value)
+                        *member = nearest_to<value>(mark.value);
+                }
+            }
+            total.begin(detail::loaded(*member));
         }
     }
 
-    /// Follows `end_call` of all fields, since it may empty an optional schema.
     template <class Schema>
-    [[gnu::always_inline]] static void refresh(Schema& row, Schema const& model) {
-        if constexpr (is_fresh && !atomic_value<stored>) path::restore(row, model);
+    [[gnu::always_inline]] void end_call(Schema& row, [[maybe_unused]] Schema const& model) {
+        [[maybe_unused]] stored* const member = path::find(row);
+        if constexpr (gathers) {
+            total.end_call(member);
+        } else if constexpr (is_fresh && atomic_value<stored>) {
+            total.add(member->exchange(path::find(model)->load()));
+        } else if constexpr (is_fresh || quantity<value> || in_optional_schema) {
+            // The path to a `peak` ends in two steps to its largest value.
+            if constexpr (has_limit && mp::mp_contains<path, into_peak>::value) {
+                auto const* const seen = mp::mp_pop_back<mp::mp_pop_back<path>>::find(row);
+                if (seen != nullptr && seen->saw_nan) total.add_nan();
+            }
+            if (!path::nullable || member != nullptr) total.add(*member);
+        }
     }
 
     /// Takes what the row still holds after the last call.
     template <class Schema>
-    void close(Schema const& row, Schema const& model) {
+    void close(Schema const& row, [[maybe_unused]] Schema const& model) {
         stored const* const member = path::find(row);
         if (member == nullptr) return;
         if constexpr (!is_fresh) {
-            total_.add(detail::loaded(*member));
-        } else if constexpr (atomic_value<stored> && Field::kind == kind::counter) {
-            total_.add_late(static_cast<long double>(detail::to_number(member->load())) -
-                            detail::to_number(path::find(model)->load()));
+            total.add(detail::loaded(*member));
+        } else if constexpr (Field::kind == kind::counter) {
+            total.add_late(member->load(), path::find(model)->load());
         }
     }
 
-    void absorb(field_total const& other) { total_.absorb(other.total_); }
-
+    /// Gives the row what the harness cannot put in it as numbers.
     template <class Schema>
-    void put(Schema& row, stand_in which, std::uint64_t calls) const {
-        if (auto const held = total_.value_in(which, calls)) {
-            detail::assign(path::make(row), *held);
-        } else if constexpr (optional_itself<path>) {
-            path::clear(row);
+    void stand_in(Schema& row) const {
+        if constexpr (labelled_values<stored>) {
+            if (auto* const member = path::find(row)) *member = {};
+        } else if constexpr (!is_fresh) {
+            if (total.value()) path::make(row) = *total.value();
         }
     }
-
-    template <class Schema>
-    void finish(stand_in_readings& sample, std::uint64_t calls) const {
-        total_.finish(sample.readings[mp::mp_find<field_list<Schema>, Field>::value], calls);
-        if constexpr (gathers) {
-            if (!total_.has_lost_some()) return;
-            std::size_t position = 0;
-            visit_fields<Schema>([&]<class Other>(Other) {
-                reading& one = sample.readings[position++];
-                if (!std::is_same_v<typename Other::path_type, path> &&
-                    Other::shows != figure::derived)
-                    return;
-                one = {};
-                sample.info.missing.emplace(
-                    Other::key, "a call replaced what earlier calls had added to a distribution or "
-                                "labelled values; assign them in every call, or in none");
-            });
-        }
-    }
-
-private:
-    /// The path to a `peak` ends in two steps to its largest value.
-    template <class Schema>
-    void note_nan(Schema const& row) {
-        if constexpr (mp::mp_contains<path, into_peak>::value) {
-            auto const* const seen = mp::mp_pop_back<mp::mp_pop_back<path>>::find(row);
-            if (seen != nullptr && seen->saw_nan) total_.add_nan();
-        }
-    }
-
-    decltype(choose_total()) total_;
 };
 
-template <class Schema, class Fields = mp::mp_copy_if<field_list<Schema>, owns_storage>>
+/// A plain number needs nothing but its `end_call`, which keeps a wide schema quick to compile.
+template <class Field>
+using outlasts_a_call =
+    std::bool_constant<!field_total<Field>::is_fresh || atomic_value<typename Field::stored_type>>;
+
+template <class Field>
+using is_refreshed = mp::mp_not<outlasts_a_call<Field>>;
+
+template <class Schema, class Fields = mp::mp_copy_if<field_list<Schema>, owns_storage>,
+          class Lasting = mp::mp_copy_if<Fields, outlasts_a_call>,
+          class Fresh = mp::mp_copy_if<Fields, is_refreshed>>
 class sample_row;
 
 /// Each call finds its plain numbers, maps and peaks as a new row has them. The lists in braces
 /// are not folds, which clang limits to 256 terms.
-template <class Schema, class... Fields>
-class sample_row<Schema, mp::mp_list<Fields...>> {
+template <class Schema, class... Fields, class... Lasting, class... Fresh>
+class sample_row<Schema, mp::mp_list<Fields...>, mp::mp_list<Lasting...>, mp::mp_list<Fresh...>> {
     using in_order = bool const[];
     struct totals : field_total<Fields>... {};
 
 public:
-    sample_row() { (void)in_order{true, (field_total<Fields>::prepare_model(model_), true)...}; }
+    sample_row() = default;
+    sample_row(sample_row const&) = delete;
+    sample_row& operator=(sample_row const&) = delete;
+    ~sample_row() = default;
 
-    [[gnu::cold]] void begin([[maybe_unused]] gauges_begin gauges) {
+    [[gnu::cold]] void begin([[maybe_unused]] std::span<gauge_mark const> marks = {}) {
         renew(row_), renew(totals_);
         calls_ = 0;
         is_closed_ = false;
-        (void)in_order{true, (total<Fields>().begin(row_, gauges), true)...};
+        (void)in_order{true,
+                       (static_cast<field_total<Lasting>&>(totals_).begin(row_, marks), true)...};
     }
 
     template <class Body>
@@ -183,56 +166,53 @@ public:
     [[gnu::cold]] void absorb(sample_row& other) {
         close(), other.close();
         calls_ += other.calls_;
-        (void)in_order{true, (total<Fields>().absorb(other.template total<Fields>()), true)...};
+        for (std::size_t i = 0; i != erased_.size(); ++i) erased_[i]->absorb(*other.erased_[i]);
     }
 
     /// Appends one reading for each key. No call may follow before the next `begin`.
     [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) {
-        if constexpr (!mp::mp_empty<field_list<Schema>>::value) {
-            close();
-            auto sample =
-                with_derived_keys(columns<Schema>, calls_, [this]([[maybe_unused]] stand_in which) {
-                    (void)in_order{true, (total<Fields>().put(row_, which, calls_), true)...};
-                    stand_in_readings read;
-                    append_readings(read.readings, row_, read.info);
-                    return read;
-                });
-            (void)in_order{true,
-                           (total<Fields>().template finish<Schema>(sample, calls_), true)...};
-            sample.move_to(out, info);
-        }
+        close();
+        read_totals(columns<Schema>, erased_, calls_, out, info);
+    }
+
+    /// The row, with all threads' distributions, texts and gauges. Call it after `collect`.
+    Schema& stand_in() {
+        (void)in_order{true, (static_cast<field_total<Lasting>&>(totals_).stand_in(row_), true)...};
+        return row_;
     }
 
 private:
     struct call_ending {
         sample_row* of;
 
+        /// All are read before any is refreshed, which may empty an optional schema.
         [[gnu::always_inline]] void operator()() const {
-            (void)in_order{true, (of->total<Fields>().end_call(of->row_, of->model_), true)...};
-            (void)in_order{true, (field_total<Fields>::refresh(of->row_, of->model_), true)...};
+            (void)in_order{
+                true,
+                (static_cast<field_total<Fields>&>(of->totals_).end_call(of->row_, of->model_),
+                 true)...};
+            (void)in_order{true, (Fresh::path_type::restore(of->row_, of->model_), true)...};
         }
     };
 
     /// An atomic member cannot be assigned.
     template <class T>
     static void renew(T& held) {
-        std::destroy_at(&held);
-        std::construct_at(&held);
+        held.~T();
+        ::new (static_cast<void*>(&held)) T{};
     }
 
-    template <class Field>
-    field_total<Field>& total() {
-        return totals_;
-    }
-
-    void close() {
+    [[gnu::cold]] void close() {
         if (std::exchange(is_closed_, true)) return;
-        (void)in_order{true, (total<Fields>().close(row_, model_), true)...};
+        (void)in_order{true,
+                       (static_cast<field_total<Lasting>&>(totals_).close(row_, model_), true)...};
     }
 
     Schema row_{};
     totals totals_{};
-    Schema model_{};
+    Schema const model_{};
+    std::array<any_total*, sizeof...(Fields)> erased_{
+        &static_cast<field_total<Fields>&>(totals_).total...};
     std::uint64_t calls_ = 0;
     bool is_closed_ = false;
 };

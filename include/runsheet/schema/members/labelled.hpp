@@ -3,6 +3,7 @@
 #include <runsheet/schema/members/units.hpp>
 #include <runsheet/schema/utf8.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -31,9 +32,6 @@ struct label_slot {
     mutable std::uint64_t call = 0; ///< Of the body, that `entry` is from.
 
     operator std::string_view() const { return entry.first; }
-    friend bool operator==(label_slot const& left, label_slot const& right) {
-        return left.entry == right.entry;
-    }
 };
 
 struct by_label_text {
@@ -44,9 +42,11 @@ struct by_label_text {
 template <class T>
 using label_slots = std::set<label_slot<T>, by_label_text>;
 
-/// Gives each label and its sum as a pair.
+/// Gives each label of one `call`, and its sum, as a pair.
 template <class T>
 class label_iterator {
+    using position = typename label_slots<T>::const_iterator;
+
 public:
     using iterator_category = std::forward_iterator_tag;
     using value_type = std::pair<std::string, T>;
@@ -55,19 +55,21 @@ public:
     using reference = value_type const&;
 
     label_iterator() = default;
-    explicit label_iterator(typename label_slots<T>::const_iterator at) : at_{at} {}
+    label_iterator(position at, position end, std::uint64_t call)
+        : at_{at}, end_{end}, call_{call} {
+        while (at_ != end_ && at_->call != call_) ++at_;
+    }
 
     reference operator*() const { return at_->entry; }
     pointer operator->() const { return &at_->entry; }
-    label_iterator& operator++() {
-        ++at_;
-        return *this;
-    }
-    label_iterator operator++(int) { return label_iterator{at_++}; }
+    label_iterator& operator++() { return *this = {std::next(at_), end_, call_}; }
+    label_iterator operator++(int) { return std::exchange(*this, {std::next(at_), end_, call_}); }
     friend bool operator==(label_iterator const&, label_iterator const&) = default;
 
 private:
-    typename label_slots<T>::const_iterator at_{};
+    position at_{};
+    position end_{};
+    std::uint64_t call_ = 0;
 };
 
 /// For the harness, and for code that makes one set of labelled values from another.
@@ -76,7 +78,7 @@ struct labelled_access {
 
     /// As `of[label]`, even past the bound on labels.
     static auto& unbounded(auto& of, std::string_view label) {
-        return of.slots_.insert({{std::string{label}, {}}}).first->entry.second;
+        return of.afresh(&*of.slots_.insert({{std::string{label}, {}}}).first)->entry.second;
     }
 
     /// False, with nothing added, if the label would not be kept or its sum would not fit.
@@ -118,16 +120,22 @@ public:
             throw std::range_error{"the sum of " + std::string{label} + " does not fit its type"};
     }
 
-    [[nodiscard]] std::size_t size() const { return slots_.size(); }
-    [[nodiscard]] auto begin() const { return detail::label_iterator<T>{slots_.begin()}; }
-    [[nodiscard]] auto end() const { return detail::label_iterator<T>{slots_.end()}; }
+    [[nodiscard]] std::size_t size() const {
+        return call_ == 0 ? slots_.size() : static_cast<std::size_t>(std::distance(begin(), end()));
+    }
+    [[nodiscard]] detail::label_iterator<T> begin() const {
+        return {slots_.begin(), slots_.end(), call_};
+    }
+    [[nodiscard]] detail::label_iterator<T> end() const {
+        return {slots_.end(), slots_.end(), call_};
+    }
 
     labelled& operator+=(labelled const& other) {
         for (auto const& [label, amount] : other) add(label, amount);
         return *this;
     }
     friend bool operator==(labelled const& left, labelled const& right) {
-        return left.slots_ == right.slots_;
+        return std::equal(left.begin(), left.end(), right.begin(), right.end());
     }
 
 private:

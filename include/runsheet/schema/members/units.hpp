@@ -157,6 +157,10 @@ struct constant {
         : bits{std::bit_cast<std::uint64_t>(detail::to_double(value))},
           unit{unit_code(unit_name<T>())} {}
 
+    /// nvcc spells a template argument of this type so.
+    constexpr constant(std::uint64_t value_bits, std::uint64_t code)
+        : bits{value_bits}, unit{code} {}
+
     [[nodiscard]] constexpr double value() const { return std::bit_cast<double>(bits); }
 };
 

@@ -4,8 +4,11 @@
 
 #include <boost/describe/enum.hpp>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 namespace runsheet {
 
@@ -86,20 +89,34 @@ struct kind_tag {
 };
 struct rate_tag : kind_tag<kind::counter> {};
 struct higher_tag {};
-template <fixed_string Name>
+// nvcc cannot write out a template argument of class type once an alias has been resolved, so these
+// take characters and integers.
+template <char... Name>
 struct name_tag {
-    static constexpr auto name = Name;
+    static constexpr fixed_string<sizeof...(Name)> name{{Name..., '\0'}};
 };
-template <fixed_string Text>
+template <char... Text>
 struct help_tag {
-    static constexpr auto help = Text;
+    static constexpr fixed_string<sizeof...(Text)> help{{Text..., '\0'}};
 };
-template <constant Bound, bool IsLeast, bool IsMost>
+template <std::uint64_t Bits, std::uint64_t Unit, bool IsLeast, bool IsMost>
 struct limit_tag {
-    static constexpr double bound = Bound.value();
-    static constexpr std::uint64_t bound_unit = Bound.unit;
+    static constexpr double bound = constant{Bits, Unit}.value();
+    static constexpr std::uint64_t bound_unit = Unit;
     static constexpr bool is_least = IsLeast, is_most = IsMost;
 };
+
+template <template <char...> class Tag, fixed_string Text>
+struct spelt {
+    template <class Places>
+    struct at;
+    template <std::size_t... Place>
+    struct at<std::index_sequence<Place...>> {
+        using type = Tag<Text.text[Place]...>;
+    };
+    using type = typename at<std::make_index_sequence<Text.view().size()>>::type;
+};
+
 /// Says something to a probe, and nothing to the field table.
 template <fixed_string Text>
 struct note_tag {
@@ -122,16 +139,16 @@ using rate = detail::tagged<T, detail::rate_tag>;
 
 /// Gives the member's keys a help text.
 template <detail::fixed_string Text, class T>
-using with_help = detail::tagged<T, detail::help_tag<Text>>;
+using with_help = detail::tagged<T, typename detail::spelt<detail::help_tag, Text>::type>;
 
 /// These fail an experiment in which an iteration is past `Bound`, a number in the key's unit or a
 /// value such as `5ms`.
 template <detail::constant Bound, class T>
-using at_most = detail::tagged<T, detail::limit_tag<Bound, false, true>>;
+using at_most = detail::tagged<T, detail::limit_tag<Bound.bits, Bound.unit, false, true>>;
 template <detail::constant Bound, class T>
-using at_least = detail::tagged<T, detail::limit_tag<Bound, true, false>>;
+using at_least = detail::tagged<T, detail::limit_tag<Bound.bits, Bound.unit, true, false>>;
 template <detail::constant Bound, class T>
-using exactly = detail::tagged<T, detail::limit_tag<Bound, true, true>>;
+using exactly = detail::tagged<T, detail::limit_tag<Bound.bits, Bound.unit, true, true>>;
 
 /// Tells comparisons that a rise is an improvement.
 template <class T>
@@ -139,7 +156,7 @@ using higher_is_better = detail::tagged<T, detail::higher_tag>;
 
 /// Writes the member under `Name` instead of its own name. The unit suffix still follows.
 template <detail::fixed_string Name, class T>
-using named = detail::tagged<T, detail::name_tag<Name>>;
+using named = detail::tagged<T, typename detail::spelt<detail::name_tag, Name>::type>;
 
 /// Writes each key of the schema `T` after `Prefix` and `_`. An empty prefix adds nothing.
 template <detail::fixed_string Prefix, class T>

@@ -305,7 +305,7 @@ constexpr auto flatten_value() {
     if constexpr (chosen != kind::gauge && !quantity<content_t<T>>) {
         return needs_a_number<culprit<Place>, T>{};
     } else if constexpr (labelled_values<T> && !std::is_same_v<T, tally> && Place::said.has_kind &&
-                         Place::said.combines_as == kind::gauge && !Place::said.derived) {
+                         Place::said.combines_as != kind::counter && !Place::said.derived) {
         return labelled_gauge<culprit<Place>>{};
     } else {
         return make_field<Place, Stored, T, shows, chosen, "">();

@@ -94,8 +94,9 @@ struct needs_a_number {
 template <class Member>
 struct labelled_gauge {
     static constexpr void report() {
-        static_assert(never<Member>, "runsheet: labelled values are sums, and cannot be gauges; "
-                                     "use an array or an enum_array of gauges");
+        static_assert(never<Member>,
+                      "runsheet: labelled values are sums, and cannot be gauges or peaks; "
+                      "use an array or an enum_array of those");
     }
 };
 

@@ -1,7 +1,8 @@
 #pragma once
-// What the harness's command line and the analyzer's have in common.
+// CLI11, with each value as it was typed.
+#include <runsheet/terminal/arguments.hpp>
+
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <stdexcept>
@@ -61,23 +62,12 @@ bool parse_flags(CLI::App& app, int argc, char const* const* argv, Explain why_e
     }
 }
 
-/// Names the flag that shares the most pairs of neighbouring letters with `argument`.
 inline std::string unknown_flag(CLI::App const& app, std::string const& argument) {
-    std::string const typed = argument.substr(0, argument.find('='));
-    std::pair<double, std::string> best{0.25, ""};
+    std::vector<std::string> names;
     for (auto const* const option : app.get_options()) {
-        for (auto const& name : option->get_lnames()) {
-            double shared = 0;
-            for (std::size_t i = 0; i + 1 < name.size(); ++i) {
-                shared += typed.find(name.substr(i, 2)) != std::string::npos ? 1 : 0;
-            }
-            best = std::max(best,
-                            {2 * shared / static_cast<double>(name.size() + typed.size()), name});
-        }
+        for (auto const& name : option->get_lnames()) names.push_back("--" + name);
     }
-    return "unknown flag " + typed +
-           (best.second.empty() ? "; see --help"
-                                : "; did you mean --" + best.second + "? See --help");
+    return unknown_flag(names, argument);
 }
 
 } // namespace runsheet::detail
