@@ -1,9 +1,9 @@
 // A libFuzzer target for scripts/fuzz: any bytes, through every importer, to rows and findings.
-#include "compare/counts.hpp"
-#include "compare/timings.hpp"
-#include "input/source_reader.hpp"
-#include "sheet/sheet_row.hpp"
-#include "verdict/judge.hpp"
+#include "judge/counts.hpp"
+#include "judge/judge.hpp"
+#include "judge/timings.hpp"
+#include "loading/source_reader.hpp"
+#include "tables/sheet_row.hpp"
 
 #include <cstdint>
 #include <cstdlib>

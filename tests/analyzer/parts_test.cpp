@@ -1,7 +1,7 @@
 // The analyzer's parts, called directly.
-#include "compare/pairing.hpp"
 #include "input/json_parser.hpp"
-#include "input/load_results.hpp"
+#include "judge/pairing.hpp"
+#include "loading/load_results.hpp"
 #include "model/grouped.hpp"
 #include "model/inference.hpp"
 #include "model/statistics.hpp"

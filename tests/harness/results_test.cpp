@@ -12,21 +12,16 @@ TEST_CASE_FIXTURE(workplace, "a result line stands alone, in the documented orde
     CHECK(column("status") == strings{"ok", "ok", "ok", "skipped"});
     CHECK(runs() == 1);
     for (auto const& each : rows()) {
-        CHECK(each.keys == strings{"runsheet",    "run",
-                                   "id",          "status",
-                                   "suite",       "benchmark",
-                                   "axes",        "timestamp",
-                                   "iterations",  "metrics",
-                                   "first_call",  "missing",
-                                   "error",       "context",
-                                   "keys",        "passes",
-                                   "rounds",      "timed_by",
-                                   "threads",     "pooled",
-                                   "noise",       "warnings",
-                                   "output",      "lost_events",
-                                   "attempt",     "replaces_damaged",
-                                   "checksum",    "fingerprint",
-                                   "runsheet_end"});
+        CHECK(each.keys == strings{"runsheet",    "run",           "id",
+                                   "status",      "suite",         "benchmark",
+                                   "axes",        "timestamp",     "iterations",
+                                   "metrics",     "first_call",    "missing",
+                                   "error",       "context",       "keys",
+                                   "passes",      "rounds",        "timed_by",
+                                   "threads",     "pooled",        "noise",
+                                   "warnings",    "warning_kinds", "output",
+                                   "lost_events", "attempt",       "replaces_damaged",
+                                   "checksum",    "fingerprint",   "runsheet_end"});
     }
     auto const line = row("n=8");
     CHECK(line["axes"].text == R"({"n":8})");

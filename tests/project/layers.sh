@@ -40,8 +40,21 @@ done
 refuse "a header includes a file by a path of its own" '#include "' include
 refuse "include/ holds what is not a header" -v '\.hpp$' <(find include -type f)
 refuse "CLI11 is outside the analyzer's flags" '#include <CLI/' --exclude='*flags.?pp' tools/analyzer
-refuse "SQLite is outside sql/" '#include <sqlite3' --exclude-dir=sql tools/analyzer
-refuse "the analyzer's model includes a command" -v '"model/' <(grep -r '#include "' tools/analyzer/model)
+refuse "SQLite is outside storage/ and sql/" '#include <sqlite3' --exclude-dir=storage --exclude-dir=sql tools/analyzer
+
+# Every other folder of the analyzer is a command, which only cli/ includes. It may include a header
+# of the helper program that it runs.
+below=
+for folder in model storage input importers loading output tables judge trends diagnosis; do
+    below+="${below:+|}$folder"
+    [[ -d tools/analyzer/$folder ]] || { echo "FAILED: the analyzer has no $folder/" && status=1; }
+    refuse "the analyzer's $folder/ includes what comes after it" -v "#include \"($below)/" <(grep -r '#include "' "tools/analyzer/$folder")
+done
+for path in tools/analyzer/*/; do
+    folder=$(basename "$path")
+    [[ $folder =~ ^($below|cli)$ ]] ||
+        refuse "the command in $folder/ includes another" -v "#include \"($below|$folder|\\.\\./\\.\\.)/" <(grep -r '#include "' "$path")
+done
 
 cd include/runsheet || exit 1
 for folder in */; do

@@ -168,16 +168,16 @@ def test_a_run_resumes_until_a_file_is_edited(user):
     assert len({line["run"] for line in user.table()}) == 1 and len(user.table()) == 2
 
 
-def test_own_flags_come_before_the_built_in_ones(user):
+def test_a_suite_has_flags_of_its_own(user):
     save(
         user,
         """
-        suite.flag("--profile-ops", "Mine", lambda: suite.label("mine", 1))
+        suite.flag("--mine", "Mine", lambda: suite.label("mine", 1))
         suite.option("--size", "A size", lambda text: suite.label("size", int(text)))
         suite.add("a", lambda state: state.measure(list))
         """,
     )
-    run(user, "--profile-ops", "--size=8")
+    run(user, "--mine", "--size=8")
     (line,) = user.table()
     assert line["context"]["labels"] == {"mine": "1", "size": "8"}
     assert "total_op_cpu_time_s" not in line["keys"]

@@ -10,7 +10,6 @@
 #include <runsheet/harness/sampling/cuda_start.hpp>
 #include <runsheet/harness/sampling/sampler.hpp>
 #include <runsheet/posix/environment.hpp>
-#include <runsheet/results/known_warnings.hpp>
 #include <runsheet/terminal/console.hpp>
 
 #include <exception>
@@ -119,12 +118,13 @@ private:
     void require_cuda_to_start() {
         auto const cause = cuda_start_failure(*which_->benchmark);
         if (!cause) return;
-        std::string const start = std::string{cuda_cannot_start} + *cause;
+        std::string const start = "CUDA cannot start: " + *cause;
         if (!round_->cuda_had_failed)
             throw wrong_answer{start + "; the benchmark called it, so its time would be that of "
                                        "failed calls; call state.skip where there is no GPU"};
         result_.set.warn(start + "; if the body launches GPU work, all of it failed, and these "
-                                 "are the times of failed calls");
+                                 "are the times of failed calls",
+                         warning_kind::no_cuda);
     }
 
     /// Takes over the round that another process has begun.

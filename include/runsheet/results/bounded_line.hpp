@@ -2,7 +2,6 @@
 // Keeps a result's line within what readers take.
 #include <runsheet/results/line_text.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -19,9 +18,10 @@ inline void cut_texts(result_line& result) {
     if (result.error) cut(*result.error);
     if (result.warnings.size() > 100) {
         result.warnings.resize(100);
-        result.warnings.emplace_back("further warnings were cut");
+        result.warning_kinds.resize(100);
+        result.warnings.push_back({"further warnings were cut"});
     }
-    std::ranges::for_each(result.warnings, cut);
+    for (auto& said : result.warnings) cut(said.text);
     for (auto* const texts : {&result.missing, &result.context.labels}) {
         for (auto& [name, text] : *texts) cut(text);
     }
@@ -52,8 +52,8 @@ inline std::string bounded_line(result_line& result) {
         std::erase_if(result.first_call, is_cut);
         std::erase_if(result.missing, is_cut);
         result.missing.emplace_back(key, "its values would have made the line longer than 64 MiB");
-        result.warnings.push_back("the file lacks the values of " + key +
-                                  ", which would have made its line longer than 64 MiB");
+        result.warnings.push_back({"the file lacks the values of " + key +
+                                   ", which would have made its line longer than 64 MiB"});
     }
     return to_line(result);
 }

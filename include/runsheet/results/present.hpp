@@ -47,6 +47,7 @@ inline void present(sample_set const& set, outcome& into) {
     auto const rounds = counted.times_by_round();
     line.noise = noise_between(rounds);
     line.warnings = set.warnings;
+    for (auto const& said : set.warnings) line.warning_kinds.push_back(said.kind);
     if (line.status != status::ok) return;
     into.shown = table_row(counted);
     into.shown_below = label_lines(counted);

@@ -5,6 +5,7 @@
 #include <runsheet/format/version.hpp>
 #include <runsheet/results/context.hpp>
 #include <runsheet/results/stored_value.hpp>
+#include <runsheet/results/warning.hpp>
 #include <runsheet/schema/columns.hpp>
 
 #include <boost/describe/class.hpp>
@@ -90,7 +91,9 @@ struct result_line {
     std::uint64_t threads = 1;
     by_name<std::optional<double>> pooled{};
     std::optional<double> noise{};
-    std::vector<std::string> warnings{};
+    std::vector<warning> warnings{};
+    std::vector<warning_kind>
+        warning_kinds{}; ///< Of the first of `warnings`, which are written as texts.
     std::optional<std::string> output{};
     std::optional<std::uint64_t> lost_events{};
     std::int64_t attempt = 0;
@@ -102,8 +105,8 @@ struct result_line {
 BOOST_DESCRIBE_STRUCT(result_line, (),
                       (runsheet, run, id, status, suite, benchmark, axes, timestamp, iterations,
                        metrics, first_call, missing, error, context, keys, passes, rounds, timed_by,
-                       threads, pooled, noise, warnings, output, lost_events, attempt,
-                       replaces_damaged, checksum, fingerprint, runsheet_end))
+                       threads, pooled, noise, warnings, warning_kinds, output, lost_events,
+                       attempt, replaces_damaged, checksum, fingerprint, runsheet_end))
 
 /// The key of a member of one of these structs.
 template <auto Member>

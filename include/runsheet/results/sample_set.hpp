@@ -22,15 +22,16 @@ struct sample_set {
     std::vector<series> keys{}; ///< `total_time_s` is the first.
     std::map<pass, pass_description> passes{};
     std::vector<round_description> rounds{};
-    std::vector<std::string> warnings{};
+    std::vector<warning> warnings{};
     std::uint64_t delayed_samples = 0; ///< Untraced ones that waited long for a CPU.
     std::size_t clock_position = 0;    ///< Of the key that the experiment is timed by.
     std::uint64_t threads = 1;
     by_name<std::string> labels{};
 
     /// Adds a warning, unless it is there already.
-    void warn(std::string const& text) {
-        if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
+    void warn(std::string const& text, warning_kind its_kind = warning_kind::other) {
+        if (std::ranges::count(warnings, text, &warning::text) == 0)
+            warnings.push_back({text, its_kind});
     }
 
     /// Throws if the key, or the per-iteration key that readers derive from it, is taken.
@@ -182,7 +183,7 @@ struct sample_set {
             all = {taken.iterations, all.samples + taken.samples,
                    all.after_cupti || taken.after_cupti};
         }
-        for (auto const& warning : later.warnings) warn(warning);
+        for (auto const& [text, its_kind] : later.warnings) warn(text, its_kind);
         delayed_samples += later.delayed_samples;
         rounds.push_back(std::move(round));
         return true;

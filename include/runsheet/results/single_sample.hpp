@@ -16,8 +16,8 @@ namespace runsheet::detail {
 /// first.
 inline sample_set single_sample(std::span<column const> described,
                                 std::vector<reading> const& readings, sample_info const& info) {
-    sample_set set{.passes = {{pass::untraced, {1, 1, info.after_cupti}}},
-                   .warnings = info.warnings};
+    sample_set set{.passes = {{pass::untraced, {1, 1, info.after_cupti}}}};
+    for (auto const& text : info.warnings) set.warn(text);
     for (std::size_t i = 0; i < readings.size(); ++i) {
         series& key = set.add_key(
             described[i], pass::untraced,

@@ -48,7 +48,7 @@ struct table_entry {
                           result.time,
                           result.time_by_turn};
         for (auto const& keys : result.not_measured) entry.notes.push_back("not measured: " + keys);
-        for (auto const& warning : line.warnings) entry.notes.push_back("warning: " + warning);
+        for (auto const& said : line.warnings) entry.notes.push_back("warning: " + said.text);
         return entry;
     }
 };

@@ -2,8 +2,7 @@
 # flags.sh bench|runsheet|runsheet-torch: each flag of that program, in an empty folder. The three
 # are on the path, and RELEASE is this folder.
 set -euxo pipefail
-# A comparison of two real runs may find a regression, which is no fault of a flag.
-judged() { "$@" || (($? == 1)); }
+fails() { if "$@"; then return 1; else (($? == 1)); fi; }
 quickly=(--repeat 2 --iterations-per-run 3)
 
 harness() {
@@ -36,16 +35,17 @@ harness() {
 analyzer() {
     cp -r "$RELEASE/output" .
     local choose=(--filter promise/work -k size --exclude 2048 -x down --where status=ok)
-    local gate=(--min-change 5 --confidence 99 --key 'per_iter_time_s,items' --ignore-key 'cuda_*')
+    local gate=(--min-change 5 --confidence 99 --key items --ignore-key 'cuda_*')
     local sides=(--old run=first --new run=second --assume-noise 20 --all-runs --across-gpus)
     runsheet --version
     runsheet --help
     [[ $(runsheet sheet output "${choose[@]}" --latest --columns run,median_per_iter_items --format csv | xargs) == \
         "run,median_per_iter_items second,1024" ]]
     runsheet sheet - --compat xla --format jsonl <output/results.jsonl | grep '"median_per_iter_time"'
-    judged runsheet compare output "${choose[@]}" "${gate[@]}" "${sides[@]}" --strict --format csv |
+    # One process a side leaves the time unsure, which --strict fails.
+    fails runsheet compare output "${choose[@]}" "${gate[@]}" --key per_iter_time_s "${sides[@]}" --strict --format csv |
         grep ',per_iter_items,1024,1024,1,,,unchanged,'
-    judged runsheet ab "$(command -v bench)" "$(command -v bench)" "${choose[@]:0:8}" "${gate[@]}" --strict \
+    runsheet ab "$(command -v bench)" "$(command -v bench)" "${choose[@]:0:8}" "${gate[@]}" --strict \
         --time-budget 0 --output-dirname duels --format markdown -- "${quickly[@]}" | grep per_iter_items
     [[ -d duels ]]
     runsheet speedup output "${choose[@]:0:4}" --exclude flaky -x skip --where status=ok --axis size --baseline 2048 \
@@ -57,9 +57,12 @@ analyzer() {
     [[ -x fleet/load.sh && -s fleet/schema.sql && -s fleet/alter.sql && -s fleet/results.jsonl ]]
     runsheet export output --to google-benchmark -o google.json --repetitions "${choose[@]}"
     grep '"repetition_index":1' google.json
-    { runsheet html output --against output --title Nightly --output page.html -o page.html --format table \
-        "${choose[@]}" "${gate[@]}" "${sides[@]}" && cat page.html; } >said 2>&1 || true
-    grep -q '"title":"Nightly"\|built without Chart.js' said
+    if runsheet html output --against output --title Nightly --output page.html -o page.html --format table \
+        "${choose[@]}" "${gate[@]}" "${sides[@]}" 2>said; then
+        grep -q '"title":"Nightly"' page.html
+    else
+        grep -q 'built without Chart.js' said
+    fi
     runsheet profile --name job --label commit=abc --output-dirname profiled -- true
     grep '"id":"profile/job".*"commit":"abc"' profiled/results.jsonl
 }

@@ -2,9 +2,9 @@
 
 #include "ab/ab_program.hpp"
 #include "ab/paired_experiment.hpp"
-#include "compare/gate.hpp"
-#include "compare/keys.hpp"
-#include "input/labelled_keys.hpp"
+#include "judge/gate.hpp"
+#include "judge/keys.hpp"
+#include "loading/labelled_keys.hpp"
 
 #include <runsheet/posix/interrupts.hpp>
 #include <runsheet/posix/work_folder.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 // `runsheet ab`: runs two programs in turn until it is sure of each experiment, or out of time.
+#include "judge/finding.hpp"
 #include "output/table.hpp"
-#include "verdict/finding.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 // One of the two programs of `runsheet ab`, which runs afresh for each measurement.
-#include "input/result_store.hpp"
+#include "loading/result_store.hpp"
 
 #include <runsheet/posix/child.hpp>
 

@@ -1,13 +1,12 @@
 #pragma once
 // What `runsheet ab` has learned of one experiment, pair by pair.
-#include "compare/counts.hpp"
-#include "compare/pairing.hpp"
-#include "compare/timings.hpp"
-#include "verdict/causes.hpp"
-#include "verdict/judge.hpp"
+#include "judge/causes.hpp"
+#include "judge/counts.hpp"
+#include "judge/judge.hpp"
+#include "judge/pairing.hpp"
+#include "judge/timings.hpp"
 
 #include <runsheet/format/lists.hpp>
-#include <runsheet/results/known_warnings.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -134,11 +133,11 @@ public:
         for (auto* const side : {&before_, &after_}) {
             std::map<std::string, std::size_t> counts;
             for (auto const& process : *side) {
-                for (auto const& warning : process.warnings) ++counts[warning];
+                for (auto const& said : process.warnings) ++counts[said.text];
             }
             for (auto& process : *side) {
-                std::erase_if(process.warnings, [&](std::string const& warning) {
-                    return warning.starts_with(noisy_result) || counts[warning] * 2 < side->size();
+                std::erase_if(process.warnings, [&](warning const& said) {
+                    return said.kind == warning_kind::noise || counts[said.text] * 2 < side->size();
                 });
             }
         }

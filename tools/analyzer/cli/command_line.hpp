@@ -1,12 +1,12 @@
 #pragma once
 // What the command line asks for.
 #include "ab/ab.hpp"
-#include "compare/compare.hpp"
+#include "judge/comparison.hpp"
+#include "judge/variants.hpp"
 #include "machine/profile.hpp"
 #include "output/print_answer.hpp"
 #include "page/html.hpp"
-#include "sheet/sheet.hpp"
-#include "speedup/variants.hpp"
+#include "tables/sheet_options.hpp"
 
 #include <string>
 

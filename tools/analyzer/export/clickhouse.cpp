@@ -3,7 +3,7 @@
 #include "model/names.hpp"
 #include "output/output.hpp"
 #include "output/rows.hpp"
-#include "sql/relations.hpp"
+#include "tables/relations.hpp"
 
 #include <runsheet/format/sha256.hpp>
 

@@ -1,6 +1,6 @@
 #include "export/google.hpp"
 
-#include "input/result_store.hpp"
+#include "loading/result_store.hpp"
 #include "model/runs.hpp"
 
 #include <runsheet/format/dates.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 // `runsheet export --to google-benchmark`: the latest results as the JSON that CI dashboards read.
-#include "input/load_results.hpp"
+#include "loading/load_results.hpp"
 #include "output/output.hpp"
 
 namespace runsheet::detail::analyzer {

@@ -1,12 +1,6 @@
 #include "importers/runsheet.hpp"
 
-#include <runsheet/metrics/compiles.hpp>
-#include <runsheet/metrics/cpu_counters.hpp>
-#include <runsheet/metrics/cuda_profile.hpp>
-#include <runsheet/metrics/dynamo_counters.hpp>
-#include <runsheet/metrics/gpu_conditions.hpp>
-#include <runsheet/metrics/resource_usage.hpp>
-#include <runsheet/metrics/times.hpp>
+#include "importers/upgrade.hpp"
 
 #include <boost/describe/enum_from_string.hpp>
 
@@ -60,32 +54,6 @@ T read_as(json_node const& node) {
     return value;
 }
 
-/// The built-in key of 0.1.0 that has this name in a line with these `described` keys, if any. That
-/// release wrote no traits, so they come from here; any other key has none.
-column const* key_of_first_release(std::string_view name, json_node const& described) {
-    static auto const known = [] {
-        std::unordered_map<std::string_view, column const*> all;
-        for (auto const& key : columns<
-                 combined<WallTime, CpuTime, ResourceUsage, CpuCounters, CudaProfile, DynamoProfile,
-                          CompileTotals, GpuConditions, TracedConditions, ColdL2>>)
-            all.emplace(key.key, &key);
-        all.erase(key_of<&CompileTotals::torch_graph_breaks>); // That release had none.
-        return all;
-    }();
-    auto const found = known.find(name);
-    if (found != known.end()) return found->second;
-    // Users put `CacheTimings` under a prefix of their own, so it is known by having all its keys.
-    for (auto const& key : columns<CacheTimings>) {
-        if (!name.ends_with(key.key)) continue;
-        std::string const prefix{name.substr(0, name.size() - key.key.size())};
-        if (std::ranges::all_of(keys<CacheTimings>, [&](std::string_view other) {
-                return described[prefix + std::string{other}].is_object();
-            }))
-            return &key;
-    }
-    return nullptr;
-}
-
 /// An object that may have thousands of members, each of which will be asked for.
 class indexed_object {
 public:
@@ -123,14 +91,9 @@ void describe_metric(metric& key, key_facts const& facts) {
     key.unit = described.unit.value_or("");
     key.higher_is_better = described.better == direction::higher;
     if (described.pass) key.pass = *described.pass;
-    if (described.traits) {
-        for (auto const& name : *described.traits) {
-            if (trait known{}; boost::describe::enum_from_string(name.c_str(), known))
-                key.traits = key.traits | known;
-        }
-    } else if (column const* const built_in = key_of_first_release(key.key, facts.keys.whole())) {
-        key.traits = built_in->traits;
-        if (!node.is_object()) key.combines_as = built_in->combines_as, key.unit = built_in->unit;
+    for (auto const& name : described.traits.value_or(std::vector<std::string>{})) {
+        if (trait known{}; boost::describe::enum_from_string(name.c_str(), known))
+            key.traits = key.traits | known;
     }
     key.iterations = node_of<&pass_description::iterations>(facts.passes[key.pass]).positive();
     if (!key.iterations && key.is_untraced()) key.iterations = facts.iterations;
@@ -197,29 +160,41 @@ void read_rounds(result& into, json_node const& line) {
     }
 }
 
+/// A kind that a later version has added is none that this one acts on.
+std::vector<warning> read_warnings(json_node const& line) {
+    auto const texts = read_as<std::vector<std::string>>(node_of<&result_line::warnings>(line));
+    auto const kinds =
+        read_as<std::vector<std::string>>(node_of<&result_line::warning_kinds>(line));
+    std::vector<warning> all(texts.size());
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+        all[i].text = texts[i];
+        if (i < kinds.size()) boost::describe::enum_from_string(kinds[i].c_str(), all[i].kind);
+    }
+    return all;
+}
+
 /// Samples go straight into numbers, and the context keeps keys that this version does not know.
 result read_result(json_node const& line) {
     auto const context = node_of<&result_line::context>(line);
-    result parsed{
-        .run = node_of<&result_line::run>(line).text(),
-        .id = node_of<&result_line::id>(line).text(),
-        .how = read_as<status>(node_of<&result_line::status>(line)),
-        .suite = node_of<&result_line::suite>(line).text_or_empty(),
-        .benchmark = node_of<&result_line::benchmark>(line).text_or_empty(),
-        .axes = node_of<&result_line::axes>(line).members(),
-        .timestamp = node_of<&result_line::timestamp>(line).number(),
-        .iterations = node_of<&result_line::iterations>(line).positive(),
-        .threads = node_of<&result_line::threads>(line).positive().value_or(1),
-        .error = node_of<&result_line::error>(line).text_or_empty(),
-        .output = node_of<&result_line::output>(line).text_or_empty(),
-        .context = context.members(key_of<&result_context::labels>),
-        .labels = node_of<&result_context::labels>(context).members(),
-        .warnings = read_as<std::vector<std::string>>(node_of<&result_line::warnings>(line)),
-        .after_cupti =
-            read_as<pass_description>(node_of<&result_line::passes>(line)[name_of(pass::untraced)])
-                .after_cupti,
-        .attempt = whole_cell(node_of<&result_line::attempt>(line).number()),
-        .replaces_damaged = node_of<&result_line::replaces_damaged>(line).is_true()};
+    result parsed{.run = node_of<&result_line::run>(line).text(),
+                  .id = node_of<&result_line::id>(line).text(),
+                  .how = read_as<status>(node_of<&result_line::status>(line)),
+                  .suite = node_of<&result_line::suite>(line).text_or_empty(),
+                  .benchmark = node_of<&result_line::benchmark>(line).text_or_empty(),
+                  .axes = node_of<&result_line::axes>(line).members(),
+                  .timestamp = node_of<&result_line::timestamp>(line).number(),
+                  .iterations = node_of<&result_line::iterations>(line).positive(),
+                  .threads = node_of<&result_line::threads>(line).positive().value_or(1),
+                  .error = node_of<&result_line::error>(line).text_or_empty(),
+                  .output = node_of<&result_line::output>(line).text_or_empty(),
+                  .context = context.members(key_of<&result_context::labels>),
+                  .labels = node_of<&result_context::labels>(context).members(),
+                  .warnings = read_warnings(line),
+                  .after_cupti = read_as<pass_description>(
+                                     node_of<&result_line::passes>(line)[name_of(pass::untraced)])
+                                     .after_cupti,
+                  .attempt = whole_cell(node_of<&result_line::attempt>(line).number()),
+                  .replaces_damaged = node_of<&result_line::replaces_damaged>(line).is_true()};
     if (is_null(parsed.attempt)) parsed.digest = line.digest();
     if (auto const variables = node_of<&result_context::environment>(context);
         variables.is_object())
@@ -228,6 +203,7 @@ result read_result(json_node const& line) {
         parsed.time_key = per_iteration_name(clock.text());
     read_metrics(parsed, line);
     read_rounds(parsed, line);
+    upgrade(parsed, line);
     return parsed;
 }
 

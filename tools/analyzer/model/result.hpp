@@ -200,7 +200,7 @@ struct result {
     std::vector<double> turns{};   ///< Of each round, where variants ran back to back.
     /// Where samples do unlike work, as a trace's steps can, a number from 0 for each one's kind.
     std::vector<std::size_t> sample_kinds{};
-    std::vector<std::string> warnings{};
+    std::vector<warning> warnings{};
     bool after_cupti = false;
     cell attempt{};
     bool replaces_damaged = false;

@@ -2,7 +2,7 @@
 // Rows whose columns become known as they arrive.
 #include "input/limits.hpp"
 #include "model/cell.hpp"
-#include "output/spool.hpp"
+#include "storage/spool.hpp"
 
 #include <runsheet/format/wire.hpp>
 

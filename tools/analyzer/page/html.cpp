@@ -1,10 +1,10 @@
 #include "page/html.hpp"
 
-#include "compiles/compiles.hpp"
-#include "history/history.hpp"
+#include "diagnosis/show_compiles.hpp"
 #include "output/output.hpp"
 #include "page/page_events.hpp"
 #include "page/page_result.hpp"
+#include "trends/run_history.hpp"
 
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/enumerate.hpp>

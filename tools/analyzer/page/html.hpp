@@ -1,6 +1,6 @@
 #pragma once
 // `runsheet html`: one page with its data, its script and its plotting library inside.
-#include "compare/compare.hpp"
+#include "judge/comparison.hpp"
 
 #include <string>
 #include <string_view>

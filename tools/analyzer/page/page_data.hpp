@@ -52,7 +52,7 @@ struct page_result {
     by_name<std::string> missing;
     std::string clock;
     std::optional<double> compile; ///< In seconds.
-    std::vector<std::string> warnings;
+    std::vector<warning> warnings;
     page_values context;
     std::vector<std::variant<page_figure, page_metric>> metrics{};
 

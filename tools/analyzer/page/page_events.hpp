@@ -1,6 +1,6 @@
 #pragma once
 // The event tables of a page, with the artifacts that their rows link to.
-#include "input/sources.hpp"
+#include "loading/sources.hpp"
 #include "model/result.hpp"
 #include "output/table.hpp"
 #include "page/page_data.hpp"

@@ -1,6 +1,6 @@
 #include "page/page_result.hpp"
 
-#include "input/labelled_keys.hpp"
+#include "loading/labelled_keys.hpp"
 
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/take.hpp>

@@ -1,23 +1,8 @@
 #pragma once
 // `runsheet sheet`: a row for each experiment and run.
-#include "input/load_results.hpp"
-#include "output/table.hpp"
-
-#include <string>
-#include <vector>
+#include "tables/sheet_options.hpp"
 
 namespace runsheet::detail::analyzer {
-
-void choose_columns(table& rows, std::vector<std::string> const& patterns);
-
-/// The flags of `sheet`.
-struct sheet_options {
-    std::vector<std::string> columns{};
-    bool latest = false;
-    bool for_people = false;
-};
-
-void each_chosen(input const& from, bool latest, result_consumer const& into);
 
 answer make_sheet(input const& from, sheet_options const& options);
 

@@ -1,8 +1,8 @@
 #pragma once
 // `runsheet speedup`: each value of an axis against a baseline value.
-#include "input/load_results.hpp"
+#include "judge/variants.hpp"
+#include "loading/load_results.hpp"
 #include "output/table.hpp"
-#include "speedup/variants.hpp"
 
 namespace runsheet::detail::analyzer {
 

@@ -1,6 +1,6 @@
 #pragma once
 // The statistics that SQLite lacks: `median(x)`, `percentile(x, 0 to 100)` and `stddev(x)`.
-#include "sql/sqlite.hpp"
+#include "storage/sqlite.hpp"
 
 namespace runsheet::detail::analyzer {
 

@@ -1,7 +1,7 @@
 #pragma once
 // Adds relations to an SQLite database: new tables, new columns, and the rows that it lacks.
-#include "sql/relations.hpp"
-#include "sql/sqlite.hpp"
+#include "storage/sqlite.hpp"
+#include "tables/relations.hpp"
 
 namespace runsheet::detail::analyzer {
 

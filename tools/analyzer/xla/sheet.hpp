@@ -1,6 +1,6 @@
 #pragma once
 // `runsheet sheet --compat xla`: the columns and the rules of XLA's result_analyzer.py.
-#include "sheet/sheet.hpp"
+#include "tables/sheet_options.hpp"
 
 #include <vector>
 

@@ -1,10 +1,10 @@
 #pragma once
 // Speedups by the rules of XLA's aggregate.py.
-#include "input/result_store.hpp"
+#include "judge/variants.hpp"
+#include "loading/result_store.hpp"
 #include "model/names.hpp"
 #include "model/runs.hpp"
 #include "model/statistics.hpp"
-#include "speedup/variants.hpp"
 #include "xla/sheet.hpp"
 
 #include <runsheet/format/lists.hpp>

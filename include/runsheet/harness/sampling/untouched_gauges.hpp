@@ -21,7 +21,7 @@ public:
     /// Call it before `taken` is stored, as the first call or as the next sample.
     void note(series& key, reading const& taken, bool is_first_call) {
         std::size_t const sample = is_first_call ? first_call : key.values.size();
-        if (taken.is_untouched) {
+        if (taken.is_untouched) { // NOLINT(bugprone-branch-clone): the values differ
             places_.push_back({&key, sample, taken.value.nearest, true});
         } else if (taken.held_at_first && !is_first_call &&
                    breach_of(key.describes, *taken.held_at_first, 1)) {

@@ -1,7 +1,6 @@
 #pragma once
 // Warnings about a finished experiment's numbers.
 #include <runsheet/results/build_info.hpp>
-#include <runsheet/results/known_warnings.hpp>
 #include <runsheet/results/noise.hpp>
 #include <runsheet/results/sample_set.hpp>
 #include <runsheet/results/settings.hpp>
@@ -18,13 +17,13 @@ inline void warn_of_noise(sample_set& set) {
     auto const times = set.times();
     if (times.empty()) return;
     if (noise_between(set.times_by_round()) > 0.1) {
-        set.warn(std::string{noisy_result} +
-                 "the rounds differ by over 10%; quiet the machine, or compare "
-                 "builds with runsheet ab");
+        set.warn("noisy result: the rounds differ by over 10%; quiet the machine, or compare "
+                 "builds with runsheet ab",
+                 warning_kind::noise);
     } else if (set.rounds.size() == 1 && median_noise(times) > 0.02) {
-        set.warn(std::string{noisy_result} +
-                 "even this process's median is not known to 2%; quiet the machine, "
-                 "or take more samples with --time-budget or --repeat");
+        set.warn("noisy result: even this process's median is not known to 2%; quiet the machine, "
+                 "or take more samples with --time-budget or --repeat",
+                 warning_kind::noise);
     }
     if (set.clock().taken_in == pass::untraced && set.delayed_samples * 2 >= times.size()) {
         set.warn("the body had to share its CPU, and the wait for it is over 5% of the median "
@@ -72,7 +71,7 @@ inline void warn_of_coarse_tick(series const& member, double sample_time, sample
 }
 
 /// Those that `set` has, and those that its numbers call for.
-inline std::vector<std::string> warnings_for(sample_set set, build_info const& build) {
+inline std::vector<warning> warnings_for(sample_set set, build_info const& build) {
     if (!build.optimized)
         set.warn("this is a debug build; compile with -O2 for times that mean something");
     if (build.sanitized) set.warn("this build has a sanitizer, which slows it");

@@ -187,8 +187,9 @@ void add_samples(result& to, std::vector<step_sample>& samples) {
         for (std::size_t i = 0; i < readings.size(); ++i)
             to.metrics[i].add(cell_of(readings[i].value));
         for (auto const& [key, reason] : info.missing) to.at(key).why_missing = reason;
-        for (auto const& warning : info.warnings) {
-            if (std::ranges::count(to.warnings, warning) == 0) to.warnings.push_back(warning);
+        for (auto const& text : info.warnings) {
+            if (std::ranges::count(to.warnings, text, &warning::text) == 0)
+                to.warnings.push_back({text});
         }
     }
 }

@@ -1,0 +1,69 @@
+#include "importers/upgrade.hpp"
+
+#include <runsheet/metrics/compiles.hpp>
+#include <runsheet/metrics/cpu_counters.hpp>
+#include <runsheet/metrics/cuda_profile.hpp>
+#include <runsheet/metrics/dynamo_counters.hpp>
+#include <runsheet/metrics/gpu_conditions.hpp>
+#include <runsheet/metrics/resource_usage.hpp>
+#include <runsheet/metrics/times.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace runsheet::detail::analyzer {
+namespace {
+
+/// The built-in key of 0.1.0 that has this name in a line with these `described` keys, if any. That
+/// release wrote no traits, so they come from here; any other key has none.
+column const* key_of_first_release(std::string_view name, json_node const& described) {
+    static auto const known = [] {
+        std::unordered_map<std::string_view, column const*> all;
+        for (auto const& key : columns<
+                 combined<WallTime, CpuTime, ResourceUsage, CpuCounters, CudaProfile, DynamoProfile,
+                          CompileTotals, GpuConditions, TracedConditions, ColdL2>>)
+            all.emplace(key.key, &key);
+        all.erase(key_of<&CompileTotals::torch_graph_breaks>); // That release had none.
+        return all;
+    }();
+    auto const found = known.find(name);
+    if (found != known.end()) return found->second;
+    // Users put `CacheTimings` under a prefix of their own, so it is known by having all its keys.
+    for (auto const& key : columns<CacheTimings>) {
+        if (!name.ends_with(key.key)) continue;
+        std::string const prefix{name.substr(0, name.size() - key.key.size())};
+        if (std::ranges::all_of(keys<CacheTimings>, [&](std::string_view other) {
+                return described[prefix + std::string{other}].is_object();
+            }))
+            return &key;
+    }
+    return nullptr;
+}
+
+} // namespace
+
+void upgrade(result& parsed, json_node const& line) {
+    json_node const described = line[key_of<&result_line::keys>];
+    auto const has_traits = [&](metric const& key) {
+        return described[key.key][key_of<&key_description::traits>].is_array();
+    };
+    // A line has traits for all its keys or for none, so one lookup serves a line of thousands.
+    bool const lacks_traits = !parsed.metrics.empty() && !has_traits(parsed.metrics.front());
+    for (auto& key : lacks_traits ? std::span{parsed.metrics} : std::span<metric>{}) {
+        column const* const built_in = key_of_first_release(key.key, described);
+        if (built_in == nullptr || has_traits(key)) continue;
+        key.traits = built_in->traits;
+        if (!described[key.key].is_object())
+            key.combines_as = built_in->combines_as, key.unit = built_in->unit;
+    }
+    if (line[key_of<&result_line::warning_kinds>].is_array()) return;
+    for (auto& [text, its_kind] : parsed.warnings) {
+        if (text.starts_with("noisy result: ")) its_kind = warning_kind::noise;
+        if (text.starts_with("CUDA cannot start: ")) its_kind = warning_kind::no_cuda;
+    }
+}
+
+} // namespace runsheet::detail::analyzer

@@ -1,0 +1,209 @@
+#include "judge/causes.hpp"
+
+#include "model/costs.hpp"
+
+#include <runsheet/format/lists.hpp>
+#include <runsheet/terminal/scaled.hpp>
+
+#include <range/v3/view/reverse.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail::analyzer {
+namespace {
+
+/// One way to divide up a figure.
+struct breakdown {
+    std::vector<cost_part> result::* parts;
+    double cost_part::* measure;
+    std::string noun;
+    std::string flag;
+};
+
+/// A kernel, operator or function, and the library call within it; that is empty for the whole of
+/// it.
+using place = std::pair<std::string, std::string>;
+
+/// The median cost of each place, over those of the results that have parts.
+std::map<place, double> costs_by_place(result_list const& side, breakdown const& by) {
+    std::map<place, std::vector<double>> all;
+    std::size_t count = 0;
+    for (auto const* const measured : side) {
+        if ((measured->*by.parts).empty()) continue;
+        ++count;
+        auto const add = [&](place const& where, double cost) {
+            all[where].resize(count);
+            all[where].back() += cost;
+        };
+        for (auto const& part : measured->*by.parts) {
+            add({part.name, ""}, part.*by.measure);
+            if (!part.library_call.empty()) add({part.name, part.library_call}, part.*by.measure);
+        }
+    }
+    std::map<place, double> medians;
+    for (auto& [where, costs] : all) {
+        costs.resize(count);
+        medians[where] = summarise(costs).median.value_or(0);
+    }
+    return medians;
+}
+
+/// Names the library call that makes up the most of a function's change, if that is a third of it.
+std::string main_call(std::map<place, double> const& changes, place const& whole) {
+    std::pair<double, std::string> most{1.0 / 3, ""};
+    for (auto at = changes.upper_bound(whole);
+         at != changes.end() && at->first.first == whole.first; ++at)
+        most = std::max(most, {at->second / changes.at(whole), at->first.second});
+    if (most.second.empty()) return {};
+    return (most.first > 0.8 ? " (in " : " (partly in ") + short_name(most.second) + ')';
+}
+
+/// The part of each change that the machine's speed does not explain. That moves all operators by
+/// about one factor, and each by a tenth of its time more, so a large one would always move most.
+std::map<place, double> beyond_drift(std::map<place, double> const& older,
+                                     std::map<place, double> changes) {
+    double total = 0;
+    for (auto const& [where, cost] : older) total += cost;
+    std::vector<double> shares;
+    for (auto const& [where, cost] : older) {
+        if (cost > total / 200) shares.push_back(changes.at(where) / cost);
+    }
+    double const drift = shares.size() < 5 ? 0 : summarise(shares).median.value_or(0);
+    for (auto const& [where, cost] : older) {
+        double& change = changes.at(where);
+        change -= std::clamp(change, std::min(0.0, drift * cost) - cost / 10,
+                             std::max(0.0, drift * cost) + cost / 10);
+    }
+    return changes;
+}
+
+/// Such as `gemm +1.2 ms, relu +40 µs (new)`: those with a tenth or more of the greatest change.
+/// Those that moved the way of the whole come first, but after operators that drift does not
+/// explain. A function's change is a share of the old side's whole cost. Empty unless both sides
+/// have parts.
+std::string parts_that_moved(shift const* moved, result_list const& before,
+                             result_list const& after, breakdown const& by) {
+    auto const older = costs_by_place(before, by);
+    auto const newer = costs_by_place(after, by);
+    if (older.empty() || newer.empty()) return {};
+    std::map<place, double> changes = newer;
+    double old_total = 0;
+    for (auto const& [where, cost] : older) {
+        changes[where] -= cost;
+        old_total += where.second.empty() ? cost : 0;
+    }
+    bool const is_time = by.parts != &result::stacks;
+    double whole = 0;
+    double greatest = 0;
+    for (auto const& [where, change] : changes) {
+        if (!where.second.empty()) continue;
+        whole += change;
+        greatest = std::max(greatest, std::abs(change));
+    }
+    // Kernels that overlap more can each take longer, in less time.
+    if (is_time && moved != nullptr) whole = moved->new_value - moved->old_value;
+    auto own = by.parts == &result::operators ? beyond_drift(older, changes) : decltype(changes){};
+    double own_whole = 0;
+    for (auto const& [where, change] : own) own_whole += change;
+    std::multimap<std::tuple<double, bool, double>, std::string, std::greater<>> moves;
+    for (auto const& [where, change] : changes) {
+        double const size = std::abs(change);
+        if (!where.second.empty() || size <= (is_time ? 0 : old_total / 2000)) continue;
+        if (size < greatest / 10) continue;
+        moves.emplace(std::tuple{std::max(own_whole < 0 ? -own[where] : own[where], 0.0),
+                                 (change > 0) == (whole >= 0), size},
+                      short_name(where.first) + (change > 0 ? " +" : " -") +
+                          (is_time ? scaled(size, "s") : rough_percent(size / old_total)) +
+                          (!older.contains(where)   ? " (new)"
+                           : !newer.contains(where) ? " (gone)"
+                                                    : main_call(changes, where)));
+    }
+    std::vector<std::string> named;
+    named.reserve(moves.size());
+    for (auto const& [order, text] : moves) named.push_back(text);
+    return named.empty() ? "no " + by.noun + (is_time ? "'s time moved" : "'s work moved")
+                         : first_few(named);
+}
+
+/// The first figure for one iteration that the pass of allocations shows a change in.
+std::string change_in_allocations(result_list const& before, result_list const& after) {
+    auto const text = [](metric const& key) {
+        auto const mean = key.summary().mean;
+        return mean ? scaled(*mean, key.unit) : "";
+    };
+    for (auto const* const measured : after | ranges::views::reverse) {
+        for (auto const& key : measured->metrics) {
+            if (key.pass != name_of(pass::allocations) || key.combines_as != kind::gauge) continue;
+            metric const* const older = key_among(before, key.key);
+            if (older == nullptr || older->pass != key.pass) continue;
+            std::string const one = text(*older), other = text(*key_among(after, key.key));
+            if (!one.empty() && !other.empty() && one != other)
+                return (key.unit.empty() ? "allocations " : "allocated ") + one + " to " + other;
+        }
+    }
+    return {};
+}
+
+std::optional<breakdown> breakdown_of(std::string const& name, result_list const& side) {
+    metric const* const key = key_among(side, name);
+    if (key == nullptr) return std::nullopt;
+    if (has(key->traits, trait::sums_kernels))
+        return breakdown{&result::kernels, &cost_part::cost, "kernel", "--profile-kernels"};
+    bool const counts = key->pass == name_of(pass::instructions);
+    bool const is_operators_time = key->key == operators_key;
+    if (!counts && name != side.back()->time_key && name != cpu_key && !is_operators_time)
+        return std::nullopt;
+    bool const runs_pytorch =
+        !side.back()->operators.empty() || !is_null(value_in(side.back()->labels, "torch"));
+    if (!counts && runs_pytorch)
+        return breakdown{&result::operators, &cost_part::cost, "operator", "--profile-ops"};
+    return breakdown{&result::stacks, counts ? &cost_part::instructions : &cost_part::cost,
+                     "function", "--profile-functions"};
+}
+
+/// Medians keep one stall from taking the blame, and means see a part that runs in few samples.
+/// Means count if their changes add up to `moved` with under half the miss.
+breakdown nearest_to(shift const* moved, result_list const& before, result_list const& after,
+                     breakdown by_median) {
+    if (by_median.parts == &result::stacks || moved == nullptr) return by_median;
+    breakdown by_mean = by_median;
+    by_mean.measure = &cost_part::mean_cost;
+    auto const miss = [&, change = moved->new_value - moved->old_value](breakdown const& by) {
+        double left = change;
+        for (auto const& [where, cost] : costs_by_place(after, by)) left -= cost;
+        for (auto const& [where, cost] : costs_by_place(before, by)) left += cost;
+        return std::abs(left);
+    };
+    return 2 * miss(by_mean) < miss(by_median) ? by_mean : by_median;
+}
+
+} // namespace
+
+void find_causes(finding& row, result_list const& before, result_list const& after) {
+    auto const by = breakdown_of(row.key, after);
+    if (!by) return;
+    std::string const allocations =
+        by->parts == &result::stacks ? change_in_allocations(before, after) : "";
+    auto const explain = [&](shift const* moved) {
+        return parts_that_moved(moved, before, after, nearest_to(moved, before, after, *by));
+    };
+    row.causes = explain(row.measured ? &row.measured->middle : nullptr);
+    row.causes_of_mean = row.measured && row.measured->mean ? explain(&*row.measured->mean) : "";
+    if (row.causes.empty() && after.back()->from == tool::runsheet) {
+        row.advice = "To see which " + by->noun + "s moved, run both sides with " + by->flag +
+                     " and give their folders.";
+    }
+    if (allocations.empty()) return;
+    for (auto* const text : {&row.causes, &row.causes_of_mean})
+        (*text += text->empty() ? "" : "; ") += allocations;
+}
+
+} // namespace runsheet::detail::analyzer

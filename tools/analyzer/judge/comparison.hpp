@@ -1,0 +1,30 @@
+#pragma once
+// Two sides of stored results against each other, for `compare` and the report.
+#include "judge/sides.hpp"
+#include "output/table.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace runsheet::detail::analyzer {
+
+/// The flags of `compare`.
+struct compare_options {
+    selection before{};
+    selection after{};
+    gate_options gate{};
+    std::function<void(result_pair const&)> on_pair{}; ///< Sees what is compared with what.
+};
+
+answer compare_sides(side const& before, side const& after, compare_options const& given);
+
+/// Leaves out what `ab` kept, if both its programs are there. The order of their runs says nothing
+/// of which is the older.
+result_list without_ab_results(result_list list);
+
+side chosen_side(result_store& results, selection const& chosen);
+
+/// Empty if `results` have nothing older than their latest batch.
+std::optional<answer> compare_within(result_store& results, compare_options const& options);
+
+} // namespace runsheet::detail::analyzer

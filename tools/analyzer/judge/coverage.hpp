@@ -1,0 +1,18 @@
+#pragma once
+// What a comparison does not cover, so that a pass is not taken for more than it is.
+#include "judge/finding.hpp"
+#include "judge/pairing.hpp"
+
+#include <string>
+#include <vector>
+
+namespace runsheet::detail::analyzer {
+
+/// The warnings that the results themselves carry, each once.
+std::vector<std::string> warnings_of(std::vector<result_pair> const& pairs);
+
+/// The smallest change that would have counted, and what was not judged.
+std::vector<std::string> coverage_of(std::vector<finding> const& findings,
+                                     std::vector<result_pair> const& pairs);
+
+} // namespace runsheet::detail::analyzer
