@@ -56,6 +56,7 @@ public:
                 auto const [least, most] = span.cast<std::pair<double, double>>();
                 out.back().span = {least, most};
             }
+            out.back().share_of_calls = figures[i].attr("share_of_calls").cast<double>();
             out.back().is_untouched = figures[i].attr("is_untouched").cast<bool>();
             if (py::object const held = figures[i].attr("held_at_first"); !held.is_none())
                 out.back().held_at_first = held.cast<double>();
@@ -66,14 +67,10 @@ public:
         }
     }
 
-    /// `values` has one for each derived member.
-    void append_derived(py::list const& values, std::vector<reading>& out,
-                        sample_info& info) const {
-        for (std::size_t next = 0; auto const& key : columns_) {
-            if (!key.is_derived) continue;
-            append_value(key, values[next++], out, info);
-            if (is_null(out.back().value)) info.missing.emplace(key.key, unset_by_body);
-        }
+    static void append_derived(column const& key, py::handle value, std::vector<reading>& out,
+                               sample_info& info) {
+        append_value(key, value, out, info);
+        if (is_null(out.back().value)) info.missing.emplace(key.key, unset_by_body);
     }
 
 private:

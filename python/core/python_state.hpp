@@ -58,11 +58,17 @@ public:
         });
         return value;
     }
-    void double_spreads() override {
-        in_python([&] { sample_.attr("double_spreads")(); });
+    void double_spreads(bool twice) override {
+        in_python([&] { sample_.attr("double_spreads")(twice); });
     }
-    void read_derived(std::vector<reading>& out, sample_info& info) override {
-        in_python([&] { keys_.append_derived(sample_.attr("derived")(), out, info); });
+    bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
+                      bool is_trial) override {
+        std::size_t const before = out.size();
+        in_python([&] {
+            for (auto const value : sample_.attr("derived")(keys_.member_of(key), is_trial))
+                dataclass_keys::append_derived(keys()[key], value, out, info);
+        });
+        return out.size() != before;
     }
 
 private:

@@ -107,6 +107,7 @@ class SampleRow:
         self.row = None if is_returned else maker_of(schema)()
         # Of another row, since Python reads the fields more slowly once it has listed them.
         self.names = None if is_returned else dir(maker_of(schema)())
+        self.are_doubled = False
         self.kept: list[list[Any]] = [[] for _ in self.stored]
         self.given: dict[str, Any] = {"members": self.stored, "put": object.__setattr__}
         self.given |= {f"kept{i}": values for i, values in enumerate(self.kept)}
@@ -192,13 +193,21 @@ class SampleRow:
             member.put_in(self.row, member.from_number(value))
         return value
 
-    def double_spreads(self) -> None:
-        for member in self.stored:
-            if member.is_distribution and member.held_in(self.row):
-                member.put_in(self.row, 2 * member.held_in(self.row))
+    def double_spreads(self, twice: bool) -> None:
+        if twice != self.are_doubled:
+            self.are_doubled = twice
+            for member in self.stored:
+                if member.is_distribution and (held := member.held_in(self.row)):
+                    member.put_in(self.row, 2 * held if twice else held[: len(held) // 2])
 
-    def derived(self) -> list[Any]:
-        return [member.value_in(self.row) for member in self.members if member.is_derived]
+    def derived(self, position: int, is_trial: bool) -> list[Any]:
+        """Its value, or in a trial nothing where it raises."""
+        try:
+            return [self.members[position].value_in(self.row)]
+        except Exception:
+            if not is_trial:
+                raise
+            return []
 
 
 class Body:

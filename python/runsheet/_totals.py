@@ -15,6 +15,7 @@ class Figure(NamedTuple):
     span: tuple[float, float] | None = None
     is_untouched: bool = False
     held_at_first: float | None = None
+    share_of_calls: float = 1
 
 
 def span_of(values: list[Any]) -> tuple[float, float] | None:
@@ -41,9 +42,10 @@ class Total:
 
     def __init__(self, member: Member, held: list[Any], start: Any) -> None:
         self.member, self.start = member, start
-        held = [one for one in held if one is not None]
+        calls, held = len(held), [one for one in held if one is not None]
         self.held = list(dropwhile(lambda one: one == start, held)) if member.lasts else held
         self.figure = self.fold(list(map(member.value_of, self.held)))
+        self.figure = self.figure._replace(share_of_calls=len(held) / calls)
         if self.figure.span and len(self.held) < len(held):
             self.figure = self.figure._replace(held_at_first=member.value_of(start))
 

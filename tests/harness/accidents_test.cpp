@@ -109,6 +109,8 @@ TEST_CASE_FIXTURE(workplace, "a filter takes the escapes of ECMAScript, inside b
                                         {"a+", R"(a\+?)"},
                                         {"a", R"(a\+?)"}})
         CHECK_MESSAGE(matches(name, pattern), std::string{pattern});
+    CHECK(matches("a1]", R"(a[]\d]+)"));
+    CHECK_FALSE(matches("a)", "a)"));
     CHECK_FALSE(matches("size=d", R"(size=\d+)"));
     CHECK_FALSE(matches("axb", R"(a\.b)"));
 }

@@ -48,6 +48,22 @@ struct Cache {
 };
 BOOST_DESCRIBE_STRUCT(Cache, (), (hits, misses, lookups))
 
+struct Energy {
+    double joules;
+    std::uint64_t ops;
+
+    [[nodiscard]] double per_op() const { return joules / static_cast<double>(ops); }
+};
+BOOST_DESCRIBE_STRUCT(Energy, (), (joules, ops, per_op))
+
+struct meter {
+    static void start() {}
+    static void stop() {}
+    static Energy collect(runsheet::sample_info const& info) {
+        return {6.0 * static_cast<double>(info.iterations), 3 * info.iterations};
+    }
+};
+
 struct Lossy {
     bool lost;
     int seen;
@@ -146,6 +162,7 @@ int main(int argc, char** argv) {
                 });
             })
         .probe(runsheet::recording_probe<Cache>{});
+    all.add("metered", [](state& s) { s.measure([] {}); }).probe(meter{});
     all.add("minds_a_mark", [](state& s) {
         s.measure([](Gauges& m) {
             if (m.queue_len != 0) throw std::logic_error{"the queue must be empty"};

@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(with_structs,
     CHECK(row("zero")["metrics"]["worst_error"].text == "[0,0,0]");
     CHECK(row("seldom")["metrics"]["worst_error"].text == "[null,0.5,null]");
     CHECK(row("seldom")["metrics"]["in_percent"].text == "[null,50,null]");
-    CHECK(row("seldom")["metrics"]["slots"].text == "[1,1,1]");
+    CHECK(row("seldom")["metrics"]["slots"].text == "[null,1,null]");
     CHECK(row("threads=3")["metrics"]["worst_error"].text == "[9,9,9]");
     CHECK(row("threads=3")["metrics"]["overflowed"].text == "[true,true,true]");
 }
@@ -79,6 +79,8 @@ TEST_CASE_FIXTURE(with_structs, "the table gives a counter that lost data as a l
 TEST_CASE_FIXTURE(with_structs, "a probe's derived metric is for one iteration too") {
     measure("recorded", 120);
     CHECK(row("recorded")["metrics"]["lookups"].text == "[4,4,4]");
+    measure("metered", 120);
+    CHECK(row("metered")["metrics"]["per_op"].text == "[2,2,2]");
 }
 
 TEST_CASE_FIXTURE(with_structs,

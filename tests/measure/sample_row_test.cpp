@@ -117,8 +117,15 @@ struct Pair {
     [[nodiscard]] double capped() const { return std::min(static_cast<double>(a), 50.0); }
     [[nodiscard]] double room() const { return 1e8 - 3 * static_cast<double>(b); }
     [[nodiscard]] double product() const { return static_cast<double>(a) * static_cast<double>(b); }
+    [[nodiscard]] double smaller() const { return static_cast<double>(std::min(a, b)); }
+    [[nodiscard]] double missed() const {
+        return b > a ? static_cast<double>(b - a) / static_cast<double>(b) : 0;
+    }
+    [[nodiscard]] double one_more() const { return 1 + static_cast<double>(a); }
     [[nodiscard]] double root() const { return std::sqrt(static_cast<double>(b)); }
-    BOOST_DESCRIBE_CLASS(Pair, (), (a, b, sum, share, larger, guarded, capped, room, product, root),
+    BOOST_DESCRIBE_CLASS(Pair, (),
+                         (a, b, sum, share, larger, guarded, capped, room, product, smaller, missed,
+                          one_more, root),
                          (), ())
 };
 
@@ -259,7 +266,8 @@ TEST_CASE_TEMPLATE("a derived metric is that of the true mean, or null", T, std:
     int given = 0;
     for (int trial = 0; trial < 300; ++trial) {
         auto const size = [&] {
-            return std::min<std::uint64_t>(1U << random() % 26, std::numeric_limits<T>::max() / 2);
+            return std::min<std::uint64_t>(1U << random() % (trial % 3 == 0 ? 2 : 26),
+                                           std::numeric_limits<T>::max() / 2);
         };
         std::uint64_t const calls = 1 + random() % 2000, a = size(), b = size();
         Pair<double> mean{};
@@ -275,13 +283,17 @@ TEST_CASE_TEMPLATE("a derived metric is that of the true mean, or null", T, std:
                                          {"guarded", mean.guarded()},
                                          {"capped", mean.capped()},
                                          {"root", mean.root()},
+                                         {"smaller", mean.smaller()},
+                                         {"missed", mean.missed()},
+                                         {"one_more", mean.one_more()},
                                          {"room", mean.room()},
                                          {"product", mean.product()}}) {
             INFO(std::string{key}, " of ", mean.a, " and ", mean.b, " in ", calls);
             CHECK(sample[key].is_null() == sample["why"].has(key));
+            CHECK((!sample[key].is_null() || key != std::string{"one_more"}));
             if (sample[key].is_null()) continue;
             ++given;
-            CHECK(sample[key].number() == doctest::Approx(right).epsilon(3e-4).scale(0));
+            CHECK(std::abs(sample[key].number() - right) <= 3e-4 * std::abs(right) + 1e-9);
         }
     }
     CHECK(given > 300);

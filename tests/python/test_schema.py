@@ -2,6 +2,7 @@ import collections
 import enum
 import functools
 import itertools
+import math
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated
@@ -282,3 +283,29 @@ def test_an_annotation_that_cannot_be_read_is_no_schema():
 
     for body in functools.partial(Model(), 1), forward:
         assert once(body).line["status"] == "ok"
+
+
+def test_a_property_may_raise_on_rows_that_no_call_left():
+    @dataclass
+    class Rare:
+        p: float
+        size: int
+        cost: float | None
+
+        @property
+        def spread(self) -> float:
+            return math.sqrt(self.p * (1 - self.p))
+
+        @property
+        def each(self) -> float | None:
+            return None if self.cost is None else self.cost / self.size
+
+    turns = itertools.cycle([True, False, False, False])
+
+    def body(m: Rare):
+        m.p = 0.5
+        if next(turns):
+            m.cost, m.size = 6.0, 3
+
+    result = once(body)
+    assert (result["spread"], result["each"]) == (0.5, 2)

@@ -40,7 +40,8 @@ struct reading {
     std::vector<bucket> buckets{}; ///< Behind a percentile, which cannot be pooled without them.
     /// For limits, where the value does not tell: it is of many calls, or is null as NaN is.
     std::optional<call_span> span{};
-    /// It rests on a declared gauge that ended as it began, which may or may not have been set.
+    double share_of_calls = 1; ///< That gave a plain float a value.
+    /// It is a declared gauge that ended as it began, which may or may not have been set.
     bool is_untouched = false;
     /// What such a gauge began with, if it has a limit and only later calls changed it.
     std::optional<double> held_at_first{};

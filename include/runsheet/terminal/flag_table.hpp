@@ -1,6 +1,5 @@
 #pragma once
 // Reads a command line by a table of flags.
-#include <runsheet/schema/fixed_string.hpp>
 #include <runsheet/terminal/arguments.hpp>
 
 #include <algorithm>
@@ -36,7 +35,8 @@ public:
     void add(flag_text const& flag) {
         for (auto const& name : split_values(std::string{flag.names})) {
             std::size_t const dashes = name.size() == 2 ? 1 : 2;
-            if (name.find_first_not_of('-') != dashes || !is_plain_name(name.substr(dashes)))
+            if (name.find_first_not_of('-') != dashes ||
+                name.find_first_of("=: ") != std::string::npos)
                 throw std::invalid_argument{"a flag is named as -n or --name is; not " + name};
             if (auto const row = row_of(name); row != given_flag::no_row) {
                 throw std::invalid_argument{"two flags are named " + name + ": \"" +

@@ -78,29 +78,49 @@ private:
     static std::string in_posix(std::string_view pattern) {
         std::string posix;
         bool in_brackets = false;
+        int groups = 0;
         for (std::size_t i = 0; i < pattern.size(); ++i) {
             std::string_view const rest = pattern.substr(i);
             if (rest[0] == '\\' && rest.size() > 1) {
                 if (rest[1] >= '1' && rest[1] <= '9') refuse_back_reference_beside_groups(pattern);
                 posix += escaped(pattern[++i], in_brackets);
-            } else if (in_brackets && rest.starts_with("[:") &&
-                       rest.find(":]") != std::string_view::npos) {
-                posix += rest.substr(0, rest.find(":]") + 2);
-                i += rest.find(":]") + 1;
+            } else if (auto const part = in_brackets ? named_set_at(rest) : opening_at(rest);
+                       !part.empty()) {
+                posix += part;
+                i += part.size() - 1;
+                in_brackets = true;
             } else if (!in_brackets && rest.starts_with("(?")) {
                 if (!rest.starts_with("(?:"))
                     throw std::invalid_argument{
                         "it cannot look ahead; give both --filter and --exclude"};
                 posix += '(';
+                ++groups;
                 i += 2;
             } else if (!in_brackets && rest[0] == '?' && ends_in_repeat(posix)) {
                 continue; // To match as little as can be is to match all the same.
             } else {
-                in_brackets = in_brackets ? rest[0] != ']' : rest[0] == '[';
+                if (!in_brackets) groups += rest[0] == '(' ? 1 : rest[0] == ')' ? -1 : 0;
+                if (groups < 0) throw std::invalid_argument{"a ) closes no group"};
+                in_brackets = in_brackets && rest[0] != ']';
                 posix += rest[0];
             }
         }
         return posix;
+    }
+
+    /// The start of brackets, with a `]` that comes first in them and so does not end them.
+    static std::string_view opening_at(std::string_view text) {
+        for (std::string_view const opening : {"[^]", "[]", "["}) {
+            if (text.starts_with(opening)) return opening;
+        }
+        return {};
+    }
+
+    /// Such as `[:alpha:]` or `[=a=]`.
+    static std::string_view named_set_at(std::string_view text) {
+        if (!text.starts_with("[:") && !text.starts_with("[=")) return {};
+        auto const end = text.find(std::string{text[1], ']'}, 2);
+        return text.substr(0, end == std::string_view::npos ? 0 : end + 2);
     }
 
     static bool ends_in_repeat(std::string const& posix) {

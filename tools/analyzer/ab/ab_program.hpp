@@ -54,8 +54,7 @@ public:
     void stop_filtering() {
         for (auto at = arguments_.begin(); at != arguments_.end();) {
             bool const has_value_apart = *at == "-k" || *at == "--filter";
-            bool const is_filter =
-                has_value_apart || at->starts_with("-k") || at->starts_with("--filter=");
+            bool const is_filter = has_value_apart || at->starts_with("--filter=");
             at = is_filter ? arguments_.erase(at, at + (has_value_apart ? 2 : 1)) : at + 1;
         }
     }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,10 +49,11 @@ inline double distance(stored_value const& one, stored_value const& other) {
 }
 
 /// A figure is that of the mean call. An integer cannot hold a mean such as 2.5, so the function is
-/// called on rows that differ in one thing each, to tell which way to that figure is sound:
+/// tried on rows that differ in one thing each, to tell which way to that figure is sound:
 /// - the rounded means, if it does not hinge on their rounding, or only by 0.01%;
 /// - the totals, if it is a ratio or a sum of members that can hold theirs;
 /// - a straight line between the means rounded down and up, if it follows one.
+/// Rows with a 0 that the calls may never have had come last, since it may be a divisor.
 class derived_keys {
 public:
     /// `sample` has a reading for each of the `keys`. In a body's row, a plain float is a mean.
@@ -65,8 +67,9 @@ public:
             if (value.form != stored_form::number) continue;
             if (keys[i].combines_as == kind::counter) {
                 add_sum(i, {}, value.nearest);
-            } else if (is_of_body && keys[i].is_plain_float) {
-                sums_.push_back({i, {}, value.nearest * calls, value.nearest});
+            } else if (keys[i].is_plain_float) {
+                double const values = is_of_body ? sample[i].share_of_calls * calls : 1;
+                sums_.push_back({i, {}, value.nearest * values, value.nearest, 0, values != calls});
             } else if (is_of_body && keys[i].combines_as == kind::peak) {
                 row.put(i, {}, value.nearest);
             }
@@ -77,179 +80,173 @@ public:
     void fill(sample_info& info) {
         bool const has_lost_some = std::ranges::any_of(
             info.missing, [](auto const& null) { return null.second == overwritten_by_body; });
-        auto const mean = with([](sum const& one) { return one.rounded; });
-        auto const by_gauges = moved_by_gauges(mean);
-        auto by_rounding = moved_by(mean, [&](sum const& one) { return rounded_otherwise(one); });
-        auto const lines = along_lines(mean);
-        for (auto& one : sums_) one.fits = is_near(put(one, 2 * one.total), 2 * one.total, 1e-6);
-        auto const all = with([](sum const& one) { return one.fits ? one.total : one.rounded; });
-        auto const by_unfit = moved_by(
-            all, [&](sum const& one) { return one.fits ? one.held : put(one, 2 * one.total) / 2; });
-        row_->double_spreads();
-        auto const twice =
-            with([](sum const& one) { return one.fits ? 2 * one.total : one.rounded; });
-        auto const two_means = with([](sum const& one) { return 2 * one.rounded; });
-        std::vector<double> by_spreads(by_rounding.size());
-        auto const mean_again = with([](sum const& one) { return one.rounded; });
-        note_moves(by_spreads, mean, mean_again), note_moves(by_rounding, mean, mean_again);
-
-        for (std::size_t i = 0, at = 0; i < keys_.size(); ++i) {
-            if (!keys_[i].is_derived) continue;
-            std::size_t const own = at++;
-            std::string const key{keys_[i].key};
-            if (info.missing.contains(key)) continue;
-            auto const grows_by = [&](double factor) {
-                return by_unfit[own] == 0 &&
-                       distance(rescaled(all.value(own), factor), twice.value(own)) < 1e-6 &&
-                       distance(rescaled(mean.value(own), factor), two_means.value(own)) < 1e-6;
-            };
-            bool const is_exact = calls_ == 1 || by_rounding[own] == 0;
-            bool const is_sum = !is_exact && !grows_by(1) && grows_by(2);
-            bool const of_totals = is_sum || (!is_exact && grows_by(1));
-            bool const on_line =
-                !is_exact && !of_totals && by_spreads[own] == 0 && !is_nan(lines[own]);
-            if (has_lost_some || (!is_exact && !of_totals && !on_line && by_rounding[own] > 1e-4)) {
-                sample_[i] = {};
-                info.missing.emplace(key, has_lost_some ? overwritten_by_body : hinges_on_rounding);
+        for (key_ = 0; key_ < keys_.size(); ++key_) {
+            column const& key = keys_[key_];
+            if (!key.is_derived || info.missing.contains(key.key)) continue;
+            auto const found = has_lost_some ? std::nullopt : figure();
+            sample_[key_] = found ? found->value : reading{};
+            if (!found) {
+                info.missing.emplace(key.key,
+                                     has_lost_some ? overwritten_by_body : hinges_on_rounding);
                 continue;
             }
-            figures const& chosen = of_totals ? all : mean;
-            bool const adds_up =
-                keys_[i].combines_as == kind::counter || keys_[i].combines_as == kind::tally;
-            sample_[i] = chosen.readings[own];
-            sample_[i].value = rescaled(on_line ? to_stored(lines[own]) : chosen.value(own),
-                                        adds_up ? calls_ : 1, is_sum ? calls_ : 1);
-            sample_[i].is_untouched = by_gauges[own] != 0;
-            if (auto const why = chosen.info.missing.find(key); why != chosen.info.missing.end())
-                info.missing.insert(*why);
+            bool const adds_up = key.combines_as == kind::counter || key.combines_as == kind::tally;
+            sample_[key_].value = rescaled(found->value.value, adds_up ? calls_ : 1, found->calls);
+            info.missing.insert(found->info.missing.begin(), found->info.missing.end());
         }
     }
 
 private:
-    static constexpr double nan = std::numeric_limits<double>::quiet_NaN();
     static constexpr std::string_view hinges_on_rounding =
-        "it reads an integer that cannot hold the calls' mean, and is no ratio or sum of members "
-        "that can hold their totals; work it out in the body";
+        "it reads an integer that cannot hold the calls' mean, and is not linear, nor a ratio of "
+        "members that can hold their totals; work it out in the body";
 
     /// A member, or one of its labels, that the calls add up in.
     struct sum {
         std::size_t key;
         std::string_view label;
         double total;
-        double rounded; ///< The mean, away from 0, so that a divisor stays one.
-        bool fits = true;
-        double held = 0;
+        double rounded; ///< The mean, away from 0.
+        double step;    ///< From the mean rounded the other way; 0 where the member can hold it.
+        /// A float that not every call gave. Beside counters, it has a meaning only in a ratio.
+        bool is_sparse = false;
+        bool fits_twice = true; ///< The member has room for twice the total.
+        double most = 0;        ///< What it holds when it is given that.
     };
 
-    struct figures {
-        std::vector<reading> readings;
+    struct outcome {
+        reading value;
         sample_info info;
-
-        [[nodiscard]] stored_value const& value(std::size_t place) const {
-            return readings[place].value;
-        }
+        bool threw = false;
+        double calls = 1; ///< How many the value is a sum of.
     };
 
-    static bool is_near(double one, double other, double share = 1e-12) {
-        return std::abs(one - other) <= share * std::abs(other);
-    }
+    /// What a row holds of one sum.
+    using holding = double (*)(sum const&);
+    static double rounded(sum const& one) { return one.rounded; }
+    static double one_up(sum const& one) { return one.rounded + one.step; }
+    static double one_down(sum const& one) { return one.rounded - one.step; }
+    static double doubled(sum const& one) { return 2 * one.rounded; }
+    static double totalled(sum const& one) { return one.fits_twice ? one.total : one.rounded; }
 
     void add_sum(std::size_t key, std::string_view label, double total) {
-        double const tick = keys_[key].tick;
         double const mean = total / calls_;
-        double const steps = tick == 0 ? 0 : std::abs(mean / tick);
-        bool const is_whole = is_near(std::round(steps), steps);
+        double const step = std::copysign(keys_[key].tick, mean);
+        double const steps = step == 0 ? 0 : mean / step;
+        bool const is_whole = std::abs(std::round(steps) - steps) <= 1e-12 * steps;
         sums_.push_back(
-            {key, label, total, is_whole ? mean : std::copysign(std::ceil(steps) * tick, mean)});
-    }
-
-    /// The step towards 0, unless that is 0.
-    [[nodiscard]] double rounded_otherwise(sum const& one) const {
-        if (is_near(one.rounded * calls_, one.total)) return one.held;
-        double const step = std::copysign(keys_[one.key].tick, one.rounded);
-        return is_near(one.rounded, step) ? 2 * step : one.rounded - step;
+            {key, label, total, is_whole ? mean : std::ceil(steps) * step, is_whole ? 0 : step});
     }
 
     double put(sum const& one, double value) { return row_->put(one.key, one.label, value); }
 
-    figures read() {
-        figures found;
-        row_->read_derived(found.readings, found.info);
+    /// Only on the mean row is an exception the function's own fault.
+    outcome read(bool is_trial = true) {
+        outcome found;
+        std::vector<reading> one;
+        found.threw = !row_->read_derived(key_, one, found.info, is_trial);
+        if (!found.threw) found.value = std::move(one.back());
         return found;
     }
 
-    figures with(double (*value_of)(sum const&)) {
-        for (auto& one : sums_) put(one, one.held = value_of(one));
+    void hold(holding value_of) {
+        for (auto const& one : sums_) put(one, value_of(one));
+    }
+
+    outcome with(holding value_of, bool spreads_twice = false) {
+        hold(value_of);
+        row_->double_spreads(spreads_twice);
         return read();
     }
 
-    static void note_moves(std::vector<double>& most, figures const& from, figures const& to) {
-        for (std::size_t i = 0; i < most.size(); ++i)
-            most[i] = std::max(most[i], distance(from.value(i), to.value(i)));
+    static double apart(outcome const& one, outcome const& other, double factor = 1) {
+        return one.threw || other.threw
+                   ? 1
+                   : distance(rescaled(one.value.value, factor), other.value.value);
     }
 
-    /// How far each figure moves from `base` as one sum at a time takes another value.
-    template <class Other>
-    std::vector<double> moved_by(figures const& base, Other other_value) {
-        std::vector<double> most(base.readings.size());
+    /// How far the figure moves from `at_base` as one sum at a time leaves it for `other`.
+    double moved(holding base, outcome const& at_base, holding other) {
+        hold(base);
+        row_->double_spreads(false);
+        double most = 0;
         for (auto const& one : sums_) {
-            double const other = other_value(one);
-            if (other == one.held) continue;
-            put(one, other);
-            note_moves(most, base, read());
-            put(one, one.held);
+            if (other(one) == base(one)) continue;
+            put(one, other(one));
+            most = std::max(most, apart(at_base, read()));
+            put(one, base(one));
         }
         return most;
     }
 
-    /// Each figure at the true means, or NaN unless it moves in a straight line about them. It
-    /// leaves the row changed.
-    std::vector<double> along_lines(figures const& base) {
-        auto const numbers = [](figures const& of) {
-            std::vector<double> all;
-            all.reserve(of.readings.size());
-            for (auto const& one : of.readings) all.push_back(number_of(one.value).value_or(nan));
-            return all;
-        };
-        auto const at_base = numbers(base);
-        auto at_means = at_base, all_down = at_base;
-        auto const require = [&](std::size_t i, double seen, double expected) {
-            if (!(std::abs(seen - expected) <= 1e-9 * (std::abs(seen) + std::abs(at_base[i]))))
-                at_means[i] = nan;
-        };
-        for (auto const& one : sums_) {
-            double const step = one.held - rounded_otherwise(one);
-            if (step == 0) continue;
-            put(one, one.held - step);
-            auto const down = numbers(read());
-            put(one, one.held + std::copysign(step, one.held));
-            auto const up = numbers(read());
-            put(one, one.held);
-            for (std::size_t i = 0; i < at_base.size(); ++i) {
-                double const move = down[i] - at_base[i];
-                // Nothing is known between 0 and the first step.
-                if (step * one.held < 0) require(i, down[i], at_base[i]);
-                require(i, up[i], at_base[i] - move);
-                at_means[i] += move * (one.held - one.total / calls_) / step;
-                all_down[i] += move;
-            }
-        }
-        for (auto const& one : sums_) put(one, rounded_otherwise(one));
-        auto const together = numbers(read());
-        for (std::size_t i = 0; i < at_base.size(); ++i) require(i, together[i], all_down[i]);
-        return at_means;
+    /// The same as the means are rounded down, one at a time and all together.
+    double moved_down(outcome const& mean) {
+        return std::max(moved(rounded, mean, one_down), apart(mean, with(one_down)));
     }
 
-    /// How far each figure moves with each gauge that may not have been set.
-    std::vector<double> moved_by_gauges(figures const& base) {
-        std::vector<double> most(base.readings.size());
-        for (std::size_t i = 0; i < keys_.size(); ++i) {
-            if (!sample_[i].is_untouched) continue;
-            row_->put(i, {}, sample_[i].value.nearest + 100);
-            note_moves(most, base, read());
-            row_->put(i, {}, sample_[i].value.nearest);
+    std::optional<outcome> figure() {
+        hold(rounded);
+        row_->double_spreads(false);
+        outcome const mean = read(false);
+        if (calls_ == 1) return mean;
+        double const by_spreads = apart(mean, with(rounded, true));
+        double const by_steps = std::max(by_spreads, moved(rounded, mean, one_up));
+        bool const reads_sparse = moved(rounded, mean, [](sum const& one) {
+                                      return one.is_sparse ? doubled(one) : one.rounded;
+                                  }) != 0;
+        if (reads_sparse) {
+            if (auto ratio = by_totals(mean, false)) return ratio;
         }
-        return most;
+        if (by_steps == 0 && moved_down(mean) == 0) return mean;
+        if (auto found = reads_sparse ? std::nullopt : by_totals(mean, true)) return found;
+        if (auto found = by_spreads == 0 ? along_line(mean) : std::nullopt) return found;
+        return by_steps <= 1e-4 && moved_down(mean) <= 1e-4 ? std::optional{mean} : std::nullopt;
+    }
+
+    std::optional<outcome> by_totals(outcome const& mean, bool may_be_a_sum) {
+        for (auto& one : sums_) {
+            one.most = put(one, 2 * one.total);
+            one.fits_twice = std::abs(one.most - 2 * one.total) <= 1e-6 * std::abs(one.total);
+        }
+        outcome const two_means = with(doubled, true);
+        bool const is_ratio = apart(mean, two_means) < 1e-6;
+        if (!is_ratio && (!may_be_a_sum || apart(mean, two_means, 2) >= 1e-6)) return std::nullopt;
+        outcome all = with(totalled);
+        outcome const twice =
+            with([](sum const& one) { return one.fits_twice ? 2 * one.total : one.rounded; }, true);
+        if (apart(all, twice, is_ratio ? 1 : 2) >= 1e-6 || moved(totalled, all, [](sum const& one) {
+                                                               return one.fits_twice ? one.total
+                                                                                     : one.most / 2;
+                                                           }) != 0)
+            return std::nullopt;
+        all.calls = is_ratio ? 1 : calls_;
+        return all;
+    }
+
+    std::optional<outcome> along_line(outcome const& mean) {
+        auto const number = [](outcome const& of) {
+            return number_of(of.value.value).value_or(std::numeric_limits<double>::quiet_NaN());
+        };
+        double const base = number(mean);
+        auto const is_near = [&](outcome const& seen, double expected) {
+            return std::abs(number(seen) - expected) <=
+                   1e-9 * (std::abs(expected) + std::abs(base));
+        };
+        double at_means = base, all_down = base;
+        hold(rounded);
+        row_->double_spreads(false);
+        for (auto const& one : sums_) {
+            if (one.step == 0) continue;
+            put(one, one_up(one));
+            double const rise = number(read()) - base;
+            put(one, one_down(one));
+            if (!is_near(read(), base - rise)) return std::nullopt;
+            put(one, one.rounded);
+            at_means -= rise * (one.rounded - one.total / calls_) / one.step;
+            all_down -= rise;
+        }
+        if (!is_near(with(one_down), all_down)) return std::nullopt;
+        return outcome{{to_stored(at_means)}, {}};
     }
 
     stand_in_row* row_;
@@ -257,6 +254,7 @@ private:
     std::span<reading> sample_;
     double calls_;
     std::vector<sum> sums_;
+    std::size_t key_ = 0; ///< The derived one that is being worked out.
 };
 
 } // namespace runsheet::detail

@@ -5,6 +5,7 @@
 #include <runsheet/harness/sampling/checks.hpp>
 #include <runsheet/harness/sampling/clock_cost.hpp>
 #include <runsheet/harness/sampling/derived.hpp>
+#include <runsheet/harness/sampling/iteration_counts.hpp>
 #include <runsheet/harness/sampling/preemption.hpp>
 #include <runsheet/harness/sampling/reference.hpp>
 #include <runsheet/harness/sampling/stopping.hpp>
@@ -21,7 +22,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -54,7 +54,7 @@ public:
         }
         for (auto const& source : probes) {
             if (!source->sets_up()) continue;
-            has_set_up_probe_ = true;
+            counts_.probe_sets_up = true;
             for (auto& [which, steps] : plans_) {
                 for (auto& one : steps.groups) one.switches.push_back(source.get());
             }
@@ -83,11 +83,11 @@ public:
         keep_first_call(make_first_call());
         checkpoint();
         clock_cost const clocks;
-        iterations_ = sample_untraced(clocks.overhead());
+        counts_.untraced = sample_untraced(clocks.overhead());
         find_unset_gauges();
         audit_.require_all_timed(into_->threads, into_->clock().describes.key);
         if (round_->index == 0)
-            clocks.warn_of_short_times(*into_, team_->first_body(), iterations_, *asked_);
+            clocks.warn_of_short_times(*into_, team_->first_body(), counts_.untraced, *asked_);
         checkpoint();
     }
 
@@ -95,8 +95,8 @@ public:
     void go_on_from(sample_set begun) {
         if (!begun.has_keys_of(*into_)) throw std::logic_error{other_keys_than_before};
         make_first_call();
-        iterations_ = begun.passes.at(pass::untraced).iterations / into_->threads;
-        warm_up({}, iterations_);
+        counts_.untraced = begun.passes.at(pass::untraced).iterations / into_->threads;
+        warm_up({}, counts_.untraced);
         *into_ = std::move(begun);
     }
 
@@ -179,7 +179,7 @@ private:
             again = std::ranges::count_if(probes.switches, &probe_switch::again) != 0;
             if (target.phase == event_phase::sample && !target.paused)
                 audit_.look_at(*team_, into_->clock().describes.key);
-            if (!again) collect(probes, target, into);
+            if (!again) collect(probes, target, !marks.empty(), into);
             run_checks(*asked_, target.phase.value_or(event_phase::sample));
             if (asked_->tear_down) asked_->tear_down();
         }
@@ -189,7 +189,7 @@ private:
     }
 
     /// The body's events are logged in one pass only, but a probe's own rows in any.
-    void collect(probe_group const& from, event_target target, sample& into) const {
+    void collect(probe_group const& from, event_target target, bool is_marked, sample& into) const {
         std::optional<event_redirection> logging;
         if (target.phase == event_phase::sample && std::exchange(target.paused, false))
             logging.emplace(std::move(target));
@@ -197,7 +197,7 @@ private:
             bool const is_body = source == &team_->first_body();
             metric_source& whole = is_body ? team_->merged() : *source;
             whole.collect(into.readings, into.info);
-            if (auto* const row = whole.stand_in()) {
+            if (auto* const row = is_marked ? nullptr : whole.stand_in()) {
                 derived_keys{*row, whole.keys(), std::span{into.readings}.last(whole.keys().size()),
                              static_cast<double>(into.info.iterations), is_body}
                     .fill(into.info);
@@ -250,7 +250,7 @@ private:
             keep(pass::untraced,
                  take(pass::untraced, 1, event_phase::warm_up, untouched_.marks(body)), false,
                  [&](series& key, reading const& marked) {
-                     if (marked.is_untouched) untouched_.make_null(key);
+                     if (marked.is_untouched) untouched_.make_null(key, into_->keys);
                  });
         }
         untouched_.hold_to_limits();
@@ -259,23 +259,6 @@ private:
     }
 
     [[nodiscard]] bool warms_up() const { return !rules_->iterations || !rules_->repeat; }
-
-    /// The count that something other than the clock has decided, if any.
-    std::optional<std::uint64_t> fixed_iterations() {
-        if (round_->index != 0)
-            return round_->earlier.at(pass::untraced).iterations / into_->threads;
-        std::optional<std::uint64_t> const given = rules_->iterations;
-        if (asked_->set_up_serves_one_iteration && given > 1U) {
-            into_->warn("before_each_sample ran once for several iterations, so all but "
-                        "the first may have found their input used");
-        }
-        if (has_set_up_probe_ && given > 1U) {
-            into_->warn("a sample has several iterations, and only the first finds what a "
-                        "probe set up, such as a cold cache");
-        }
-        if (asked_->set_up_serves_one_iteration || has_set_up_probe_) return given.value_or(1);
-        return given;
-    }
 
     /// Returns the iteration count, and what the last sample took with its set-up.
     std::pair<std::uint64_t, seconds> warm_up(seconds overhead,
@@ -301,7 +284,7 @@ private:
     std::uint64_t sample_untraced(seconds overhead) {
         std::vector<double> references;
         if (warms_up()) time_reference(references); // Else it would cool the first sample's caches.
-        auto const [iterations, sample_cost] = warm_up(overhead, fixed_iterations());
+        auto const [iterations, sample_cost] = warm_up(overhead, counts_.fixed(*into_));
         seconds const budget = rules_->budget;
         if (*rounds_ == 0) *rounds_ = affordable_rounds(round_->age() + 3 * sample_cost, budget);
 
@@ -321,35 +304,8 @@ private:
         return iterations;
     }
 
-    /// torch.profiler takes far longer to sum up its events than the body to make them, so its one
-    /// sample gets a tenth of the round's time.
-    [[nodiscard]] std::uint64_t operator_iterations() const {
-        constexpr std::uint64_t most = 100;
-        if (auto const earlier = round_->earlier.find(pass::operators);
-            earlier != round_->earlier.end())
-            return earlier->second.iterations / into_->threads;
-        if (rules_->iterations || asked_->set_up_serves_one_iteration || has_set_up_probe_)
-            return std::min(iterations_, most);
-        double const samples = rules_->budget.count() / static_cast<double>(10 * *rounds_) /
-                               median(into_->wall_times()).value_or(1);
-        return static_cast<std::uint64_t>(
-            std::clamp<double>(samples * static_cast<double>(iterations_), 1, most));
-    }
-
-    [[nodiscard]] std::uint64_t iterations_in(pass which) const {
-        switch (which) {
-        case pass::timeline: return std::min<std::uint64_t>(iterations_, 10);
-        case pass::operators: return operator_iterations();
-        case pass::gpu_counters: return 1;
-        // GPU times need no long sample, and every traced launch is a record to decode.
-        case pass::traced:
-            return rules_->iterations.value_or(std::min<std::uint64_t>(iterations_, 1000));
-        default: return iterations_;
-        }
-    }
-
     void sample_pass(pass which) {
-        std::uint64_t const iterations = iterations_in(which);
+        std::uint64_t const iterations = counts_.in(which, *into_, *rounds_);
         if (which == pass::timeline || which == pass::operators)
             return keep_sample(which, take(which, iterations, event_phase::sample));
         // The first launch after a tracer attaches pays for its set-up, which only a short body
@@ -380,8 +336,7 @@ private:
     thread_audit audit_;
     untouched_gauges untouched_;
     std::map<pass, plan> plans_;
-    bool has_set_up_probe_ = false;
-    std::uint64_t iterations_ = 1; ///< Of an untraced sample.
+    iteration_counts counts_{rules_, round_, asked_->set_up_serves_one_iteration};
 };
 
 } // namespace runsheet::detail

@@ -15,7 +15,7 @@
 
 namespace runsheet::detail {
 
-/// The readings that rest on such a gauge.
+/// The readings of such gauges.
 class untouched_gauges {
 public:
     /// Call it before `taken` is stored, as the first call or as the next sample.
@@ -39,7 +39,7 @@ public:
         for (std::size_t i = 0; i < of_body.size(); ++i) {
             auto const found = std::ranges::find_if(
                 places_, [&](place const& at) { return at.key->describes.key == of_body[i].key; });
-            if (found == places_.end() || of_body[i].is_derived) continue;
+            if (found == places_.end()) continue;
             double greatest = found->start;
             for (double const seen : found->key->numbers()) greatest = std::max(greatest, seen);
             double const below = found->start - std::max<double>(1e-6 * std::abs(found->start),
@@ -49,15 +49,19 @@ public:
         return all;
     }
 
-    /// For a key that a call left at its mark.
-    void make_null(series& key) {
-        std::erase_if(places_, [&](place const& at) {
-            if (at.key == &key && at.is_whole_sample) {
+    /// For a key that a call left at its mark. The body's derived keys, among `all`, may read it.
+    void make_null(series const& gauge, std::span<series> all) {
+        for (auto const& at : places_) {
+            if (at.key != &gauge || !at.is_whole_sample) continue;
+            for (auto& key : all) {
+                if (&key != &gauge && (!key.describes.is_derived || key.from != origin::body))
+                    continue;
                 (at.sample == first_call ? *key.first_call : key.values[at.sample]) = {};
-                key.why_missing = unset_by_body;
+                if (at.sample < key.call_spans.size()) key.call_spans[at.sample].reset();
+                key.why_missing = &key == &gauge ? unset_by_body : beside_unset_gauge;
             }
-            return at.key == &key;
-        });
+        }
+        std::erase_if(places_, [&](place const& at) { return at.key == &gauge; });
     }
 
     /// The calls have set those that are left, and so their limits hold for that value too.

@@ -91,6 +91,8 @@ void sum_of_calls<T, IsCounter, IsNullable, HasLimit>::read(column const* key, s
     } else {
         append_reading(out, key->key, from_number<T>(static_cast<number>(total / count)), info);
     }
+    if constexpr (IsNullable)
+        out.back().share_of_calls = static_cast<double>(values_) / static_cast<double>(calls);
     if constexpr (HasLimit) out.back().span = span_.in_unit();
 }
 

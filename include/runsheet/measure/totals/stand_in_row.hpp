@@ -8,7 +8,9 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
@@ -19,10 +21,11 @@ public:
     /// Gives the member with that key, or its label, the nearest value that it can hold. Returns
     /// that. Both are in the key's unit.
     virtual double put(std::size_t key, std::string_view label, double value) = 0;
-    /// Adds each distribution to itself.
-    virtual void double_spreads() = 0;
-    /// Appends a reading for each derived key.
-    virtual void read_derived(std::vector<reading>& out, sample_info& info) = 0;
+    /// Has each distribution hold the sample's values twice, or once again.
+    virtual void double_spreads(bool twice) = 0;
+    /// Appends the reading of a derived key. In a trial, false stands for an exception.
+    virtual bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
+                              bool is_trial) = 0;
 
 protected:
     stand_in_row() = default;
@@ -55,6 +58,7 @@ class stand_in_for final : public stand_in_row {
 public:
     stand_in_row* take(Schema& row) {
         row_ = &row;
+        are_doubled_ = false;
         return this;
     }
 
@@ -79,24 +83,39 @@ public:
         return value;
     }
 
-    [[gnu::cold]] void double_spreads() override {
-        visit_fields<Schema>([&]<class Field>(Field) {
-            if constexpr (Field::shows == figure::count) {
-                if (auto* const spread = Field::path_type::find(*row_))
-                    *spread += typename Field::stored_type{*spread};
-            }
+    [[gnu::cold]] void double_spreads(bool twice) override {
+        if (std::exchange(are_doubled_, twice) == twice) return;
+        mp::mp_for_each<spreads>([&]<class Field>(Field) {
+            auto* const spread = Field::path_type::find(*row_);
+            if (spread == nullptr) return;
+            auto& once = std::get<mp::mp_find<spreads, Field>::value>(once_);
+            twice ? * spread += (once = *spread) : * spread = once;
         });
     }
 
-    [[gnu::cold]] void read_derived(std::vector<reading>& out, sample_info& info) override {
+    [[gnu::cold]] bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
+                                    bool is_trial) override try {
         mp::mp_for_each<mp::mp_copy_if<field_list<Schema>, is_derived>>([&]<class Field>(Field) {
+            if (key != mp::mp_find<field_list<Schema>, Field>::value) return;
             Field::read(*row_,
                         [&](auto const& value) { append_reading(out, Field::key, value, info); });
         });
+        return true;
+    } catch (...) {
+        if (!is_trial) throw;
+        return false;
     }
 
 private:
+    template <class Field>
+    using is_spread = std::bool_constant<Field::shows == figure::count>;
+    template <class Field>
+    using stored_by = typename Field::stored_type;
+    using spreads = mp::mp_copy_if<field_list<Schema>, is_spread>;
+
     Schema* row_ = nullptr;
+    mp::mp_rename<mp::mp_transform<stored_by, spreads>, std::tuple> once_;
+    bool are_doubled_ = false;
 };
 
 } // namespace runsheet::detail
