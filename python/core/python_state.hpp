@@ -18,7 +18,7 @@
 namespace runsheet::detail {
 
 /// A `Body` of `_body.py`. The loop is in Python, where a call of a Python function is cheapest.
-class python_body final : public any_body, public stand_in_row {
+class python_body final : public any_body, public trial_row {
 public:
     explicit python_body(py::object const& body)
         : keys_{body.attr("members")}, body_{body}, run_{body.attr("run")} {}
@@ -47,9 +47,9 @@ public:
             in_python([&] { keys_.append(sample_.attr("figures")(), out, info); });
     }
 
-    stand_in_row* stand_in() override {
+    trial_row* row_for_trials() override {
         if (std::ranges::none_of(keys(), &column::is_derived)) return nullptr;
-        in_python([&] { sample_.attr("stand_in")(); });
+        in_python([&] { sample_.attr("ready_for_trials")(); });
         return this;
     }
     double put(std::size_t key, std::string_view label, double value) override {

@@ -93,7 +93,7 @@ def compiled_loop(lines: tuple[str, ...], names: tuple[str, ...]) -> Callable[..
     source = "\n    ".join([f"def loop(calls, {', '.join(names)}):\n  for _ in calls:", *lines])
     source += "\n  return row"
     scope: dict[str, Any] = {"copied": copied}
-    exec(compile(source, "<the loop of runsheet>", "exec"), scope)
+    exec(compile(source, f"<a loop of {__file__}>", "exec"), scope)
     loop: Callable[..., Any] = scope["loop"]
     return loop
 
@@ -169,8 +169,8 @@ class SampleRow:
         stored = (total.figure for total in self.totals)
         return [Figure(None) if member.is_derived else next(stored) for member in self.members]
 
-    def stand_in(self) -> None:
-        """From here on this is a `stand_in_row`, as in C++."""
+    def ready_for_trials(self) -> None:
+        """From here on this is a `trial_row`, as in C++."""
         totals = self.totals
         if self.names is None:  # The row that the body returned may be its library's.
             self.row = copy.deepcopy(self.row)

@@ -92,15 +92,19 @@ TEST_CASE_FIXTURE(counting, "a benchmark's own key that a counting pass has too 
     CHECK(row("own_key")["error"].text == containing("instructions"));
 }
 
+TEST_CASE_FIXTURE(counting, "an allocation in one call of 500 is counted") {
+    count("known", {"--profile-allocations", "-k", "seldom", "--iterations-per-run", "10000"});
+    CHECK(per_iteration("seldom_allocates", "heap_allocations") == 0.01);
+}
+
 TEST_CASE_FIXTURE(counting, "allocations are exact on every thread, and are heaptrack's") {
     count("known",
-          {"--profile-allocations", "-k", "allocates|nops", "--processes", "2", "--repeat", "1"});
+          {"--profile-allocations", "-k", "/allocates|nops", "--processes", "2", "--repeat", "1"});
     for (std::string const threads : {"1", "2"}) {
         CHECK(per_iteration("nops/threads=" + threads, "heap_allocations") == 0);
         CHECK(per_iteration("allocates/threads=" + threads, "heap_allocations") == 5);
         CHECK(per_iteration("allocates/threads=" + threads, "heap_allocated_bytes") == 1670);
     }
-    CHECK(per_iteration("seldom_allocates", "heap_allocations") == 0.01);
     json const result = row("allocates/threads=1");
     CHECK(result["metrics"]["heap_peak_bytes"].text == "[1640,1640,1640]");
     CHECK(result["rounds"][0]["samples"]["allocations"].text == "3");

@@ -24,8 +24,8 @@ json collected(sample_row<Schema>& row, std::uint64_t calls) {
     std::vector<runsheet::detail::reading> readings;
     runsheet::sample_info info;
     row.collect(readings, info);
-    runsheet::detail::stand_in_for<Schema> stand_in;
-    runsheet::detail::derived_keys{*stand_in.take(row.stand_in()),
+    runsheet::detail::trial_row_of<Schema> trials;
+    runsheet::detail::derived_keys{*trials.take(row.row_for_trials()),
                                    runsheet::detail::columns<Schema>, readings,
                                    static_cast<double>(calls), true}
         .fill(info);

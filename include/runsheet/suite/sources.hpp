@@ -30,7 +30,7 @@ public:
     /// Appends one reading for each key.
     virtual void collect(std::vector<reading>& out, sample_info& info) = 0;
     /// The row that was last collected. Null unless some key is derived.
-    virtual stand_in_row* stand_in() { return nullptr; }
+    virtual trial_row* row_for_trials() { return nullptr; }
 };
 
 /// A `T` only for a schema that has a derived key, so that no other pays to compile it.
@@ -58,8 +58,8 @@ public:
             append_readings(out, collect_from(this->source(), info), info);
         }
     }
-    stand_in_row* stand_in() override {
-        if constexpr (has_derived<row>) return stand_in_.take(*last_);
+    trial_row* row_for_trials() override {
+        if constexpr (has_derived<row>) return trials_.take(*last_);
         return nullptr;
     }
 
@@ -67,7 +67,7 @@ private:
     using row = result_of<Probe>;
 
     if_derived<row, std::unique_ptr<row>> last_;
-    if_derived<row, stand_in_for<row>> stand_in_;
+    if_derived<row, trial_row_of<row>> trials_;
 };
 
 using probe_list = std::vector<std::shared_ptr<any_probe>>;
@@ -125,15 +125,15 @@ public:
     [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) override {
         metrics_.collect(out, info);
     }
-    stand_in_row* stand_in() override {
-        if constexpr (has_derived<metrics_of<Body>>) return stand_in_.take(metrics_.stand_in());
+    trial_row* row_for_trials() override {
+        if constexpr (has_derived<metrics_of<Body>>) return trials_.take(metrics_.row_for_trials());
         return nullptr;
     }
 
 private:
     Held body_;
     sample_row<metrics_of<Body>> metrics_;
-    if_derived<metrics_of<Body>, stand_in_for<metrics_of<Body>>> stand_in_;
+    if_derived<metrics_of<Body>, trial_row_of<metrics_of<Body>>> trials_;
 };
 
 } // namespace runsheet::detail

@@ -1,7 +1,7 @@
 #pragma once
 // Gives a derived metric its figure for one call, however many calls the sample had.
 #include <runsheet/measure/totals/any_total.hpp>
-#include <runsheet/measure/totals/stand_in_row.hpp>
+#include <runsheet/measure/totals/trial_row.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -57,7 +57,7 @@ inline double distance(stored_value const& one, stored_value const& other) {
 class derived_keys {
 public:
     /// `sample` has a reading for each of the `keys`. In a body's row, a plain float is a mean.
-    derived_keys(stand_in_row& row, std::span<column const> keys, std::span<reading> sample,
+    derived_keys(trial_row& row, std::span<column const> keys, std::span<reading> sample,
                  double calls, bool is_of_body)
         : row_{&row}, keys_{keys}, sample_{sample}, calls_{calls} {
         for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -249,7 +249,7 @@ private:
         return outcome{{to_stored(at_means)}, {}};
     }
 
-    stand_in_row* row_;
+    trial_row* row_;
     std::span<column const> keys_;
     std::span<reading> sample_;
     double calls_;

@@ -197,7 +197,7 @@ private:
             bool const is_body = source == &team_->first_body();
             metric_source& whole = is_body ? team_->merged() : *source;
             whole.collect(into.readings, into.info);
-            if (auto* const row = is_marked ? nullptr : whole.stand_in()) {
+            if (auto* const row = is_marked ? nullptr : whole.row_for_trials()) {
                 derived_keys{*row, whole.keys(), std::span{into.readings}.last(whole.keys().size()),
                              static_cast<double>(into.info.iterations), is_body}
                     .fill(into.info);

@@ -62,7 +62,7 @@ public:
         if (!all_) all_.emplace();
         wide_sums apart;
         wide_sums& into = may_hide_labels(more) ? apart : *all_;
-        for (auto const& slot : labelled_access::slots(more))
+        for (auto const& slot : labelled_access::slots_of(more))
             into[slot.entry.first] += slot.rest + detail::to_number(slot.entry.second);
         if (&into == &apart) add_labelled(*all_, apart, {});
     }
@@ -99,7 +99,7 @@ public:
         if constexpr (distributed_values<Stored>) {
             holds_some_ = member->count() != 0;
         } else {
-            holds_some_ = !labelled_access::slots(*member).empty();
+            holds_some_ = !labelled_access::slots_of(*member).empty();
         }
     }
 

@@ -3,7 +3,7 @@
 #include <runsheet/measure/body.hpp>
 #include <runsheet/measure/totals/gathered_totals.hpp>
 #include <runsheet/measure/totals/number_totals.hpp>
-#include <runsheet/measure/totals/stand_in_row.hpp>
+#include <runsheet/measure/totals/trial_row.hpp>
 
 #include <array>
 #include <cstddef>
@@ -105,7 +105,7 @@ struct field_total {
 
     /// Gives the row what the harness cannot put in it as numbers.
     template <class Schema>
-    void stand_in(Schema& row) const {
+    void ready_for_trials(Schema& row) const {
         if constexpr (labelled_values<stored>) {
             if (auto* const member = path::find(row)) *member = {};
         } else if constexpr (!is_fresh) {
@@ -176,8 +176,9 @@ public:
     }
 
     /// The row, with all threads' distributions, texts and gauges. Call it after `collect`.
-    Schema& stand_in() {
-        (void)in_order{true, (static_cast<field_total<Lasting>&>(totals_).stand_in(row_), true)...};
+    Schema& row_for_trials() {
+        (void)in_order{
+            true, (static_cast<field_total<Lasting>&>(totals_).ready_for_trials(row_), true)...};
         return row_;
     }
 

@@ -87,7 +87,7 @@ struct labelled_access {
         return slot != nullptr && to.add_to(*slot, amount);
     }
 
-    static auto const& slots(auto const& of) { return of.slots_; }
+    static auto const& slots_of(auto const& of) { return of.slots_; }
     static std::uint64_t& call(auto& of) { return of.call_; }
 };
 

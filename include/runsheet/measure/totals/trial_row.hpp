@@ -16,7 +16,7 @@
 namespace runsheet::detail {
 
 /// A row of any type, whose numbers can be changed.
-class stand_in_row {
+class trial_row {
 public:
     /// Gives the member with that key, or its label, the nearest value that it can hold. Returns
     /// that. Both are in the key's unit.
@@ -28,10 +28,10 @@ public:
                               bool is_trial) = 0;
 
 protected:
-    stand_in_row() = default;
-    stand_in_row(stand_in_row const&) = default;
-    stand_in_row& operator=(stand_in_row const&) = default;
-    ~stand_in_row() = default;
+    trial_row() = default;
+    trial_row(trial_row const&) = default;
+    trial_row& operator=(trial_row const&) = default;
+    ~trial_row() = default;
 };
 
 /// The nearest `T` to a value in its key's unit.
@@ -54,9 +54,9 @@ inline constexpr bool has_derived = mp::mp_any_of<field_list<Schema>, is_derived
 
 /// It changes the row that it is given.
 template <class Schema>
-class stand_in_for final : public stand_in_row {
+class trial_row_of final : public trial_row {
 public:
-    stand_in_row* take(Schema& row) {
+    trial_row* take(Schema& row) {
         row_ = &row;
         are_doubled_ = false;
         return this;
