@@ -32,8 +32,7 @@ auto timed_run(Body&& body, Probes&&... probes) {
     std::size_t placed = 0;
     for (int const layer : {0, 1, 2}) {
         [[maybe_unused]] auto const place = [&](probe_switch& one_probe) {
-            bool const slow =
-                one_probe.runs_in() != pass::untraced && one_probe.runs_in() != pass::counters;
+            bool const slow = rules_of(one_probe.runs_in()).starts_slowly;
             if ((one_probe.sets_up() ? 2 : slow ? 0 : 1) == layer) order[placed++] = &one_probe;
         };
         std::apply([&](auto&... switches) { (place(switches), ...); }, given);

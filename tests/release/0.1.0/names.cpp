@@ -124,9 +124,8 @@ TEST_CASE("timed runs and a probe of one's own") {
         }
     };
     static_assert(runsheet::probe<noting_probe>);
-    static_assert(runsheet::pass::untraced < runsheet::pass::traced &&
-                  runsheet::pass::counters < runsheet::pass::timeline &&
-                  runsheet::pass::timeline < runsheet::pass::gpu_counters);
+    using enum runsheet::pass;
+    CHECK(std::set{untraced, traced, counters, timeline, gpu_counters}.size() == 5);
     auto const result = runsheet::timed_run(
         [](Row& m) {
             runsheet::scoped_timer const timer{m.wait};

@@ -61,7 +61,7 @@ inline void add_member_rates(sample_set& set) {
             amounts.reserve(counted.values.size());
             for (auto const& value : counted.values) amounts.push_back(number_of(value));
             add_rate(set, key.per_second_key, key.per_second_unit, counted.first_number(), amounts);
-        } else if (counted.taken_in == pass::timeline || counted.taken_in == pass::gpu_counters) {
+        } else if (!rules_of(counted.taken_in).in_every_round) {
             set.warn(std::string{key.key} + " gives no rate, since only one round measures it");
         } else {
             auto const totals = counted.numbers();

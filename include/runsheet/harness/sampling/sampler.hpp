@@ -45,9 +45,7 @@ public:
         add_source(pass::untraced, cpu_, origin::harness);
         add_source(pass::untraced, team.first_body(), origin::body);
         for (auto const& probe : probes) {
-            // The hardware serves one set of counters at a time.
-            if (probe->runs_in() == pass::gpu_counters)
-                plans_[pass::gpu_counters].groups.emplace_back();
+            if (rules_of(probe->runs_in()).replays) plans_[probe->runs_in()].groups.emplace_back();
             add_source(probe->runs_in(), *probe, origin::probe);
             if (!probe->sets_up())
                 plans_[probe->runs_in()].groups.back().switches.push_back(probe.get());
@@ -104,8 +102,8 @@ public:
 
     void take_later_passes(std::function<void()> const& checkpoint) {
         for (auto const& [which, unused] : plans_) {
-            bool const once = which == pass::timeline || which == pass::gpu_counters;
-            if (which == pass::untraced || (once && round_->index != 0)) continue;
+            bool const is_due = rules_of(which).in_every_round || round_->index == 0;
+            if (which == pass::untraced || !is_due) continue;
             sample_pass(which);
             checkpoint();
         }
@@ -306,13 +304,14 @@ private:
 
     void sample_pass(pass which) {
         std::uint64_t const iterations = counts_.in(which, *into_, *rounds_);
-        if (which == pass::timeline || which == pass::operators)
+        pass_rules const how = rules_of(which);
+        if (how.has_one_sample)
             return keep_sample(which, take(which, iterations, event_phase::sample));
         // The first launch after a tracer attaches pays for its set-up, which only a short body
         // feels.
-        if (which != pass::gpu_counters && warms_up() && into_->wall_times().back() < 1)
+        if (!how.replays && warms_up() && into_->wall_times().back() < 1)
             take(which, 1, event_phase::warm_up);
-        stopping_rule rule{*into_, which, *rules_, which == pass::gpu_counters ? 1 : *rounds_};
+        stopping_rule rule{*into_, which, *rules_, how.in_every_round ? *rounds_ : 1};
         bool measured = false;
         do {
             sample taken = take(which, iterations, event_phase::sample);
