@@ -78,7 +78,7 @@ struct cell<Field> {
 
 /// All threads share one, so that the last write of any stands.
 template <word_gauge Field>
-struct cell<Field> {
+struct alignas(16) cell<Field> { // In one cache line, or threads would contend for two.
     std::atomic<typename Field::stored_type> value{};
     std::atomic<bool> is_fresh{false};
 };

@@ -74,10 +74,10 @@ private:
 
         /// Null if there is no room.
         shared_sum* find(std::uintptr_t sum) {
-            while (used != 0 && all[used - 1].depth == 0) --used;
             for (std::size_t i = used; i-- != 0;) {
                 if (all[i].sum == sum) return &all[i];
             }
+            while (used != 0 && all[used - 1].depth == 0) --used;
             return used == all.size() ? nullptr : &(all[used++] = {sum, 0, {}});
         }
 
