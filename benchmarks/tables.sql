@@ -83,9 +83,9 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('a million events for `sql`', 'the `sqlite3` program', 'load/runsheet', 'load/sqlite', 'no slower', 1),
     ('with a file of another table', 'the `sqlite3` program', 'load/two_files', 'load/sqlite', 'no slower', 1),
     ('with a file of the same table and run', 'the `sqlite3` program', 'load/copy', 'load/sqlite', '', null),
-    ('compile a file that only records', 'prometheus-cpp', 'library/runsheet', 'library/prometheus', 'no slower', 1),
+    ('compile a file that only records', 'prometheus-cpp', 'library/runsheet', 'library/prometheus', 'at most 1.4×', 1.4),
     ('build the README''s program from headers', 'a minimal CLI11 program', 'headers/runsheet', 'headers/cli11', 'at most 3×', 3),
-    ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 1.7×', 1.7),
+    ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 1.3×', 1.3),
     ('with precompiled headers', 'Google Benchmark', 'precompiled/runsheet', 'precompiled/google', '', null))
 select work as Work, beside as Beside, our_time as Ours, their_time as Theirs,
     case when share is null then 'not measured'
