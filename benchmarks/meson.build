@@ -32,7 +32,7 @@ if has_peers
     executable(name.split('/')[-1], name + '.cpp', cpp_args: aligned, dependencies: runsheet_main_dep, build_by_default: false)
   endforeach
   executable('least_cli11', 'builds/least_cli11.cpp', dependencies: cli11, build_by_default: false)
-  static_library('libraries', 'builds/library_runsheet.cpp', 'builds/library_prometheus.cpp', dependencies: [runsheet_dep, peers], build_by_default: false)
+  static_library('libraries', 'builds/library_runsheet.cpp', 'builds/library_prometheus.cpp', 'builds/own_harness.cpp', dependencies: [runsheet_dep, peers], build_by_default: false)
   foreach name : ['micro/micro_google', 'builds/rebuild_google']
     executable(name.split('/')[-1], name + '.cpp', cpp_args: aligned, dependencies: google_benchmark, build_by_default: false)
   endforeach

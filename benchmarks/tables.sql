@@ -85,6 +85,7 @@ with pair(work, beside, ours, peer, target, most) as (values
     ('with a file of the same table and run', 'the `sqlite3` program', 'load/copy', 'load/sqlite', '', null),
     ('compile a file that only records', 'prometheus-cpp', 'library/runsheet', 'library/prometheus', 'at most 1.4×', 1.4),
     ('build the README''s program from headers', 'a minimal CLI11 program', 'headers/runsheet', 'headers/cli11', 'at most 3×', 3),
+    ('compile `timed_run` with `cuda_probe`', 'runsheet 0.2.0', 'own_harness/now', 'own_harness/released', 'at most 0.5×', 0.5),
     ('rebuild one benchmark', 'Google Benchmark', 'rebuild/runsheet', 'rebuild/google', 'at most 1.3×', 1.3),
     ('with precompiled headers', 'Google Benchmark', 'precompiled/runsheet', 'precompiled/google', '', null))
 select work as Work, beside as Beside, our_time as Ours, their_time as Theirs,

@@ -24,9 +24,10 @@ inline bool import_hyperfine(json_node const& document, receiver const& out) {
 } // namespace runsheet::detail::analyzer
 
 int main() {
-    using namespace runsheet::detail::analyzer;
+    using namespace runsheet::detail;
+    using namespace analyzer;
     auto const print = [](result const& measured) {
-        std::cout << measured.id << " took " << measured.find(wall_key)->summary().median.value()
+        std::cout << measured.id << " took " << measured.find(wall_key)->headline().value()
                   << " s\n";
     };
     json_parser parser;

@@ -1,6 +1,7 @@
 #pragma once
 // One experiment in the caller's process, with no table and no resume. The Python package is built
 // on this. It is part of runsheet-main, so that the harness is compiled once.
+#include <runsheet/format/json_value.hpp>
 #include <runsheet/suite/suite.hpp>
 
 #include <memory>
@@ -18,7 +19,7 @@ struct result_report {
     by_name<std::string> cells{};
     std::vector<std::string> notes{};
     std::vector<double> times{}; ///< Each sample's, for one iteration.
-    by_name<double> figures{};   ///< Of each numeric key; for a counter, per iteration.
+    std::string figures{};       ///< As JSON, the one figure of each key.
     by_name<std::string> rows{}; ///< Each event's JSON, under its table.
 };
 

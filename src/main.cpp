@@ -1,5 +1,5 @@
 // The harness compiled once, for the runsheet-main dependency.
-#define RUNSHEET_EXTERN
+
 #include "flags.hpp"
 #include "lone_experiment.hpp"
 
@@ -7,6 +7,8 @@
 #include <runsheet/main.hpp>
 
 namespace runsheet::detail {
+
+template suite_builder* new_suite<>(std::string const& name);
 
 int main_built_with_the_same_glibcxx_debug_and_string_abi(
     suite& all, int argc, char const* const* argv, std::vector<std::string> const* /*layout*/) {
@@ -19,7 +21,9 @@ result_report measure_here(suite& one, std::vector<std::string> const& flags, bo
 
 std::unique_ptr<open_region> begin_region(suite& one, std::vector<std::string> const& flags,
                                           bool writes) {
-    return std::make_unique<probed_region>(one, flags, writes);
+    auto region = std::make_unique<lone_experiment>(one, flags, writes);
+    region->open();
+    return region;
 }
 
 bool is_round() { return own_task().has_value(); }

@@ -3,11 +3,11 @@
 #include <runsheet/schema/language.hpp>
 
 #include <runsheet/cuda/cold_l2_probe.hpp>
-#include <runsheet/cuda/cuda_probe.hpp>
+
 #include <runsheet/cuda/gpu_conditions_probe.hpp>
 #include <runsheet/cuda/gpu_counters_probe.hpp>
 #include <runsheet/cuda/gpu_memory_probe.hpp>
 #include <runsheet/cuda/kernel_probe.hpp>
 #include <runsheet/cuda/range_probe.hpp>
 #include <runsheet/cuda/timeline_probe.hpp>
-#include <runsheet/measure/timed_run.hpp>
+#include <runsheet/cuda_probe.hpp>

@@ -5,10 +5,12 @@
 #include <runsheet/schema/language.hpp>
 
 #include <runsheet/record/scoped_timer.hpp>
+#include <runsheet/suite/registration.hpp>
 #include <runsheet/suite/suite.hpp>
 
 #ifdef RUNSHEET_COMPILED_MAIN
-#include <runsheet/suite/usual_types.hpp>
+#include <string>
+#include <vector>
 #else
 #include <runsheet/harness/cli/read_flags.hpp>
 #include <runsheet/harness/run_main.hpp>
@@ -22,7 +24,11 @@ namespace detail {
 /// has another than `runsheet-main` does not link, and the linker prints this name.
 int main_built_with_the_same_glibcxx_debug_and_string_abi(
     suite& all, int argc, char const* const* argv, std::vector<std::string> const* /*layout*/);
+
+extern template suite_builder* new_suite<>(std::string const& name);
 } // namespace detail
+#else
+template detail::suite_builder* detail::new_suite<>(std::string const& name);
 #endif
 
 /// Reads the flags, runs each experiment in a child process, appends its result and prints a table.

@@ -18,5 +18,9 @@
 #include <runsheet/record/events.hpp>
 #include <runsheet/recorder.hpp>
 #include <runsheet/schema/per_iteration.hpp>
-#include <runsheet/suite/suite.hpp>
+
+#include <runsheet/suite/registration.hpp>
 #include <runsheet/terminal/text.hpp>
+
+#include <boost/hana/tuple.hpp>
+#include <boost/hana/unpack.hpp>

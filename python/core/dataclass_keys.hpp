@@ -1,17 +1,13 @@
 #pragma once
 // The keys and values of a dataclass, in the form that a struct's have. `_schema.py` finds them.
-#include <runsheet/format/wire.hpp>
-#include <runsheet/measure/totals/any_total.hpp>
-#include <runsheet/results/reading.hpp>
-#include <runsheet/schema/columns.hpp>
+#include <runsheet/schema/reading_sink.hpp>
 #include <runsheet/torch/python.hpp>
-
-#include <boost/describe/enum_from_string.hpp>
 
 #include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -20,6 +16,12 @@
 
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
+
+/// A view of `text` that lasts as long as the process. The GIL guards it.
+inline std::string_view kept_text(std::string text) {
+    static std::set<std::string> kept;
+    return *kept.insert(std::move(text)).first;
+}
 
 /// Lends its keys to each distribution of a dataclass.
 struct Spread {
@@ -42,45 +44,44 @@ public:
     [[nodiscard]] std::size_t member_of(std::size_t key) const { return members_.at(key); }
 
     /// There is a `Figure` for each member, whose value is None or a plain one of the member's
-    /// type.
-    void append(py::list const& figures, std::vector<reading>& out, sample_info& info) const {
-        std::size_t const first = out.size();
+    /// type. The harness works out a body's derived keys itself.
+    void put(py::list const& figures, reading_sink& out, bool leaves_derived) const {
         for (std::size_t i = 0; i < is_spread_.size(); ++i) {
             py::object const value = figures[i].attr("value"), span = figures[i].attr("span");
             if (is_spread_[i]) {
-                append_spread(value, out);
+                put_spread(value, out);
                 continue;
             }
-            append_value(columns_[out.size() - first], value, out, info);
+            if (out.next_key()->is_derived && leaves_derived) {
+                out.pass_over();
+                continue;
+            }
+            call_facts& facts = put_value(value, out);
             if (!span.is_none()) {
                 auto const [least, most] = span.cast<std::pair<double, double>>();
-                out.back().span = {least, most};
+                facts.span = {least, most};
             }
-            out.back().share_of_calls = figures[i].attr("share_of_calls").cast<double>();
-            out.back().is_untouched = figures[i].attr("is_untouched").cast<bool>();
+            facts.share_of_calls = figures[i].attr("share_of_calls").cast<double>();
+            facts.is_untouched = figures[i].attr("is_untouched").cast<bool>();
             if (py::object const held = figures[i].attr("held_at_first"); !held.is_none())
-                out.back().held_at_first = held.cast<double>();
-        }
-        for (std::size_t i = 0; i < columns_.size(); ++i) {
-            if (!columns_[i].is_derived && is_null(out[first + i].value))
-                info.missing.emplace(columns_[i].key, unset_by_body);
+                facts.held_at_first = held.cast<double>();
         }
     }
 
-    static void append_derived(column const& key, py::handle value, std::vector<reading>& out,
-                               sample_info& info) {
-        append_value(key, value, out, info);
-        if (is_null(out.back().value)) info.missing.emplace(key.key, unset_by_body);
+    static call_facts& put_value(py::handle value, reading_sink& out) {
+        if (value.is_none()) return out.put({});
+        if (py::isinstance<py::float_>(value)) return put_reading(out, value.cast<double>());
+        if (py::isinstance<py::bool_>(value)) return put_reading(out, value.cast<bool>());
+        if (py::isinstance<py::int_>(value))
+            return out.put({value_form::whole, std::stold(text_of(value))});
+        if (!py::isinstance<py::dict>(value)) return put_reading(out, text_of(value));
+        labelled<double> sums;
+        for (auto const& [label, amount] : value.cast<py::dict>())
+            sums.add(text_of(label), amount.cast<double>());
+        return put_reading(out, sums);
     }
 
 private:
-    static void append_value(column const& key, py::handle value, std::vector<reading>& out,
-                             sample_info& info) {
-        if (py::isinstance<py::float_>(value))
-            return append_reading(out, key.key, value.cast<double>(), info);
-        out.push_back({stored(value)});
-    }
-
     template <described_enum Enum>
     static Enum named(py::handle name) {
         if (auto const found = enumerator_named<Enum>(text_of(name))) return *found;
@@ -102,7 +103,7 @@ private:
         std::string const unit = text_of(member.attr("unit"));
         std::string const key = key_with_unit(text_of(member.attr("name")), unit);
         column described{.key = kept_text(key),
-                         .per_iteration_key = {},
+
                          .unit = kept_text(unit),
                          .type = named<value_class>(member.attr("type")),
                          .combines_as = named<kind>(member.attr("kind")),
@@ -119,8 +120,7 @@ private:
             throw py::value_error{"a trait of " + key +
                                   " does not suit its type; a device's time or a mark is one "
                                   "number or bool, and a condition is a Gauge"};
-        if (described.combines_as == kind::counter)
-            described.per_iteration_key = kept_text(per_iteration_name(key));
+
         if (member.attr("is_rate").cast<bool>()) {
             described.per_second_key = kept_text(key + "_per_s");
             described.per_second_unit = kept_text(unit + "/s");
@@ -135,34 +135,20 @@ private:
             bool const is_count = figure.type == value_class::integer;
             figure.key = kept_text(is_count ? name : key_with_unit(name, std::string{whole.unit}));
             figure.traits = whole.traits;
-            if (is_count) {
-                figure.per_iteration_key = kept_text(per_iteration_name(name));
-            } else {
-                figure.unit = whole.unit, figure.type = whole.type,
+            if (!is_count) {
+                figure.unit = whole.unit;
+                figure.type = whole.type;
                 figure.higher_is_better = whole.higher_is_better;
             }
             columns_.push_back(figure);
         }
     }
 
-    static void append_spread(py::object const& values, std::vector<reading>& out) {
+    static void put_spread(py::object const& values, reading_sink& out) {
         auto const row = std::make_unique<Spread>();
         for (auto const value : values.is_none() ? py::list{} : py::list{values})
             row->x.observe(value.cast<double>());
-        sample_info unused;
-        append_readings(out, *row, unused);
-    }
-
-    static stored_value stored(py::handle value) {
-        if (value.is_none()) return {};
-        if (py::isinstance<py::bool_>(value)) return to_stored(value.cast<bool>());
-        if (py::isinstance<py::int_>(value))
-            return stored_total<std::int64_t>(std::stold(text_of(value)));
-        if (!py::isinstance<py::dict>(value)) return to_stored(text_of(value));
-        labelled<double> sums;
-        for (auto const& [label, amount] : value.cast<py::dict>())
-            sums.add(text_of(label), amount.cast<double>());
-        return to_stored(sums);
+        put_row(out, *row);
     }
 
     std::vector<column> columns_;

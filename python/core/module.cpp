@@ -6,6 +6,7 @@
 
 #include <runsheet/main.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
+#include <runsheet/suite/definition.hpp>
 #include <runsheet/torch/compile_probe.hpp>
 
 #include <pybind11/stl.h>
@@ -89,7 +90,7 @@ void bind_benchmark(py::module_& module) {
         .def("text_axis",
              [](self of, std::string const& name, words const& values, bool takes_others) {
                  add_values(of, name, values);
-                 if (!takes_others) of.axes.back().parse = nullptr;
+                 if (!takes_others) of.axes.back().rules = nullptr;
              })
         .def("baseline",
              [](self of, std::string const& name, std::size_t position) {

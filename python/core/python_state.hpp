@@ -3,6 +3,7 @@
 #include "dataclass_keys.hpp"
 #include "errors.hpp"
 
+#include <runsheet/measure/totals/trial_row.hpp>
 #include <runsheet/suite/state.hpp>
 
 #include <algorithm>
@@ -42,9 +43,8 @@ public:
     }
 
     [[nodiscard]] std::span<column const> keys() const override { return keys_.keys(); }
-    void collect(std::vector<reading>& out, sample_info& info) override {
-        if (!sample_.is_none())
-            in_python([&] { keys_.append(sample_.attr("figures")(), out, info); });
+    void collect(reading_sink& out) override {
+        if (!sample_.is_none()) in_python([&] { keys_.put(sample_.attr("figures")(), out, true); });
     }
 
     trial_row* row_for_trials() override {
@@ -61,14 +61,12 @@ public:
     void double_spreads(bool twice) override {
         in_python([&] { sample_.attr("double_spreads")(twice); });
     }
-    bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
-                      bool is_trial) override {
-        std::size_t const before = out.size();
+    bool read_derived(std::size_t key, reading_sink& out, bool is_trial) override {
         in_python([&] {
             for (auto const value : sample_.attr("derived")(keys_.member_of(key), is_trial))
-                dataclass_keys::append_derived(keys()[key], value, out, info);
+                dataclass_keys::put_value(value, out);
         });
-        return out.size() != before;
+        return out.next_key() == nullptr;
     }
 
 private:
@@ -78,10 +76,18 @@ private:
     py::object run_;
 };
 
-/// The private parts of `state` that a Python body needs, since it has no C++ type.
-struct state_access {
-    static requests& asked(state& of) { return *of.asked_; }
-    static void measure(state& with, body_maker const& make) { with.measure_(make); }
+/// What `state.report` is given.
+class reported_row final : public metric_source {
+public:
+    reported_row(py::iterable const& members, py::list figures)
+        : keys_{members}, figures_{std::move(figures)} {}
+
+    [[nodiscard]] std::span<column const> keys() const override { return keys_.keys(); }
+    void collect(reading_sink& out) override { keys_.put(figures_, out, false); }
+
+private:
+    dataclass_keys keys_;
+    py::list figures_;
 };
 
 /// Python may keep this after its benchmark has returned, so it knows when that was.
@@ -110,8 +116,7 @@ public:
         state& current = get();
         measuring_failed_ = true;
         try {
-            state_access::measure(current,
-                                  [&](std::size_t) { return std::make_unique<python_body>(body); });
+            control_of(current).measure([&](std::size_t) { return new python_body{body}; });
         } catch (python_failure const& failure) {
             throw py::error_already_set{failure.original};
         }
@@ -119,19 +124,12 @@ public:
     }
 
     void report(py::iterable const& members, py::list const& figures) const {
-        requests& asked = state_access::asked(get());
-        dataclass_keys const described{members};
-        described.append(figures, asked.reported, asked.reported_info);
-        for (std::size_t i = 0; i < described.keys().size(); ++i) {
-            if (is_null(asked.reported[asked.reported_keys.size() + i].value))
-                asked.reported_info.missing.emplace(described.keys()[i].key, unset_by_body);
-        }
-        asked.reported_keys.insert(asked.reported_keys.end(), described.keys().begin(),
-                                   described.keys().end());
+        reported_row row{members, figures};
+        control_of(get()).report(row);
     }
 
     /// The caller then leaves the benchmark.
-    void skip(std::string why) const { state_access::asked(get()).skipped = std::move(why); }
+    void skip(std::string const& why) const { control_of(get()).skip(why); }
 
 private:
     state* current_ = nullptr;

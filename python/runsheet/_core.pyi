@@ -14,7 +14,7 @@ class Report(TypedDict):
     cells: list[tuple[str, str]]
     notes: list[str]
     times: list[float]
-    figures: list[tuple[str, float]]
+    figures: str
     rows: list[tuple[str, str]]
 
 def describe(error: BaseException, /) -> str: ...

@@ -8,13 +8,14 @@
 #include "output/aligned_columns.hpp"
 #include "support/support.hpp"
 
-#include <runsheet/results/line_text.hpp>
+#include <runsheet/results/scan.hpp>
 
 #include <cmath>
 #include <random>
 
 using runsheet::direction;
 using runsheet::kind;
+using runsheet::trait;
 using namespace runsheet::detail;
 using namespace runsheet::detail::analyzer;
 
@@ -86,19 +87,30 @@ TEST_CASE("results pair by id, and one with no partner stands alone") {
 }
 
 TEST_CASE("the reader and resume get back what the writer was given") {
-    result_line const written{.run = "r",
-                              .id = "s/\"quoted\"",
-                              .suite = "s",
-                              .iterations = 2,
-                              .metrics = {{"size_bytes", {to_stored(4), stored_value{}}}},
-                              .keys = {{"size_bytes",
-                                        {.type = value_class::integer,
-                                         .unit = "bytes",
-                                         .kind = kind::counter,
-                                         .better = direction::higher,
-                                         .pass = "untraced"}}},
-                              .passes = {{"untraced", {2, 2, false}}},
-                              .fingerprint = "f"};
+    result written{.run = "r",
+                   .id = "s/\"quoted\"\x01",
+                   .suite = "s",
+                   .axes = {{"n", std::int64_t{3}}, {"by", "a,b:{"}},
+                   .attempt = std::int64_t{7},
+                   .fingerprint = "f"};
+    result round{.passes = {{"untraced", {2, 2, false}}}};
+    round.metrics = {{.key = "size_bytes",
+                      .unit = "bytes",
+                      .type = value_class::integer,
+                      .combines_as = kind::counter,
+                      .higher_is_better = true,
+                      .traits = trait::repeats_exactly | trait::changes_conditions},
+                     {.key = "large", .type = value_class::integer},
+                     {.key = "moment", .type = value_class::time},
+                     {.key = "ops", .type = value_class::tally, .combines_as = kind::tally}};
+    for (cell const& value : {cell{std::int64_t{4}}, cell{}}) {
+        round.at("size_bytes").add(value);
+        round.at("large").add(~std::uint64_t{});
+        round.at("moment").add(parse_cell("1798750000.123456789"));
+        round.at("ops").add(label_amounts{{{"a\"", 0x1p63L + 1}, {"b", std::nullopt}}});
+    }
+    round.warn("noisy", warning_kind::noise);
+    merge(written, round);
     std::string const text = to_line(written);
     test::scratch const folder;
     test::write(folder / "in", text);
@@ -117,8 +129,14 @@ TEST_CASE("the reader and resume get back what the writer was given") {
 
     std::string const line = text.substr(0, text.size() - 1);
     REQUIRE(identify(line).value().is_intact());
-    CHECK(identify(line)->id == spelt_id::of(written.id));
-    for (std::size_t at = 0; at < identify(line)->checked_text.size(); ++at) {
+    CHECK(identify(line)->id == written.id);
+    result again = identify(line)->read();
+    again.fingerprint = identify(line)->fingerprint;
+    CHECK(to_line(again) == text);
+    for (char const* const digits :
+         {"18446744073709551615", "1798750000.123456789", "9223372036854775809"})
+        CHECK(text.find(digits) != std::string::npos);
+    for (std::size_t at = 0; at < line.rfind(checksum_start); ++at) {
         std::string const damaged = line.substr(0, at) + line.substr(at + 1);
         auto const identity = identify(damaged);
         CHECK_FALSE((identity && identity->is_intact()));

@@ -213,7 +213,7 @@ TEST_CASE_FIXTURE(analyst, "the short table shows what only a few samples have")
                                 .with("retries", "0,0,7", "null", "integer", "gauge")
                                 .with("never", "0,0,0", "null", "integer", "gauge")});
     std::string const shown = runsheet({"sheet", file}).out;
-    CHECK(shown == containing("max_hot"));
-    CHECK(shown == containing("max_retries"));
+    CHECK(shown == containing(" true "));
+    CHECK(shown == containing(" mean 2.33 "));
     CHECK(shown != containing("never"));
 }

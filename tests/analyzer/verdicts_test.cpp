@@ -240,7 +240,7 @@ TEST_CASE_FIXTURE(gate, "a side's own warnings reach the verdict") {
     auto const said =
         compare({line{"a", around(1.001)}},
                 {replaced(plain, R"("attempt")", R"("warnings":["optimised away"],"attempt")")});
-    CHECK(said.err == containing("warning, of the new side: optimised away [s/a]"));
+    CHECK(said.err == containing("new side: optimised away [s/a]"));
     CHECK(lines_of(said.err).back() == containing("see the warning"));
 }
 

@@ -6,7 +6,7 @@
 #include "workloads.hpp"
 
 #include <runsheet/cuda/fold/records.hpp>
-#include <runsheet/results/stored_value.hpp>
+#include <runsheet/results/cell.hpp>
 
 #include <cstdio>
 #include <filesystem>
@@ -21,13 +21,13 @@ cupti_library const* library = nullptr;
 std::mutex mutex;
 std::string lines;
 
-void add(by_name<stored_value>& line, char const* key, auto const& value) {
-    line.emplace_back(key, to_stored(value));
+void add(by_name<cell>& line, char const* key, auto const& value) {
+    line.emplace_back(key, cell_of(plain(value)));
 }
 
 std::string line_for(int buffer, std::uint8_t const* begin, std::uint8_t const* end) {
     activity_record const record{begin, {}};
-    by_name<stored_value> line;
+    by_name<cell> line;
     add(line, "buffer", buffer), add(line, "kind", record.kind()), add(line, "struct", "record");
     if (record.is_kernel()) add(line, "name", record.text_at(cupti::kernel_name_at));
     if (record.work()) add(line, "start", record.time().start), add(line, "end", record.time().end);
@@ -61,7 +61,7 @@ void complete(void* /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
 }
 
 std::string recording_of(std::function<void()> const& work) {
-    by_name<stored_value> window;
+    by_name<cell> window;
     add(window, "struct", "window");
     for (char const* const edge : {"start", "end"}) {
         std::uint64_t now = 0;

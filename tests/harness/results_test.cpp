@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(workplace, "a result line stands alone, in the documented orde
     CHECK(line["context"]["gpu"].is_null());
     CHECK(
         line["keys"]["total_time_s"].text ==
-        R"({"type":"real","unit":"s","kind":"counter","better":"lower","pass":"untraced","traits":[]})");
+        R"({"type":"real","unit":"s","kind":"counter","better":"lower","pass":"untraced","traits":[],"source":"harness"})");
     CHECK(line["keys"].keys == line["metrics"].keys);
     CHECK(line["passes"].text ==
           R"({"untraced":{"iterations":2,"samples":3,"after_cupti":false}})");

@@ -94,11 +94,11 @@ TEST_CASE_FIXTURE(in_rounds,
     write(folder / "input", "old");
     interrupt_at(13);
     auto const hidden = [&] {
-        return runsheet::detail::matching_paths(folder / "output/.[rt]*-*");
+        return runsheet::detail::matching_paths(folder / "output/.rounds-*");
     };
-    CHECK(hidden().size() == 2);
+    CHECK(hidden().size() == 1);
     CHECK(quick("steps", {"-k", "n=a", "--run-id", "other"}).status == 0);
-    CHECK(hidden().size() == 2);
+    CHECK(hidden().size() == 1);
     write(folder / "input", "new");
     CHECK(quick("steps", three_rounds).status == 0);
     CHECK(hidden().empty());

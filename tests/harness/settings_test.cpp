@@ -1,7 +1,7 @@
 // Axes of every sort, one benchmark's own settings, and the rows that are printed.
 #include "subject.hpp"
 
-#include <runsheet/suite/suite.hpp>
+#include <runsheet/suite/definition.hpp>
 
 #include <csignal>
 
@@ -49,9 +49,9 @@ TEST_CASE("an axis takes the type that is named, whatever the list holds") {
     all.add("b", [](runsheet::state&) {})
         .axis<std::chrono::microseconds>("delay", {1ms, 2ms})
         .axis<float>("share", {1.0F / 3, 0.5});
-    auto const& axes = definition_of(all).benchmarks.front().axes;
+    auto const& axes = runsheet::detail::definition_of(all).benchmarks.front().axes;
     CHECK(axes.at(0).values.size() == 2);
-    CHECK(axes.at(1).values.at(0).typed.text == "0.33333334");
+    CHECK(runsheet::detail::cell_text(axes.at(1).values.at(0).typed) == "0.33333334");
 }
 
 TEST_CASE_FIXTURE(with_settings, "ranges are the same in code and in --axis") {

@@ -21,18 +21,18 @@ namespace {
 /// One sample as a JSON object, and the reasons for its nulls under `why`.
 template <class Schema>
 json collected(sample_row<Schema>& row, std::uint64_t calls) {
-    std::vector<runsheet::detail::reading> readings;
-    runsheet::sample_info info;
-    row.collect(readings, info);
+    runsheet::detail::readings taken;
+    taken.expect(runsheet::detail::columns<Schema>, runsheet::detail::unset_by_body);
+    row.collect(taken);
     runsheet::detail::trial_row_of<Schema> trials;
     runsheet::detail::derived_keys{*trials.take(row.row_for_trials()),
-                                   runsheet::detail::columns<Schema>, readings,
+                                   runsheet::detail::columns<Schema>, taken.all,
                                    static_cast<double>(calls), true}
-        .fill(info);
-    std::string text = R"({"why":)" + runsheet::detail::json_of(info.missing);
-    for (std::size_t i = 0; i < readings.size(); ++i)
+        .fill(taken);
+    std::string text = R"({"why":)" + runsheet::detail::json_of(taken.about.missing);
+    for (std::size_t i = 0; i < taken.all.size(); ++i)
         text += ",\"" + std::string{runsheet::keys<Schema>[i]} +
-                "\":" + runsheet::detail::json_of(readings[i].value);
+                "\":" + runsheet::detail::json_of(taken.all[i].value);
     return json::parse(text + '}');
 }
 

@@ -1,6 +1,7 @@
 embedded_page = custom_target('embedded_page',
   output: 'embedded_page.cpp',
   command: [find_program('../../scripts/embed'),
+    'clickhouse_loader=', files('export/load.sh'),
     'page_body=', files('page/body.html'),
     'page_style=', files('page/style.css'),
     'page_script=', files('page/script/format.js', 'page/script/view.js', 'page/script/elements.js', 'page/script/charts.js', 'page/script/plots.js',
@@ -11,7 +12,7 @@ embedded_page = custom_target('embedded_page',
 )
 
 analyzer_sources = files(
-  'model/costs.cpp', 'model/inference.cpp', 'model/result.cpp', 'model/runs.cpp', 'model/selection.cpp',
+  'model/costs.cpp', 'model/figure.cpp', 'model/inference.cpp', 'model/result.cpp', 'model/runs.cpp', 'model/selection.cpp',
   'model/statistics.cpp',
   'input/json_parser.cpp',
   'importers/google.cpp', 'importers/nvbench.cpp', 'importers/profiler/events.cpp', 'importers/profiler/launches.cpp', 'importers/profiler/operators.cpp',

@@ -2,6 +2,7 @@
 #include <runsheet/cuda/driver/nvml.hpp>
 #include <runsheet/metrics/gpu_conditions.hpp>
 #include <runsheet/results/pass.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <boost/describe/class.hpp>
@@ -32,9 +33,9 @@ public:
         look();
         bool const throttled = found_.gpu_throttled == true;
         if (throttled) {
-            info.warn("a GPU was throttled for power or heat, as " +
-                      std::string{keys<Schema>.front()} +
-                      " shows; a lower clock, set with nvidia-smi --lock-gpu-clocks, avoids that");
+            info.warn(concat(
+                {"a GPU was throttled for power or heat, as ", keys<Schema>.front(),
+                 " shows; a lower clock, set with nvidia-smi --lock-gpu-clocks, avoids that"}));
         }
         // A reading that failed may have been the one to show throttling, or the lowest clock.
         Schema const row{failure_.empty() ? found_

@@ -2,6 +2,7 @@
 #include <runsheet/cuda/fold/kernel_table.hpp>
 #include <runsheet/cuda/trace/traced_part.hpp>
 #include <runsheet/metrics/fold/window_totals.hpp>
+#include <runsheet/record/events.hpp>
 
 #include <vector>
 

@@ -4,6 +4,7 @@
 #include <runsheet/cuda/trace/traced_part.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/fold/window_totals.hpp>
+#include <runsheet/record/events.hpp>
 
 #include <chrono>
 #include <string>

@@ -3,7 +3,9 @@
 #include <runsheet/cuda/trace/nvtx.hpp>
 #include <runsheet/cuda/trace/traced_part.hpp>
 #include <runsheet/metrics/fold/window_totals.hpp>
+#include <runsheet/record/events.hpp>
 #include <runsheet/record/run_id.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <memory>
 #include <stdexcept>
@@ -47,9 +49,10 @@ public:
 
     void prepare() {
         std::string const folder = detail::events().directory();
-        link_ = !chosen_.empty() ? chosen_ : "traces/" + detail::new_run_id() + ".trace.json";
-        path_ = detail::absolute_path(chosen_.empty() && !folder.empty() ? folder + '/' + link_
-                                                                         : link_);
+        link_ = !chosen_.empty() ? chosen_
+                                 : detail::concat({"traces/", detail::new_run_id(), ".trace.json"});
+        path_ = detail::absolute_path(
+            chosen_.empty() && !folder.empty() ? detail::concat({folder, "/", link_}) : link_);
         if (call_names_.empty()) call_names_ = detail::names_of_calls();
         writer_ = std::make_shared<detail::timeline>(path_, call_names_);
         part_.prepare(writer_);
@@ -69,8 +72,9 @@ public:
             return {};
         }
         if (auto const reason = why_incomplete(*window); !reason.empty())
-            info.warn("the timeline is incomplete: " + reason);
-        if (!why_unseen_.empty()) info.warn("the timeline has no ranges: " + why_unseen_);
+            info.warn(detail::concat({"the timeline is incomplete: ", reason}));
+        if (!why_unseen_.empty())
+            info.warn(detail::concat({"the timeline has no ranges: ", why_unseen_}));
         return {link_};
     }
 

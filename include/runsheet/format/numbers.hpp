@@ -20,16 +20,16 @@ inline constexpr std::size_t number_room = 128;
 
 using uint128 = __uint128_t;
 
-/// The k for which `Period` is 10^k, if there is one.
-template <class Period>
-inline constexpr std::optional<int> decimal_exponent = []() -> std::optional<int> {
+/// The k for which `up` over `down` is 10^k, if there is one.
+constexpr std::optional<int> decimal_exponent_of(std::intmax_t up, std::intmax_t down) {
     int exponent = 0;
-    auto up = Period::num;
-    auto down = Period::den;
     for (; up % 10 == 0; up /= 10) ++exponent;
     for (; down % 10 == 0; down /= 10) --exponent;
     return up == 1 && down == 1 ? std::optional{exponent} : std::nullopt;
-}();
+}
+
+template <class Period>
+inline constexpr auto decimal_exponent = decimal_exponent_of(Period::num, Period::den);
 
 /// Long division. It is exact where the fraction ends, and stops at 40 digits where it recurs.
 inline char* write_quotient(char* at, uint128 numerator, std::uint64_t denominator) {

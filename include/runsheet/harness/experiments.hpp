@@ -2,7 +2,8 @@
 // From a suite and a command line to the list of experiments.
 #include <runsheet/format/lists.hpp>
 #include <runsheet/harness/options.hpp>
-#include <runsheet/suite/suite.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/suite/definition.hpp>
 #include <runsheet/terminal/id_pattern.hpp>
 
 #include <algorithm>
@@ -31,7 +32,7 @@ struct experiment {
         std::string rest;
         for (auto const& [name, value] : at) {
             name_end -= name.size() + value.text.size() + 2;
-            if (name != axis_name) rest += '/' + name + '=' + value.text;
+            if (name != axis_name) append(rest, {"/", name, "=", value.text});
         }
         return id.substr(0, name_end) + rest;
     }
@@ -43,7 +44,8 @@ struct experiment {
 
     [[nodiscard]] bool is_baseline() const {
         auto const& baseline = benchmark->baseline;
-        return baseline && read_axis<std::string>(at, baseline->axis) == baseline->value.text;
+        return baseline &&
+               read_axis(at, baseline->axis, rules_for<std::string>).text == baseline->value.text;
     }
 };
 
@@ -77,12 +79,13 @@ inline std::size_t count_combinations(benchmark_definition const& benchmark) {
 inline experiment make_experiment(suite_definition const& suite,
                                   benchmark_definition const& benchmark, std::size_t first_index,
                                   std::size_t combination) {
-    experiment point{&benchmark, first_index + combination, suite.name + '/' + benchmark.name, {}};
+    experiment point{
+        &benchmark, first_index + combination, concat({suite.name, "/", benchmark.name}), {}};
     std::size_t stride = count_combinations(benchmark);
     for (auto const& axis : benchmark.axes) {
         if (!axis.follows_previous) stride /= axis.values.size();
         auto const& value = axis.values[combination / stride % axis.values.size()];
-        point.id += '/' + axis.name + '=' + value.text;
+        append(point.id, {"/", axis.name, "=", value.text});
         point.at.push_back({axis.name, value});
     }
     return point;
@@ -101,25 +104,25 @@ inline std::optional<experiment> experiment_at(suite_definition const& suite, st
 
 inline void check_definitions(suite_definition const& suite) {
     if (suite.benchmarks.empty())
-        throw std::invalid_argument{"suite " + suite.name + " has no benchmarks"};
+        fail<std::invalid_argument>({"suite ", suite.name, " has no benchmarks"});
     std::set<std::string> names;
     std::size_t total = 0;
     for (auto const& benchmark : suite.benchmarks) {
         if (!names.insert(benchmark.name).second) {
-            throw std::invalid_argument{"two benchmarks are named " + benchmark.name +
-                                        "; rename one"};
+            fail<std::invalid_argument>(
+                {"two benchmarks are named ", benchmark.name, "; rename one"});
         }
         std::set<std::string> axes;
         for (auto const& axis : benchmark.axes) {
-            std::string const subject = "axis " + axis.name + " of " + benchmark.name;
+            std::string const subject = concat({"axis ", axis.name, " of ", benchmark.name});
             if (!axes.insert(axis.name).second)
-                throw std::invalid_argument{subject + " is given twice"};
-            if (axis.values.empty()) throw std::invalid_argument{subject + " has no values"};
+                fail<std::invalid_argument>({subject, " is given twice"});
+            if (axis.values.empty()) fail<std::invalid_argument>({subject, " has no values"});
             if (!benchmark.has_threads || axis.name != threads_axis) continue;
             for (auto const& value : axis.values) {
                 auto const count = parse_plain<std::uint64_t>(value.text);
                 if (count >= 1U && count <= most_threads) continue;
-                throw std::invalid_argument{subject + " takes 1 to 4,096, not " + value.text};
+                fail<std::invalid_argument>({subject, " takes 1 to 4,096, not ", value.text});
             }
         }
         total += count_combinations(benchmark);
@@ -139,8 +142,8 @@ inline std::vector<experiment> all_experiments(suite_definition const& suite) {
         for (std::size_t i = 0, count = count_combinations(benchmark); i < count; ++i) {
             all.push_back(make_experiment(suite, benchmark, first, i));
             if (ids.insert(json_of(all.back().id)).second) continue;
-            throw std::invalid_argument{"two experiments have the id " + all.back().id +
-                                        "; an axis repeats a value"};
+            fail<std::invalid_argument>(
+                {"two experiments have the id ", all.back().id, "; an axis repeats a value"});
         }
     }
     return all;
@@ -160,8 +163,8 @@ inline std::vector<bool> matches(std::vector<experiment> const& all,
         if (found || !must_match) continue;
         std::vector<std::string> ids(all.size());
         std::ranges::transform(all, ids.begin(), &experiment::id);
-        throw std::invalid_argument{flag + ' ' + pattern + " matches nothing; the ids are " +
-                                    first_few(ids, 12)};
+        fail<std::invalid_argument>(
+            {flag, " ", pattern, " matches nothing; the ids are ", first_few(ids, 12)});
     }
     return marked;
 }
@@ -178,8 +181,8 @@ inline std::vector<experiment> select_experiments(suite_definition const& suite,
         if ((!flags.filters.empty() && !kept[candidate.index]) || dropped[candidate.index])
             continue;
         if (auto const& why = candidate.benchmark->mistake; !why.empty())
-            throw std::invalid_argument{"cannot run the benchmark " + candidate.benchmark->name +
-                                        ": " + why};
+            fail<std::invalid_argument>(
+                {"cannot run the benchmark ", candidate.benchmark->name, ": ", why});
         std::size_t const turn = dealt.emplace(candidate.variants_id(), dealt.size()).first->second;
         if (turn % flags.total_partitions == flags.partition_id)
             chosen.push_back(std::move(candidate));

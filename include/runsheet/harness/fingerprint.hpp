@@ -8,6 +8,7 @@
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/results/machine.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -32,7 +33,7 @@ public:
         for (auto const& input : suite.input_values) add(input);
         for (auto const& planned : chosen) add(planned.id);
         for (auto const& argument : flags.own_arguments) add(argument);
-        for (auto const& [name, value] : flags.labels) add(name + '=' + value);
+        for (auto const& [name, value] : flags.labels) add(concat({name, "=", value}));
         add_values(flags.processes, flags.repeat, flags.sampling.iterations,
                    flags.sampling.time_budget, flags.in_process);
         add_values(flags.counts_instructions, flags.counts_allocations, flags.profile_functions);
@@ -74,11 +75,10 @@ private:
     static std::string stamp(std::string const& path) {
         struct stat file{};
         if (stat(path.c_str(), &file) != 0) return "absent";
-        return std::to_string(file.st_size) + '@' + std::to_string(file.st_mtim.tv_sec) + '.' +
-               std::to_string(file.st_mtim.tv_nsec);
+        return concat({file.st_size, "@", file.st_mtim.tv_sec, ".", file.st_mtim.tv_nsec});
     }
 
-    void add(std::string_view text) { hash_.add(std::to_string(text.size()) + ':').add(text); }
+    void add(std::string_view text) { hash_.add(concat({text.size(), ":"})).add(text); }
 
     /// The files of an input, but for the run's own output.
     [[nodiscard]] std::set<std::string> files_of(std::string const& input) const {
@@ -127,7 +127,7 @@ private:
         namespace fs = std::filesystem;
         if (access(path.c_str(), R_OK) != 0) throw_errno("read the input", path);
         if (!fs::is_directory(path) && !fs::is_regular_file(path)) {
-            throw std::invalid_argument{"the input " + path + " is neither a file nor a folder"};
+            fail<std::invalid_argument>({"the input ", path, " is neither a file nor a folder"});
         }
         std::string const& root = roots_.emplace_back(absolute_path(path));
         for (auto const& file : files_of(root)) {

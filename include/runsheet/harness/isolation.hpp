@@ -2,7 +2,6 @@
 // Runs one round of an experiment in a fresh copy of this program: by exec, since CUDA does not
 // survive fork. The copy gets the same command line, and its task through the environment.
 #include <runsheet/format/sha256.hpp>
-#include <runsheet/format/wire.hpp>
 #include <runsheet/harness/run_here.hpp>
 #include <runsheet/posix/child.hpp>
 #include <runsheet/posix/environment.hpp>
@@ -13,7 +12,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +25,8 @@ inline constexpr char const* task_variable = "RUNSHEET_TASK";
 /// How a child exits that has no way left to say more.
 inline constexpr int exit_pipe_closed = 121;
 
-/// Which round of which experiment a child is to run.
+/// Which round of which experiment a child is to run. It travels as JSON, which takes only UTF-8,
+/// so its paths are in hex meanwhile.
 struct child_task {
     pid_t parent = 0;
     std::string command_hash;
@@ -35,30 +34,39 @@ struct child_task {
     std::size_t index = 0;
     std::string id_hash;
     std::string output_dirname;
-    attempt_id attempt;
     round_plan round;
-    int reply_fd = -1; ///< Not encoded: it follows, as digits.
+    int reply_fd = -1; ///< Not in the JSON: it follows, as digits.
 };
 BOOST_DESCRIBE_STRUCT(child_task, (),
-                      (parent, command_hash, main_call, index, id_hash, output_dirname, attempt,
-                       round))
+                      (parent, command_hash, main_call, index, id_hash, output_dirname, round))
+
+inline std::string from_hex(std::string_view hex) {
+    std::string bytes;
+    for (unsigned char byte = 0; hex.size() >= 2; hex.remove_prefix(2)) {
+        std::from_chars(hex.data(), hex.data() + 2, byte, 16);
+        bytes += static_cast<char>(byte);
+    }
+    return bytes;
+}
 
 inline std::string command_hash() { return short_digest(read_file("/proc/self/cmdline")); }
 
 /// The task, if this process is a child or a fork of one. Another program's is ignored.
 inline std::optional<child_task> own_task() {
     std::string const value = environment(task_variable);
-    std::string_view text = value;
+    if (!value.starts_with(R"({"parent":)")) return std::nullopt;
     child_task task;
-    if (!decode(text, task) || (task.parent != getppid() && task.command_hash != command_hash()))
-        return std::nullopt;
-    task.reply_fd = parse_plain<int>(text).value_or(-1);
+    read_into(task, json_view{value});
+    if (task.parent != getppid() && task.command_hash != command_hash()) return std::nullopt;
+    task.output_dirname = from_hex(task.output_dirname);
+    task.round.path = from_hex(task.round.path);
+    task.reply_fd = parse_plain<int>(value.substr(value.rfind('}') + 1)).value_or(-1);
     return task;
 }
 
 /// Does the task and ends the process, so that what follows `runsheet::main` runs only once.
 [[noreturn]] inline void serve_task(child_task const& task, suite_definition const& suite,
-                                    options flags) {
+                                    options& flags) {
     unsetenv(task_variable);
     fcntl(task.reply_fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, program_invocation_short_name);
@@ -71,9 +79,8 @@ inline std::optional<child_task> own_task() {
     flags.output_dirname = task.output_dirname;
     auto const which = experiment_at(suite, task.index);
     auto const pipe = identity_of(task.reply_fd);
-    auto const send = [&](round_result const& result) {
-        std::string reply;
-        encode(reply, result);
+    auto const send = [&](result const& so_far) {
+        std::string const reply = to_line(so_far, line_stage::in_progress);
         // A benchmark that forks may come back here twice.
         if (getpid() != self) return;
         // The number may by now be that of one of the benchmark's own files.
@@ -81,9 +88,10 @@ inline std::optional<child_task> own_task() {
         write_all(task.reply_fd, reply, "the result to the parent process");
     };
     if (which && short_digest(which->id) == task.id_hash) {
-        send(round_here{suite, *which, flags, task.attempt, task.round, send}.run());
+        send(round_here{suite, *which, flags, task.round, send}.run());
     } else {
-        round_result refusal;
+        result refusal;
+        refusal.progress.has_returned = true;
         refusal.end_as(status::error,
                        "the child process built a different suite; names and axes must be "
                        "the same each time the program starts");
@@ -102,51 +110,61 @@ inline std::string own_program() {
     return std::filesystem::read_symlink(self);
 }
 
+/// Gives a round that its child did not see through, or that it outlived badly, its status.
+inline void note_ending(result& round, child_result const& child, bool has_own_timeout,
+                        seconds timeout) {
+    char const* const when =
+        round.progress.has_returned ? ", after the benchmark had returned" : "";
+    if (child.how == ending::timed_out) {
+        round.end_as(status::timeout,
+                     concat({"killed at the ",
+                             has_own_timeout ? "benchmark's timeout" : "--subprocess-timeout",
+                             " of ", json_of(timeout.count()), " s", when}));
+    } else if (child.how == ending::exited && WEXITSTATUS(child.status) == exit_pipe_closed) {
+        round.end_as(status::error,
+                     "the benchmark closed the pipe that takes its result to the harness; close "
+                     "only descriptors that it opened, or give --in-process");
+    } else {
+        round.end_as(child.how == ending::exited ? status::error : status::crashed,
+                     concat({describe_ending(child.status), when}));
+    }
+}
+
+using command_change = callback<void(child_command&)>;
+
 /// Empty if this process was asked to end before the round had. `adjust` may be empty.
-inline std::optional<round_result> run_isolated(std::size_t main_call, experiment const& which,
-                                                options const& flags, attempt_id const& attempt,
-                                                round_plan const& round,
-                                                std::function<void(std::string_view)> on_output,
-                                                std::function<void(child_command&)> const& adjust) {
-    std::string variable = std::string{task_variable} + '=';
-    encode(variable, child_task{getpid(), command_hash(), main_call, which.index,
-                                short_digest(which.id), flags.output_dirname, attempt, round});
-    // A child that could not read its task would start children of its own, without end.
-    if (variable.find('\0') != std::string::npos)
-        throw std::logic_error{"a round's task has a zero byte, which the environment cannot hold"};
+inline std::optional<result> run_isolated(std::size_t main_call, experiment const& which,
+                                          options const& flags, round_plan const& plan,
+                                          callback<void(std::string_view)> on_output,
+                                          command_change const& adjust) {
+    child_task task{getpid(),    command_hash(),         main_call,
+                    which.index, short_digest(which.id), to_hex(flags.output_dirname),
+                    plan};
+    task.round.path = to_hex(plan.path);
     seconds const timeout = sampling_rules{flags, which.benchmark->settings}.timeout;
-    child_command command{own_program(), original_arguments(), starting_directory, variable,
-                          timeout,       std::move(on_output)};
+    child_command command{own_program(),
+                          original_arguments(),
+                          starting_directory,
+                          concat({task_variable, "=", json_of(task)}),
+                          timeout,
+                          std::move(on_output)};
     if (adjust) adjust(command);
     child_result const child = child_process{std::move(command)}.wait();
     if (child.how != ending::exited) remove_partial_artifacts(flags.output_dirname, child.group);
-    round_result result{.finished = false};
-    std::string_view replies = child.reply;
-    for (round_result next; decode(replies, next);) result = next;
-    bool const replied = result.finished;
+
+    auto round = latest_result_in(child.reply);
+    if (!round) round.emplace();
+    bool const has_returned = round->progress.has_returned;
+    bool const ended_well = child.how == ending::exited && child.status == 0;
     if (child.how == ending::interrupted) {
-        if (!replied) return std::nullopt;
-    } else if (!replied ||
-               (!is_failure(result.how) && (child.how != ending::exited || child.status != 0))) {
-        std::string const when = replied ? ", after the benchmark had returned" : "";
-        if (child.how == ending::timed_out) {
-            bool const is_own = which.benchmark->settings.timeout && !flags.sampling.timeout;
-            result.end_as(status::timeout,
-                          std::string{"killed at the "} +
-                              (is_own ? "benchmark's timeout" : "--subprocess-timeout") + " of " +
-                              json_of(timeout.count()) + " s" + when);
-        } else if (child.how == ending::exited && WEXITSTATUS(child.status) == exit_pipe_closed) {
-            result.end_as(
-                status::error,
-                "the benchmark closed the pipe that takes its result to the harness; close "
-                "only descriptors that it opened, or give --in-process");
-        } else {
-            result.end_as(child.how == ending::exited ? status::error : status::crashed,
-                          describe_ending(child.status) + when);
-        }
+        if (!has_returned) return std::nullopt;
+    } else if (!has_returned || (!is_failure(round->how) && !ended_well)) {
+        note_ending(*round, child, which.benchmark->settings.timeout && !flags.sampling.timeout,
+                    timeout);
     }
-    if (is_failure(result.how)) result.output = unless_empty(child.output_tail);
-    return result;
+    if (!has_returned) round->lost_events.reset();
+    if (is_failure(round->how)) round->output = child.output_tail;
+    return round;
 }
 
 } // namespace runsheet::detail

@@ -1,7 +1,7 @@
 #pragma once
 #include <runsheet/measure/sampling.hpp>
 #include <runsheet/results/append.hpp>
-#include <runsheet/suite/benchmark.hpp>
+#include <runsheet/suite/definition.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,7 +44,7 @@ struct options : output_options {
     std::vector<std::string> own_arguments;
 
     [[nodiscard]] std::string lock_path() const {
-        return output_dirname + "/." + output_basename + ".lock";
+        return concat({output_dirname, "/.", output_basename, ".lock"});
     }
 };
 

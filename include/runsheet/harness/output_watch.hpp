@@ -2,6 +2,7 @@
 // Notices when a run's files are taken from under it.
 #include <runsheet/harness/options.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/console.hpp>
 
 #include <optional>
@@ -21,15 +22,16 @@ public:
     /// Throws if the folder has gone, since a new one would not say that this run is alive.
     void check() {
         if (identity_of(flags_->lock_path()) != lock_) {
-            throw std::runtime_error{
-                "the folder " + flags_->output_dirname +
-                " was moved or deleted during the run, and the results so far with it; to resume, "
-                "move it back, or give --output-dirname where it is now"};
+            fail<std::runtime_error>(
+                {"the folder ", flags_->output_dirname,
+                 " was moved or deleted during the run, and the results so far with it; to resume, "
+                 "move it back, or give --output-dirname where it is now"});
         }
         if (size_of_results() < size_) {
-            remark("warning: " + flags_->results_path() +
-                   " was moved, deleted or cut during the run, so it may lack the rows printed so "
-                   "far");
+            remark(concat(
+                {"warning: ", flags_->results_path(),
+                 " was moved, deleted or cut during the run, so it may lack the rows printed so "
+                 "far"}));
         }
         note_size();
     }

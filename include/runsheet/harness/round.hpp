@@ -1,18 +1,13 @@
 #pragma once
-// What one process is told of its round, and what it answers.
+// What one process is told of its round. It answers with a `result`.
+
 #include <runsheet/measure/sampling.hpp>
-#include <runsheet/metrics/gpu_conditions.hpp>
-#include <runsheet/results/outcome.hpp>
-#include <runsheet/results/sample_set.hpp>
+#include <runsheet/results/result.hpp>
 
 #include <boost/describe/class.hpp>
-
 #include <chrono>
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
-#include <utility>
 
 namespace runsheet::detail {
 
@@ -23,19 +18,22 @@ inline std::int64_t steady_nanoseconds() {
 
 /// What a round must know of those before it.
 struct round_plan {
+    std::string run{};
+    std::int64_t attempt = 0;
     std::uint64_t index = 0;
     std::uint64_t rounds = 0; ///< In all. With 0, this is the first, and it decides.
-    std::map<pass, pass_description> earlier{};
+    pass_list earlier{};
     std::int64_t launched = 0; ///< In `steady_nanoseconds`.
     /// A variant's larger budget buys more rounds of the usual length, and not longer ones.
     bool budget_buys_rounds = false;
     pass counts = pass::untraced; ///< Any other is a counting pass, to be taken in place of times.
-    std::int64_t iteration_nanoseconds = 0; ///< As the round before that pass timed it.
-    std::string file_prefix{};              ///< Of the files that Callgrind writes for it.
-    /// A file with the `round_result` of a process that took only this round's untraced pass.
-    std::string begun_in{};
-    bool cuda_had_failed =
-        false; ///< The program called CUDA's runtime in vain before any benchmark.
+    double iteration_time = 0;    ///< In seconds, as the round before that pass timed it.
+    /// Another process took this round's untraced pass, and `path` is a file with its line.
+    bool was_begun = false;
+    /// That file, or the start of the names of those that Callgrind writes.
+    std::string path{};
+    /// The program called CUDA's runtime in vain before any benchmark.
+    bool cuda_had_failed = false;
 
     [[nodiscard]] bool is_counting() const { return counts != pass::untraced; }
 
@@ -44,43 +42,27 @@ struct round_plan {
     }
 };
 BOOST_DESCRIBE_STRUCT(round_plan, (),
-                      (index, rounds, earlier, launched, budget_buys_rounds, counts,
-                       iteration_nanoseconds, file_prefix, begun_in, cuda_had_failed))
+                      (run, attempt, index, rounds, earlier, launched, budget_buys_rounds, counts,
+                       iteration_time, was_begun, path, cuda_had_failed))
 
-/// What came of one round.
-struct round_result {
-    status how = status::ok;
-    std::optional<std::string> error{};
-    bool finished = true; ///< False for what a child had so far.
-    sample_set set{};
-    sample_set counted{};     ///< The counting passes, which only the first round has.
-    std::uint64_t rounds = 0; ///< How many the experiment is to have; 0 until that is decided.
-    GpuContext gpus{};
-    std::optional<std::uint64_t> lost_events{};
-    std::optional<std::string> output{};
-    bool answer_is_wrong = false; ///< A check failed, so no round's time counts.
-    /// Its later passes need CUPTI from the first NVTX call on, and so a process of their own.
-    bool awaits_passes = false;
+/// For the next round of `so_far`, in a process that is about to start.
+inline round_plan next_round(result const& so_far) {
+    return {so_far.run,           std::get<std::int64_t>(so_far.attempt),
+            so_far.rounds.size(), so_far.progress.planned_rounds,
+            so_far.passes,        steady_nanoseconds()};
+}
 
-    /// For any status but `ok`.
-    void end_as(status ending, std::string why) {
-        how = ending;
-        error = std::move(why);
-    }
-};
-BOOST_DESCRIBE_STRUCT(round_result, (),
-                      (how, error, finished, set, counted, rounds, gpus, lost_events, output,
-                       answer_is_wrong, awaits_passes))
+inline bool has_ended(result const& so_far) {
+    return so_far.how != status::ok ||
+           (!so_far.rounds.empty() && so_far.rounds.size() >= so_far.progress.planned_rounds);
+}
 
-BOOST_DESCRIBE_STRUCT(column, (),
-                      (key, per_iteration_key, unit, type, combines_as, higher_is_better,
-                       percentile, tick, traits, limits, per_second_key, per_second_unit,
-                       is_derived, is_plain_float))
-BOOST_DESCRIBE_STRUCT(series, (),
-                      (describes, taken_in, from, first_call, values, why_missing, pool,
-                       call_spans))
-BOOST_DESCRIBE_STRUCT(sample_set, (),
-                      (keys, passes, rounds, warnings, delayed_samples, clock_position, threads,
-                       labels))
+/// From 0 to 1.
+inline double share_done(result const& so_far) {
+    if (has_ended(so_far)) return 1;
+    return so_far.rounds.empty() ? 0
+                                 : static_cast<double>(so_far.rounds.size()) /
+                                       static_cast<double>(so_far.progress.planned_rounds);
+}
 
 } // namespace runsheet::detail

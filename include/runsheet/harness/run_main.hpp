@@ -2,14 +2,13 @@
 #include <runsheet/cuda/driver/visible_devices.hpp>
 #include <runsheet/harness/cli/mpi.hpp>
 #include <runsheet/harness/suite_run.hpp>
-#include <runsheet/suite/suite.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/suite/registration.hpp>
 #include <runsheet/terminal/printable.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <exception>
-#include <memory>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,10 +24,15 @@ inline void check_before_running(suite_definition const& suite,
                                  std::vector<experiment> const& chosen, options const& flags) {
     if (!flags.devices.empty()) require_devices(flags.devices.size(), flags.in_process);
     if (flags.in_process) return;
-    std::set<std::shared_ptr<any_probe>> probes{suite.probes.begin(), suite.probes.end()};
-    for (auto const& planned : chosen)
-        probes.insert(planned.benchmark->probes.begin(), planned.benchmark->probes.end());
-    for (auto const& probe : probes) probe->check();
+    for (auto const& probe : suite.probes) probe->check();
+    std::vector<probe_switch*> checked;
+    for (auto const& planned : chosen) {
+        for (auto const& probe : planned.benchmark->probes) {
+            if (std::ranges::count(checked, probe.get()) != 0) continue;
+            checked.push_back(probe.get());
+            probe->check();
+        }
+    }
 }
 
 /// Arguments that the program took for itself may change results as much as any flag.
@@ -43,7 +47,8 @@ inline void add_hidden_arguments(options& flags, std::span<char const* const> se
 
 inline int run_suite(suite& all, flag_reader& read_flags, std::size_t main_call, int argc,
                      char const* const* argv) {
-    for (auto const& add : std::exchange(process_wide<registrations>().pending, {})) add(all);
+    for (auto const& add : std::exchange(process_wide<registrations<suite>>().pending, {}))
+        add(all);
     auto const task = own_task();
     if (task && task->main_call != main_call) return exit_ok;
 
@@ -54,7 +59,8 @@ inline int run_suite(suite& all, flag_reader& read_flags, std::size_t main_call,
 
     auto const chosen = select_experiments(definition, flags);
     if (flags.list) {
-        for (auto const& experiment : chosen) print(stdout, printable(experiment.id) + '\n');
+        for (auto const& experiment : chosen)
+            print(stdout, concat({printable(experiment.id), "\n"}));
         return exit_ok;
     }
     if (chosen.empty()) {
@@ -64,7 +70,10 @@ inline int run_suite(suite& all, flag_reader& read_flags, std::size_t main_call,
     if (!flags.dry_run) check_flags_under_mpi(flags);
     add_hidden_arguments(flags, {argv, static_cast<std::size_t>(argc)});
     suite_run run{definition, chosen, flags, main_call};
-    if (flags.dry_run) return run.print_dry_run(), exit_ok;
+    if (flags.dry_run) {
+        run.print_dry_run();
+        return exit_ok;
+    }
     check_before_running(definition, chosen, flags);
     return run.run();
 }

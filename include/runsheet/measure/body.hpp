@@ -6,25 +6,33 @@
 
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <type_traits>
+#include <utility>
 
 namespace runsheet::detail {
 
 using no_metrics = combined<>;
 
-/// The one parameter of a `std::function`, or void.
-template <class Function>
-struct parameter_of : std::type_identity<void> {};
 template <class Result, class Parameter>
-struct parameter_of<std::function<Result(Parameter)>> : std::type_identity<Parameter> {};
+std::type_identity<Parameter> parameter_of(Result (*)(Parameter));
+template <class Result, class Class, class Parameter>
+std::type_identity<Parameter> parameter_of(Result (Class::*)(Parameter));
+template <class Result, class Class, class Parameter>
+std::type_identity<Parameter> parameter_of(Result (Class::*)(Parameter) const);
+template <class Result, class Class, class Parameter>
+std::type_identity<Parameter> parameter_of(Result (Class::*)(Parameter) &);
+template <class Result, class Class, class Parameter>
+std::type_identity<Parameter> parameter_of(Result (Class::*)(Parameter) const&);
+
+template <class Body>
+using function_parameter = typename decltype(detail::parameter_of(std::declval<Body>()))::type;
+template <class Body>
+using operator_parameter = function_parameter<decltype(&Body::operator())>;
 
 /// The one parameter of a body, or void if it has none or is generic.
 template <class Body>
-struct body_parameter : std::type_identity<void> {};
-template <class Body>
-    requires requires(Body body) { std::function{std::move(body)}; }
-struct body_parameter<Body> : parameter_of<decltype(std::function{std::declval<Body>()})> {};
+using body_parameter =
+    mp::mp_eval_or<mp::mp_eval_or<void, function_parameter, Body>, operator_parameter, Body>;
 
 template <class Parameter>
 concept writable_struct =
@@ -51,7 +59,7 @@ concept returns_schema = schema<returned_by<Body>> && !combination<returned_by<B
 
 template <class Body>
 constexpr auto find_metrics() {
-    using parameter = typename body_parameter<std::decay_t<Body>>::type;
+    using parameter = body_parameter<std::decay_t<Body>>;
     using metrics = std::remove_reference_t<parameter>;
     if constexpr (writable_struct<parameter> && schema<metrics>) { // NOLINT(bugprone-branch-clone)
         return std::type_identity<metrics>{};

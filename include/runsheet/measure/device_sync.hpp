@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/measure/driver.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -15,8 +16,8 @@ inline void require_synced(int result) {
         result == context_destroyed) {
         return;
     }
-    throw std::runtime_error{"cannot wait for the GPU: CUDA error " + std::to_string(result) +
-                             "; work that was launched has failed, so its time would be wrong"};
+    fail<std::runtime_error>({"cannot wait for the GPU: CUDA error ", result,
+                              "; work that was launched has failed, so its time would be wrong"});
 }
 
 /// Waits for this thread's context and for every device's primary context. Does nothing unless the

@@ -1,6 +1,8 @@
 #pragma once
 // The few CUDA driver calls that runsheet makes, found at run time. No CUDA header is included, so
 // this means the same under every compiler; a test holds it to cuda.h.
+#include <runsheet/schema/concat.hpp>
+
 #include <atomic>
 #include <cstddef>
 #include <dlfcn.h>
@@ -20,7 +22,7 @@ struct library_symbol {
     template <class Function>
     operator Function*() const {
         void* const found = dlsym(library, name);
-        if (found == nullptr) throw std::runtime_error{std::string{"the library lacks "} + name};
+        if (found == nullptr) fail<std::runtime_error>({"the library lacks ", name});
         return reinterpret_cast<Function*>(found);
     }
 };
@@ -88,7 +90,7 @@ inline driver_api const* loaded_driver() {
         found.store(&driver, std::memory_order_release);
         return &driver;
     } catch (std::runtime_error const& error) {
-        throw std::runtime_error{std::string{"cannot use "} + driver_soname + ": " + error.what()};
+        fail<std::runtime_error>({"cannot use ", driver_soname, ": ", error.what()});
     }
 }
 

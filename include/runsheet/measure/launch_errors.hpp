@@ -2,6 +2,7 @@
 // A launch that CUDA's runtime refuses, as for too large a block, never reaches the GPU, so no sync
 // reports it. Only the runtime's last error does, which is kept for each thread.
 #include <runsheet/measure/driver.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -27,8 +28,8 @@ inline auto* cuda_error_peeker() { return runtime_function(&linked_peek, "cudaPe
 inline int take_cuda_error() { return runtime_function(&linked_take, "cudaGetLastError")(); }
 
 inline std::string describe_cuda_error(int code) {
-    return "CUDA error " + std::to_string(code) + " (" +
-           runtime_function(&linked_text, "cudaGetErrorString")(code) + ')';
+    return concat({"CUDA error ", code, " (",
+                   runtime_function(&linked_text, "cudaGetErrorString")(code), ")"});
 }
 
 inline bool driver_has_started() {
@@ -51,14 +52,14 @@ inline void require_no_new_cuda_error(int earlier) {
     int const code = unchecked_cuda_error();
     if (code == 0 || code == earlier) return;
     take_cuda_error();
-    throw std::runtime_error{
-        "the body left " + describe_cuda_error(code) +
-        " unchecked, so its time would be that of a failed call; mend that call, "
-        "or clear the error with cudaGetLastError if it is meant to fail"};
+    fail<std::runtime_error>(
+        {"the body left ", describe_cuda_error(code),
+         " unchecked, so its time would be that of a failed call; mend that call, "
+         "or clear the error with cudaGetLastError if it is meant to fail"});
 }
 
 inline std::string earlier_cuda_error_warning(int code) {
-    return describe_cuda_error(code) + " was left unchecked before the body ran";
+    return concat({describe_cuda_error(code), " was left unchecked before the body ran"});
 }
 
 } // namespace runsheet::detail

@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/posix/file.hpp>
 #include <runsheet/posix/thread_ids.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <cerrno>
@@ -25,7 +26,7 @@ template <class = if_used>
 inline std::vector<std::uint64_t>
 core_pmus(std::string const& folder = "/sys/bus/event_source/devices") {
     std::vector<std::uint64_t> types;
-    for (std::string path : matching_paths(folder + "/*/cpus")) {
+    for (std::string path : matching_paths(concat({folder, "/*/cpus"}))) {
         path.replace(path.rfind('/'), std::string::npos, "/type");
         types.push_back(std::strtoull(read_file(path).c_str(), nullptr, 10));
     }
@@ -101,12 +102,13 @@ public:
 
 private:
     static std::string refusal(int error) {
-        std::string said = "perf_event_open: " + std::generic_category().message(error);
+        std::string said = concat({"perf_event_open: ", std::generic_category().message(error)});
         if (error == EACCES || error == EPERM) {
-            return said + "; set kernel.perf_event_paranoid to 2 or less, or grant CAP_PERFMON";
+            return concat(
+                {said, "; set kernel.perf_event_paranoid to 2 or less, or grant CAP_PERFMON"});
         }
         if (error == ENOENT || error == EOPNOTSUPP || error == ENODEV) {
-            return "this CPU or virtual machine does not offer the counter (" + said + ")";
+            return concat({"this CPU or virtual machine does not offer the counter (", said, ")"});
         }
         return said;
     }

@@ -61,22 +61,27 @@ constexpr pass pass_of() {
     }
 }
 
-/// The probe's result, with a reason in `info` for each of its nulls.
 template <meant_as_probe Probe>
-auto collect_from(Probe& source, sample_info& info) {
-    auto result = detail::call_collect(source, info);
-    if constexpr (schema<decltype(result)>) {
-        info.explain_nulls(result, "its probe gave no value");
-        return result;
-    } else {
-        report_if_mistake<not_described<decltype(result)>>();
-        return combined<>{};
-    }
+constexpr auto find_result() {
+    using given = std::remove_cvref_t<decltype(detail::call_collect(std::declval<Probe&>(),
+                                                                    std::declval<sample_info&>()))>;
+    if constexpr (!schema<given>) report_if_mistake<not_described<given>>();
+    return std::type_identity<std::conditional_t<schema<given>, given, combined<>>>{};
 }
 
+/// The schema that a probe fills.
 template <meant_as_probe Probe>
-using result_of = decltype(collect_from(std::declval<std::remove_cvref_t<Probe>&>(),
-                                        std::declval<sample_info&>()));
+using result_of = typename decltype(find_result<std::remove_cvref_t<Probe>>())::type;
+
+template <meant_as_probe Probe>
+result_of<Probe> collect_from([[maybe_unused]] Probe& source, [[maybe_unused]] sample_info& info) {
+    if constexpr (std::same_as<result_of<Probe>, combined<>>) {
+        detail::call_collect(source, info);
+        return {};
+    } else {
+        return detail::call_collect(source, info);
+    }
+}
 
 /// The part of a probe that the runner drives.
 class probe_switch {

@@ -12,6 +12,17 @@
 #include <utility>
 
 namespace runsheet {
+namespace detail {
+
+/// The probe's result, with a reason in `info` for each of its nulls.
+template <meant_as_probe Probe>
+result_of<Probe> collect_explained(Probe& source, sample_info& info) {
+    auto row = collect_from(source, info);
+    info.explain_nulls(row, unset_by_probe);
+    return row;
+}
+
+} // namespace detail
 
 /// Calls `body` exactly once, with a zeroed schema if it takes one, and returns that schema or the
 /// one that it returned, wall and CPU time, and each probe's result. Times include waiting for the
@@ -48,7 +59,7 @@ auto timed_run(Body&& body, Probes&&... probes) {
     result measured{{{collect_from(wall.source(), info)},
                      {collect_from(cpu.source(), info)},
                      {std::move(metrics)},
-                     {collect_from(probes, info)}...},
+                     {collect_explained(probes, info)}...},
                     std::move(info)};
     if constexpr (mp::mp_any_of<field_list<result>, is_rate>::value)
         measured.info.explain_nulls(measured, "its counter has no value");

@@ -6,13 +6,14 @@
 #include <runsheet/posix/interrupts.hpp>
 #include <runsheet/posix/process_group.hpp>
 #include <runsheet/posix/start.hpp>
+#include <runsheet/schema/callback.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
-#include <functional>
 #include <poll.h>
 #include <string>
 #include <string_view>
@@ -39,7 +40,7 @@ struct child_command {
     std::string variable;
     std::chrono::duration<double> time_limit;
     /// Given each piece of the child's output and error, and nothing a few times a second.
-    std::function<void(std::string_view)> on_output;
+    callback<void(std::string_view)> on_output;
     std::vector<std::string> environment{}; ///< As `NAME=VALUE`, in place of those of the start.
 };
 
@@ -58,7 +59,7 @@ struct child_result {
 class child_process {
 public:
     explicit child_process(child_command command) : command_{std::move(command)} {
-        std::string variable = command_.variable + std::to_string(reply_.write.get());
+        std::string variable = concat({command_.variable, reply_.write.get()});
         std::vector<char*> environment;
         if (!command_.variable.empty()) environment.push_back(variable.data());
         for (auto& entry : command_.environment) environment.push_back(entry.data());

@@ -1,5 +1,7 @@
 #pragma once
 // What starting a program and waiting for it have in common, however it is run.
+#include <runsheet/schema/concat.hpp>
+
 #include <csignal>
 #include <cstring>
 #include <string>
@@ -20,13 +22,13 @@ inline std::vector<char*> exec_arguments(std::vector<std::string>& words) {
 
 /// `status` is as `wait` gives it.
 inline std::string describe_ending(int status) {
-    if (WIFEXITED(status)) return "exited with status " + std::to_string(WEXITSTATUS(status));
+    if (WIFEXITED(status)) return concat({"exited with status ", WEXITSTATUS(status)});
     int const signal = WTERMSIG(status);
     if (signal == SIGKILL)
         return "killed by signal 9 (SIGKILL), which is how the out-of-memory killer ends a process";
     char const* const name = sigabbrev_np(signal);
-    return "killed by signal " + std::to_string(signal) +
-           (name != nullptr ? std::string{" (SIG"} + name + ", " + sigdescr_np(signal) + ')' : "");
+    return concat({"killed by signal ", signal,
+                   name != nullptr ? concat({" (SIG", name, ", ", sigdescr_np(signal), ")"}) : ""});
 }
 
 } // namespace runsheet::detail

@@ -1,5 +1,6 @@
 #pragma once
 // Files through POSIX calls, with errors that name the operation, the path and the cause.
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <array>
@@ -23,7 +24,7 @@ namespace runsheet::detail {
 [[noreturn]] inline void throw_errno(std::string_view verb, std::string_view subject,
                                      int error = errno) {
     throw std::system_error{error, std::generic_category(),
-                            "cannot " + std::string{verb} + " " + std::string{subject}};
+                            concat({"cannot ", verb, " ", subject})};
 }
 
 /// Repeats a system call that a signal interrupted.
@@ -75,7 +76,7 @@ template <class = if_used>
 inline std::string absolute_path(std::string const& path) {
     std::array<char, 4096> here{};
     if (path.starts_with('/') || getcwd(here.data(), here.size()) == nullptr) return path;
-    return here.data() + ('/' + path);
+    return concat({here.data(), "/", path});
 }
 
 inline unique_fd open_to_read(std::string const& path) {

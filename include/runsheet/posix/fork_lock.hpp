@@ -1,7 +1,8 @@
 #pragma once
 // A child has only the thread that forked, so a lock that another thread held would never open.
 // Here fork waits until no thread is making a shared object, or is inside one.
-#include <mutex>
+#include <runsheet/posix/mutex.hpp>
+
 #include <pthread.h>
 
 namespace runsheet::detail {
@@ -56,7 +57,7 @@ private:
         unlock();
     }
 
-    std::mutex mutex_;
+    plain_mutex mutex_;
     watched* first_ = nullptr;
     bool has_leader_ = false;
 };

@@ -8,16 +8,14 @@
 // because patchelf moves notes.
 #include <runsheet/posix/fork_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <dlfcn.h>
 #include <link.h>
-#include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -78,12 +76,13 @@ struct shared_directory {
         void* object;
         entry* next;
     };
-    std::mutex mutex;
+    plain_mutex mutex;
     entry* first = nullptr;
 };
 
-template <class Visitor>
-void for_each_slot(Visitor visit) {
+/// Calls `visit(slot, common)` for the slot of each translation unit.
+[[gnu::noinline, gnu::cold]] inline void
+for_each_slot(shared_directory*& common, void (*visit)(shared_directory**, shared_directory*&)) {
     for_each_module([&](dl_phdr_info const& module) {
         for_each_note(module, [&](std::string_view name, unsigned, std::string_view contents) {
             if (name != "runsheet/v2") return;
@@ -97,7 +96,7 @@ void for_each_slot(Visitor visit) {
                 static_cast<std::intptr_t>(module.dlpi_addr + first->p_vaddr - first->p_offset);
             auto const address = header + offsets.slot - offsets.header;
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            visit(*reinterpret_cast<std::atomic<shared_directory*>*>(address));
+            visit(reinterpret_cast<shared_directory**>(address), common);
         });
     });
 }
@@ -105,17 +104,19 @@ void for_each_slot(Visitor visit) {
 template <class = if_used>
 inline shared_directory& find_shared_directory() {
     shared_directory* common = nullptr;
-    for_each_slot([&](std::atomic<shared_directory*>& slot) {
-        if (common == nullptr) common = slot.load();
+    for_each_slot(common, [](shared_directory** slot, shared_directory*& found) {
+        if (found == nullptr) found = __atomic_load_n(slot, __ATOMIC_SEQ_CST);
     });
-    auto fresh = common == nullptr ? std::make_unique<shared_directory>() : nullptr;
-    if (fresh) common = fresh.get();
+    shared_directory* const fresh = common == nullptr ? common = new shared_directory : nullptr;
     // Threads that race here all adopt whichever directory reaches the first slot.
-    for_each_slot([&](std::atomic<shared_directory*>& slot) {
+    for_each_slot(common, [](shared_directory** slot, shared_directory*& chosen) {
         shared_directory* held = nullptr;
-        if (!slot.compare_exchange_strong(held, common)) common = held;
+        if (!__atomic_compare_exchange_n(slot, &held, chosen, false, __ATOMIC_SEQ_CST,
+                                         __ATOMIC_SEQ_CST))
+            chosen = held;
     });
-    return common == fresh.get() ? *fresh.release() : *common;
+    if (common != fresh) delete fresh;
+    return *common;
 }
 
 /// Shared objects hold pointers into the modules that use them, so those must outlive dlclose.
@@ -126,40 +127,48 @@ inline void keep_loaded(void const* address) {
     }
 }
 
-/// The process's one `T` of this name, made on first use and never destroyed. An empty name gives
-/// a new one. The caller holds `forks`.
-template <class T>
-[[gnu::visibility("hidden")]] T& find_or_make_shared(std::string const& name) {
-    std::string const key = name + '/' + std::to_string(sizeof(T));
-    shared_directory& directory = find_shared_directory();
-    std::lock_guard const lock{directory.mutex};
-    for (auto* entry = directory.first; entry != nullptr && !name.empty(); entry = entry->next) {
-        if (key == entry->name) return *static_cast<T*>(entry->object);
-    }
-    auto* const object = new T{};
-    if constexpr (prepares_for_forks<T>) forks.watch(*object);
-    directory.first = new shared_directory::entry{strdup(key.c_str()), object, directory.first};
-    return *object;
-}
-
-template <class T>
-[[gnu::noinline, gnu::visibility("hidden")]] T& remember_shared(std::atomic<T*>& found) {
+/// The process's one object of this name and size, which `make` gives on first use, and which is
+/// never destroyed. An empty name gives a new one. It is then also stored in `*found`.
+[[gnu::noinline, gnu::cold, gnu::visibility("hidden")]] inline void*
+find_or_make_shared(void** found, std::string (*name_of)(), std::size_t size, void* (*make)()) {
     caller_undisturbed const quietly;
     changing_shared_state const busy;
     static char const in_this_module = 0;
     keep_loaded(&in_this_module);
-    std::lock_guard const lock{forks};
-    if (found.load() == nullptr) found = &find_or_make_shared<T>(T::shared_name());
-    return *found;
+    locked const no_fork{forks};
+    if (void* const known = __atomic_load_n(found, __ATOMIC_ACQUIRE)) return known;
+    std::string key = name_of();
+    bool const is_shared = !key.empty();
+    append(key, {"/", size});
+    shared_directory& directory = find_shared_directory();
+    locked const lock{directory.mutex};
+    auto* entry = is_shared ? directory.first : nullptr;
+    while (entry != nullptr && key != entry->name) entry = entry->next;
+    if (entry == nullptr) {
+        void* const object = make();
+        entry = new shared_directory::entry{strdup(key.c_str()), object, directory.first};
+        directory.first = entry;
+    }
+    __atomic_store_n(found, entry->object, __ATOMIC_RELEASE);
+    return entry->object;
+}
+
+template <class T>
+[[gnu::visibility("hidden")]] void* make_shared_object() {
+    auto* const object = new T{};
+    if constexpr (prepares_for_forks<T>) forks.watch(*object);
+    return object;
 }
 
 /// The process's one `T`, which names itself with a static `shared_name()`. Its constructor must
 /// not ask for another. Hidden, so that each module that asks keeps itself loaded.
 template <class T>
 [[gnu::visibility("hidden")]] T& process_wide() {
-    static std::atomic<T*> found{nullptr}; // Has no guard, which a fork could copy while held.
-    T* const known = found.load(std::memory_order_acquire);
-    return known != nullptr ? *known : remember_shared(found);
+    static void* found = nullptr; // Has no guard, which a fork could copy while held.
+    void* known = __atomic_load_n(&found, __ATOMIC_ACQUIRE);
+    if (known == nullptr)
+        known = find_or_make_shared(&found, T::shared_name, sizeof(T), make_shared_object<T>);
+    return *static_cast<T*>(known);
 }
 
 } // namespace runsheet::detail

@@ -2,6 +2,7 @@
 // How this process was started. A child that runs the program again starts the same way, or what
 // `main` and the libraries change would be changed twice, or sooner than in a direct start.
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstdlib>
 #include <string>
@@ -40,7 +41,7 @@ inline std::vector<std::string>& variables_for_children() {
 inline void export_variable(std::string const& name, std::string const& value, bool replaces) {
     if (!replaces && std::getenv(name.c_str()) != nullptr) return;
     setenv(name.c_str(), value.c_str(), 1);
-    std::string const start = name + '=';
+    std::string const start = concat({name, "="});
     std::erase_if(variables_for_children(),
                   [&](std::string const& entry) { return entry.starts_with(start); });
     variables_for_children().push_back(start + value);

@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstdlib>
 #include <filesystem>
@@ -16,7 +17,7 @@ public:
         std::error_code reported_below;
         if (kept_) fs::create_directories(parent, reported_below);
         path_ = absolute_path((kept_ ? fs::path{parent} : fs::temp_directory_path()) /
-                              (name + "-XXXXXX"));
+                              concat({name, "-XXXXXX"}));
         if (mkdtemp(path_.data()) == nullptr) throw_errno("create", path_);
     }
     work_folder(work_folder const&) = delete;

@@ -8,6 +8,7 @@
 #include <runsheet/record/event_writer.hpp>
 #include <runsheet/record/replaced_values.hpp>
 #include <runsheet/record/run_id.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
@@ -296,8 +297,8 @@ public:
     }
 
     [[nodiscard]] std::string describe_losses() const {
-        return std::to_string(lost()) +
-               " events or artifacts were lost: " + events().writer.losses().last_cause;
+        return concat(
+            {lost(), " events or artifacts were lost: ", events().writer.losses().last_cause});
     }
 
 private:

@@ -3,6 +3,7 @@
 #include <runsheet/posix/undisturbed.hpp>
 #include <runsheet/record/event_target.hpp>
 #include <runsheet/record/table_file.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
@@ -144,9 +145,9 @@ private:
     table_file& file_of(std::string_view table) {
         if (auto const found = files_.find(table); found != files_.end()) return found->second;
         std::string const name{table};
-        if (name + ".jsonl" == target_.results_name)
-            throw std::invalid_argument{target_.results_name + " is the file of results"};
-        return files_.try_emplace(name, target_.directory + '/' + name, target_.file_limit)
+        if (concat({name, ".jsonl"}) == target_.results_name)
+            fail<std::invalid_argument>({target_.results_name, " is the file of results"});
+        return files_.try_emplace(name, concat({target_.directory, "/", name}), target_.file_limit)
             .first->second;
     }
 

@@ -2,6 +2,7 @@
 #include <runsheet/record/compiled_out.hpp>
 #include <runsheet/record/recorder_storage.hpp>
 #include <runsheet/record/scoped_timer.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -53,7 +54,7 @@ template <class Schema, class Field>
 void record_value(content_t<typename Field::stored_type> const& value) {
     if constexpr (integer_counter<Field>) {
         recorder_storage<Schema>::template count<Field>(
-            static_cast<typename cell<Field>::wide>(+detail::to_number(value)));
+            static_cast<typename share<Field>::wide>(+detail::to_number(value)));
     } else if constexpr (Field::kind == kind::gauge) {
         recorder_storage<Schema>::template set<Field>(value);
     } else if constexpr (distribution_field<Field>) {
@@ -80,9 +81,8 @@ auto checked_place(typename Lookup::place where) {
         return position_of(where);
     } else {
         if (where >= mp::mp_size<typename Lookup::all>::value) {
-            throw std::out_of_range{"cannot record at index " + std::to_string(where) +
-                                    " of the array that starts with " +
-                                    std::string{Lookup::first::key}};
+            fail<std::out_of_range>({"cannot record at index ", where,
+                                     " of the array that starts with ", Lookup::first::key});
         }
         return where;
     }

@@ -1,10 +1,12 @@
 #pragma once
 // The storage behind `recorder`: a block for each thread, drained into every open window.
+#include <runsheet/posix/mutex.hpp>
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
-#include <runsheet/record/cell.hpp>
+#include <runsheet/record/share.hpp>
 #include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/schema/sample_info.hpp>
 #include <runsheet/schema/type_name.hpp>
@@ -12,11 +14,10 @@
 #include <array>
 #include <atomic>
 #include <concepts>
-#include <memory>
-#include <mutex>
 #include <optional>
+#include <span>
+#include <stdexcept>
 #include <string>
-#include <system_error>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -33,7 +34,7 @@ public:
 
 private:
     changing_shared_state busy_;
-    std::lock_guard<Mutex> lock_;
+    locked<Mutex> lock_;
 };
 
 /// A measurement that a plain row converts to, as `total().value_or(Schema{})` needs.
@@ -46,6 +47,13 @@ struct recorded : measurement<Schema> {
         return nothing;
     }
 };
+
+[[gnu::cold]] inline std::string recorded_name(std::string_view type,
+                                               std::span<std::string_view const> its_keys) {
+    std::string name = concat({"recorded ", type});
+    for (auto const key : its_keys) append(name, {",", key});
+    return name;
+}
 
 /// All that the process has recorded for one schema.
 template <schema Schema>
@@ -94,43 +102,46 @@ public:
 
     /// Two cache lines, which is what adjacent-line prefetch moves between cores.
     struct alignas(128) block {
-        mp::mp_rename<mp::mp_transform<cell, stored_fields>, std::tuple> cells;
+        mp::mp_rename<mp::mp_transform<share, stored_fields>, std::tuple> shares;
         spin_lock mutex;             // Guards the `pending` values.
         std::vector<block**> caches; // This thread's `cached` in each module.
-        bool left_behind = false;    // By a fork, perhaps in the middle of a change.
+        block* next = nullptr;
+        bool left_behind = false; // By a fork, perhaps in the middle of a change.
     };
 
     /// Types of one name in unnamed namespaces are different types, so they share nothing.
     static std::string shared_name() {
-        std::string name{type_name<Schema>()};
-        for (char const* const unnamed : {"{anonymous}", "(anonymous namespace)"}) {
-            if (name.find(unnamed) != std::string::npos) return {};
+        constexpr std::string_view type = type_name<Schema>();
+        if constexpr (type.find("{anonymous}") != type.npos ||
+                      type.find("(anonymous namespace)") != type.npos) {
+            return {};
+        } else {
+            return recorded_name(type, keys<Schema>);
         }
-        for (auto const key : keys<Schema>) (name += ',') += key;
-        return "recorded " + name;
     }
 
     recorder_storage() {
         int const error = pthread_key_create(&thread_key_, [](void* ended) {
             process_wide<recorder_storage>().retire(static_cast<block*>(ended));
         });
-        if (error != 0) throw std::system_error{error, std::generic_category(), "cannot record"};
+        if (error != 0)
+            throw std::runtime_error{"cannot record: the process has no thread-specific key left"};
     }
 
     template <integer_counter Field>
-    static void count(typename cell<Field>::wide amount) {
+    static void count(typename share<Field>::wide amount) {
         block* const mine = cached();
-        if (mine == nullptr || !std::get<cell<Field>>(mine->cells).add(amount)) [[unlikely]]
+        if (mine == nullptr || !std::get<share<Field>>(mine->shares).add(amount)) [[unlikely]]
             empty_and_count<Field>(amount);
     }
 
     template <distribution_field Field>
-    static void observe(typename cell<Field>::number value) {
+    static void observe(typename share<Field>::number value) {
         if (changing_shared_state::now()) return;
         block& mine = this_thread();
         changing_shared_state const busy; // A signal handler's value is dropped, and does no harm.
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        if (!std::get<cell<Field>>(mine.cells).push(value)) [[unlikely]]
+        if (!std::get<share<Field>>(mine.shares).push(value)) [[unlikely]]
             empty_queue<Field>(mine);
         std::atomic_signal_fence(std::memory_order_seq_cst);
     }
@@ -141,7 +152,7 @@ public:
         if (changing_shared_state::now()) return;
         block& mine = this_thread();
         storage_lock const lock{mine.mutex};
-        change(std::get<cell<Field>>(mine.cells).pending);
+        change(std::get<share<Field>>(mine.shares).pending);
     }
 
     /// Only a window may fold a label into `(other)`, since it may have kept one that is new here.
@@ -150,16 +161,16 @@ public:
                           content_t<typename Field::stored_type> const& amount) {
         if (changing_shared_state::now()) return;
         block& mine = this_thread();
-        auto& share = std::get<cell<Field>>(mine.cells);
+        auto& own = std::get<share<Field>>(mine.shares);
         {
             storage_lock const lock{mine.mutex};
-            if (!share.pending) share.pending.emplace();
-            if (labelled_access::add_exactly(*share.pending, label, amount)) return;
+            if (!own.pending) own.pending.emplace();
+            if (labelled_access::add_exactly(*own.pending, label, amount)) return;
         }
         auto& self = process_wide<recorder_storage>();
         storage_lock const lock{self.mutex_}; // Which keeps others from this block too.
-        self.template drain_cell<Field>(share);
-        share.pending.emplace().add(label, amount);
+        self.template drain_share<Field>(own);
+        own.pending.emplace().add(label, amount);
     }
 
     /// No thread has a share of a gauge, so that the last write of any thread stands.
@@ -168,7 +179,7 @@ public:
         if (changing_shared_state::now()) return;
         auto& self = process_wide<recorder_storage>();
         if constexpr (word_gauge<Field>) {
-            auto& latest = std::get<cell<Field>>(self.gauges_.cells);
+            auto& latest = std::get<share<Field>>(self.gauges_.shares);
             latest.value.store(value, std::memory_order_relaxed);
             latest.is_fresh.store(true, std::memory_order_release);
         } else {
@@ -219,8 +230,8 @@ public:
 
     void after_fork(bool in_child) {
         if (in_child) {
-            for (auto const& held : blocks_)
-                held->left_behind = held.get() != pthread_getspecific(thread_key_);
+            for (block* held = blocks_; held != nullptr; held = held->next)
+                held->left_behind = held != pthread_getspecific(thread_key_);
         }
         mutex_.unlock();
     }
@@ -236,12 +247,12 @@ private:
     /// For a thread's first amount, or one that its sum has no room for. The windows then judge
     /// their own.
     template <class Field>
-    [[gnu::noinline, gnu::cold]] static void empty_and_count(typename cell<Field>::wide amount) {
+    [[gnu::noinline, gnu::cold]] static void empty_and_count(typename share<Field>::wide amount) {
         if (changing_shared_state::now()) return;
-        auto& mine = std::get<cell<Field>>(this_thread().cells);
+        auto& mine = std::get<share<Field>>(this_thread().shares);
         auto& self = process_wide<recorder_storage>();
         storage_lock const lock{self.mutex_};
-        self.template drain_cell<Field>(mine);
+        self.template drain_share<Field>(mine);
         mine.sum = mine.drained_sum = 0;
         mine.add(amount);
     }
@@ -249,17 +260,18 @@ private:
     template <distribution_field Field>
     [[gnu::noinline]] static void empty_queue(block& mine) {
         storage_lock const lock{mine.mutex};
-        std::get<cell<Field>>(mine.cells).empty_queue();
+        std::get<share<Field>>(mine.shares).empty_queue();
     }
 
-    [[gnu::noinline]] static block& add_thread() {
+    [[gnu::noinline, gnu::cold]] static block& add_thread() {
         caller_undisturbed const quietly;
         changing_shared_state const busy;
         auto& self = process_wide<recorder_storage>();
         auto* mine = static_cast<block*>(pthread_getspecific(self.thread_key_));
         if (mine == nullptr) {
             storage_lock const lock{self.mutex_};
-            mine = self.blocks_.emplace_back(std::make_unique<block>()).get();
+            mine = new block{};
+            mine->next = std::exchange(self.blocks_, mine);
             pthread_setspecific(self.thread_key_, mine);
         }
         mine->caches.push_back(&cached());
@@ -267,16 +279,18 @@ private:
     }
 
     // A pthread key's destructor runs after every thread_local's, which may still record.
-    void retire(block* ended) {
+    [[gnu::cold]] void retire(block* ended) {
         for (block** cache : ended->caches) *cache = nullptr;
         storage_lock const lock{mutex_};
         drain(*ended);
-        std::erase_if(blocks_, [&](auto const& held) { return held.get() == ended; });
+        block** link = &blocks_;
+        while (*link != ended) link = &(*link)->next;
+        delete std::exchange(*link, ended->next);
     }
 
     void drain_all() {
         drain(gauges_);
-        for (auto const& held : blocks_) {
+        for (block* held = blocks_; held != nullptr; held = held->next) {
             if (!held->left_behind) drain(*held);
         }
     }
@@ -284,18 +298,18 @@ private:
     void drain(block& from) {
         storage_lock const lock{from.mutex};
         mp::mp_for_each<stored_fields>([&]<class Field>(Field) {
-            this->template drain_cell<Field>(std::get<cell<Field>>(from.cells));
+            this->template drain_share<Field>(std::get<share<Field>>(from.shares));
         });
     }
 
     template <class Field>
-    void drain_cell(cell<Field>& from) {
+    void drain_share(share<Field>& from) {
         using stored = typename Field::stored_type;
         if constexpr (integer_counter<Field>) {
             using number = number_t<stored>;
             auto const sum = from.sum.load(std::memory_order_relaxed);
             auto const writes = from.writes.load(std::memory_order_relaxed);
-            typename cell<Field>::wide gained = 0;
+            typename share<Field>::wide gained = 0;
             bool const fits =
                 !__builtin_sub_overflow(sum, std::exchange(from.drained_sum, sum), &gained);
             if (std::exchange(from.drained_writes, writes) == writes && gained == 0) return;
@@ -350,9 +364,9 @@ private:
     }
 
     block gauges_;
-    std::mutex mutex_;
+    plain_mutex mutex_;
     pthread_key_t thread_key_{};
-    std::vector<std::unique_ptr<block>> blocks_;
+    block* blocks_ = nullptr; ///< The first of a list, which this owns.
     window lifetime_;
     window interval_;
     std::vector<window*> windows_{&lifetime_, &interval_};

@@ -1,7 +1,6 @@
 #pragma once
 #include <runsheet/schema/members/units.hpp>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
@@ -51,7 +50,8 @@ public:
         // A coroutine may end on another thread, or before a scope that began after it.
         if (of_this_thread().has_running(shared_) && shared_->depth-- == depth_) {
             auto const whole = watch_.elapsed<clock::duration>(now);
-            auto const inside = std::min(shared_->given - given_before_, whole);
+            auto const given = shared_->given - given_before_;
+            auto const inside = given < whole ? given : whole;
             watch_.leave_out(inside);
             shared_->given += whole - inside;
         }

@@ -3,6 +3,7 @@
 #include <runsheet/format/version.hpp>
 #include <runsheet/posix/append_lines.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <algorithm>
@@ -130,7 +131,7 @@ private:
     }
 
     std::string stem_;
-    std::string path_ = stem_ + ".jsonl";
+    std::string path_ = concat({stem_, ".jsonl"});
     std::optional<std::uint64_t> most_bytes_;
     std::optional<std::uint64_t> size_after_last_;
     int fd_ = -1;

@@ -2,6 +2,7 @@
 // Holds measured values to the limits that their schema declares.
 #include <runsheet/format/json_value.hpp>
 #include <runsheet/schema/columns.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
@@ -20,7 +21,7 @@ inline std::optional<std::string> breach_of(column const& key, double sample,
     bool const counts = key.combines_as == kind::counter;
     double const value = counts ? sample / static_cast<double>(iterations) : sample;
     auto const least = key.limits.least, most = key.limits.most;
-    if (!is_finite(value)) return std::string{key.key} + " is NaN or infinite, and has a limit";
+    if (!is_finite(value)) return concat({key.key, " is NaN or infinite, and has a limit"});
     // A sum of floats, divided again, is not quite what was added. The allowance for that stops at
     // 1.2% for a `float`, or a long sample could breach no limit.
     double const slack =
@@ -30,15 +31,15 @@ inline std::optional<std::string> breach_of(column const& key, double sample,
     };
     bool const too_high = most && is_past(value, *most);
     if (!too_high && !(least && is_past(*least, value))) return std::nullopt;
-    return std::string{key.key} + " is " + json_of(value) +
-           (is_one_of_many ? " in an iteration"
-            : counts       ? " for each iteration"
-                           : "") +
-           ", and must be " +
-           (least == most ? "exactly "
-            : too_high    ? "at most "
-                          : "at least ") +
-           json_of(too_high ? most : least);
+    return concat({key.key, " is ", json_of(value),
+                   is_one_of_many ? " in an iteration"
+                   : counts       ? " for each iteration"
+                                  : "",
+                   ", and must be ",
+                   least == most ? "exactly "
+                   : too_high    ? "at most "
+                                 : "at least ",
+                   json_of(too_high ? most : least)});
 }
 
 /// For a timed run, which has no experiment to fail.

@@ -4,6 +4,7 @@
 #include <runsheet/schema/members/wrappers.hpp>
 
 #include <boost/describe/class.hpp>
+#include <boost/describe/descriptor_by_pointer.hpp>
 #include <boost/mp11/algorithm.hpp>
 
 #include <cstdint>
@@ -39,12 +40,16 @@ struct result_context {
     condition<"versions of the measuring tool"> tool_version; ///< Only of another tool.
     std::optional<std::string> commit; ///< The one that a CI system says it is building.
     by_name<std::string> environment;  ///< Those of `known_variables` that are set.
-    by_name<std::string> labels;
 };
 BOOST_DESCRIBE_STRUCT(result_context, (),
                       (host, os, cpu, cpus, usable_cpus, cpu_quota, governor, gpu, gpu_driver,
                        gpu_max_sm_clock_mhz, gpu_memory_clock_mhz, compiler, build_type, isolated,
-                       tool_version, commit, environment, labels))
+                       tool_version, commit, environment))
+
+/// The key of a member of a described struct.
+template <auto Member>
+inline constexpr std::string_view key_of =
+    boost::describe::descriptor_by_pointer<public_members<owner_of<Member>>, Member>::name;
 
 /// One `condition` of the context.
 struct condition_description {

@@ -1,13 +1,15 @@
 #pragma once
 // What each label of labelled values comes to in one iteration, for the table and the sheet.
+#include <runsheet/results/metric.hpp>
 #include <runsheet/results/noise.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/members/labelled.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
+#include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <map>
-#include <numeric>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,61 +17,75 @@
 
 namespace runsheet::detail {
 
-/// One sample's sum under each label. It is NaN where that is null.
-using label_sums = std::map<std::string, double>;
+/// One label's sum in each sample that is not null, which is 0 where the sample lacks it.
+struct label_samples {
+    std::string label;
+    std::vector<double> sums{};
+    bool has_null = false;
+};
 
-/// Each label's sum in each sample, which is 0 where the sample lacks it. A label that any sample
-/// may hold under `(other)` is moved there in all.
-inline std::map<std::string, std::vector<double>> by_label(std::vector<label_sums> const& samples) {
+/// In byte order. A label that any sample may hold under `(other)` is moved there in all.
+inline std::vector<label_samples> by_label(metric const& key) {
     std::string const other{other_label};
-    std::size_t hiding = 0;
+    std::size_t samples = 0, hiding = 0;
     std::map<std::string, std::size_t> shown_by_those;
-    for (auto const& sample : samples) {
-        if (!sample.contains(other)) continue;
+    for (auto const& sample : key.cells) {
+        auto const* const held = std::get_if<label_amounts>(&sample);
+        if (held == nullptr) continue;
+        ++samples;
+        if (std::ranges::none_of(held->amounts,
+                                 [&](auto const& one) { return one.first == other; }))
+            continue;
         ++hiding;
-        for (auto const& [label, sum] : sample) ++shown_by_those[label];
+        for (auto const& [label, sum] : held->amounts) ++shown_by_those[label];
     }
-    std::map<std::string, std::vector<double>> sums;
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-        for (auto const& [label, sum] : samples[i]) {
-            auto& of_label = sums[shown_by_those[label] == hiding ? label : other];
-            of_label.resize(samples.size());
-            of_label[i] += sum;
+    std::vector<label_samples> all;
+    std::size_t position = 0;
+    for (auto const& sample : key.cells) {
+        auto const* const held = std::get_if<label_amounts>(&sample);
+        if (held == nullptr) continue;
+        for (auto const& [label, sum] : held->amounts) {
+            std::string const& name = shown_by_those[label] == hiding ? label : other;
+            auto found = std::ranges::lower_bound(all, name, {}, &label_samples::label);
+            if (found == all.end() || found->label != name)
+                found = all.insert(found, {name, std::vector<double>(samples)});
+            found->sums[position] += static_cast<double>(sum.value_or(0));
+            found->has_null = found->has_null || !sum;
         }
+        ++position;
     }
-    return sums;
+    return all;
 }
 
-/// One label, for one iteration. Both figures are NaN if any sample's sum is.
+/// One label, for one iteration. Both figures are empty if any sample's sum is.
 struct label_figure {
     std::string label;
-    double median;
-    double mean;
+    std::optional<double> median{};
+    std::optional<double> mean{};
 
     /// The median, unless that would hide what is rare.
     [[nodiscard]] bool is_rare() const { return median == 0 && mean != 0; }
-    [[nodiscard]] double headline() const { return is_rare() ? mean : median; }
+    [[nodiscard]] double headline() const { return (is_rare() ? mean : median).value_or(0); }
 
     [[nodiscard]] std::string text(std::string_view unit) const {
-        return is_nan(mean) ? "-" : (is_rare() ? "mean " : "") + scaled(headline(), unit);
+        return mean ? concat({is_rare() ? "mean " : "", scaled(headline(), unit)}) : "-";
     }
 };
 
 /// The largest come first.
-inline std::vector<label_figure> label_figures(std::vector<label_sums> const& samples,
-                                               double iterations) {
-    std::multimap<double, label_figure, std::greater<>> ranked;
-    for (auto const& [label, sums] : by_label(samples)) {
-        double const mean =
-            std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(sums.size());
-        double const middle = is_nan(mean) ? mean : median(sums).value_or(mean);
-        label_figure figure{label, middle / iterations, mean / iterations};
-        ranked.emplace(is_nan(mean) ? 0 : figure.headline(), figure);
+inline std::vector<label_figure> figures_by_label(metric const& key) {
+    std::vector<label_figure> ranked;
+    for (auto& [label, sums, has_null] : by_label(key)) {
+        label_figure figure{std::move(label)};
+        if (!has_null) {
+            figure.median = median(sums).value_or(0) / key.iterations.value_or(1);
+            figure.mean = mean(sums).value_or(0) / key.iterations.value_or(1);
+        }
+        auto const smaller = std::ranges::partition_point(
+            ranked, [&](label_figure const& one) { return one.headline() >= figure.headline(); });
+        ranked.insert(smaller, std::move(figure));
     }
-    std::vector<label_figure> figures;
-    figures.reserve(ranked.size());
-    for (auto& [size, figure] : ranked) figures.push_back(std::move(figure));
-    return figures;
+    return ranked;
 }
 
 } // namespace runsheet::detail

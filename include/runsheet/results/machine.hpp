@@ -5,6 +5,8 @@
 #include <runsheet/results/append.hpp>
 #include <runsheet/results/build_info.hpp>
 #include <runsheet/results/context.hpp>
+#include <runsheet/results/json_view.hpp>
+#include <runsheet/results/read_line.hpp>
 #include <runsheet/results/settings.hpp>
 
 #include <optional>
@@ -15,10 +17,6 @@
 
 namespace runsheet::detail {
 
-inline std::optional<std::string> unless_empty(std::string const& text) {
-    return text.empty() ? std::nullopt : std::optional{text};
-}
-
 /// On AArch64, Linux gives only the numbers of the maker and of the design.
 inline std::string cpu_model(std::string const& info = system_file("/proc/cpuinfo")) {
     auto const value_of = [&](char const* name) {
@@ -28,7 +26,7 @@ inline std::string cpu_model(std::string const& info = system_file("/proc/cpuinf
     };
     std::string const name = value_of("model name"), part = value_of("CPU part");
     return name.empty() && !part.empty()
-               ? "implementer " + value_of("CPU implementer") + ", part " + part
+               ? concat({"implementer ", value_of("CPU implementer"), ", part ", part})
                : name;
 }
 
@@ -41,34 +39,55 @@ inline char const* build_type(build_info const& build) {
     return build.sanitized ? "sanitized" : build.optimized ? "optimized" : "debug";
 }
 
-/// A build with no compiler is one that is not known.
-inline result_context describe_context(build_info const& build, GpuContext const& gpus,
-                                       bool isolated, output_options const& flags) {
+/// Adds the members of a described struct that the context has no value for yet.
+template <described_struct Part>
+void add_to_context(result& of, Part const& part) {
+    entries all;
+    read_into(all, json_view{json_of(part)});
+    for (auto& one : all) {
+        if (is_null(one.value)) one.value = value_in(of.context, one.name);
+    }
+    of.context = std::move(all);
+}
+
+/// A round that used no GPU leaves those of the others.
+inline void note_gpus(result& round, GpuContext const& gpus) {
+    if (gpus.gpu) add_to_context(round, gpus);
+}
+
+/// Says where a result was taken. A build with no compiler is one that is not known. The labels of
+/// the run come before its own, and in place of those of the same name.
+inline void describe_context(result& of, build_info const& build, bool isolated,
+                             output_options const& flags) {
     static std::string const cpu = cpu_model();
     static std::string const governors = joined(frequency_governors("/sys"));
     static long const cpus = sysconf(_SC_NPROCESSORS_ONLN);
     static auto const quota = own_cpu_quota();
     utsname system{};
     uname(&system);
-    std::string const compiler{build.compiler.substr(0, build.compiler.find_last_not_of(' ') + 1)};
-    return {.host = system.nodename,
-            .os = std::string{system.sysname} + ' ' + system.release + ' ' + system.machine,
-            .cpu = unless_empty(cpu),
-            .cpus = cpus,
-            .usable_cpus = usable_cpus(),
-            .cpu_quota = quota,
-            .governor = unless_empty(governors),
-            .gpu = gpus.gpu,
-            .gpu_driver = gpus.gpu_driver,
-            .gpu_max_sm_clock_mhz = gpus.gpu_max_sm_clock_mhz,
-            .gpu_memory_clock_mhz = gpus.gpu_memory_clock_mhz,
-            .compiler = unless_empty(compiler),
-            .build_type = unless_empty(compiler.empty() ? "" : build_type(build)),
-            .isolated = isolated,
-            .tool_version = {},
-            .commit = commit_of_ci(),
-            .environment = known_variables(),
-            .labels = {flags.labels.begin(), flags.labels.end()}};
+    result_context found;
+    found.host = system.nodename;
+    found.os = concat({system.sysname, " ", system.release, " ", system.machine});
+    if (!cpu.empty()) found.cpu = cpu;
+    found.cpus = cpus;
+    found.usable_cpus = usable_cpus();
+    found.cpu_quota = quota;
+    if (!governors.empty()) found.governor = governors;
+    if (!build.compiler.empty()) {
+        found.compiler.emplace(build.compiler.substr(0, build.compiler.find_last_not_of(' ') + 1));
+        found.build_type = build_type(build);
+    }
+    found.isolated = isolated;
+    found.commit = commit_of_ci();
+    found.environment = known_variables();
+    add_to_context(of, found);
+
+    entries labels;
+    for (auto const& [name, value] : flags.labels) labels.push_back({name, value});
+    for (auto& own : of.labels) {
+        if (!flags.labels.contains(own.name)) labels.push_back(std::move(own));
+    }
+    of.labels = std::move(labels);
 }
 
 } // namespace runsheet::detail

@@ -10,7 +10,19 @@
 
 namespace runsheet::detail {
 
-inline std::optional<double> median(std::vector<double> values) {
+inline double sum_of(std::vector<double> const& values) {
+    double sum = 0;
+    for (double const value : values) sum += value;
+    return sum;
+}
+
+/// Empty where there are no values, as is the median.
+inline std::optional<double> mean(std::vector<double> const& values) {
+    if (values.empty()) return std::nullopt;
+    return sum_of(values) / static_cast<double>(values.size());
+}
+
+[[gnu::noinline]] inline std::optional<double> median(std::vector<double> values) {
     if (values.empty()) return std::nullopt;
     std::ranges::sort(values);
     return values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;

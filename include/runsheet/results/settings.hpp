@@ -7,6 +7,7 @@
 #include <runsheet/posix/cpus.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <array>
@@ -110,12 +111,12 @@ inline std::optional<double> cpu_quota(std::string_view groups, std::string cons
         for (std::string path{line.substr(std::min(line.find('/'), line.size()))};;
              path.erase(path.rfind('/'))) {
             if (is_second_version) {
-                std::string const both = system_file(mount + path + "/cpu.max");
+                std::string const both = system_file(concat({mount, path, "/cpu.max"}));
                 auto const gap = both.find(' ');
                 tighten(both.substr(0, gap), both.substr(gap + 1, both.find('\n') - gap - 1));
             } else {
-                tighten(first_word(mount + "/cpu" + path + "/cpu.cfs_quota_us"),
-                        first_word(mount + "/cpu" + path + "/cpu.cfs_period_us"));
+                tighten(first_word(concat({mount, "/cpu", path, "/cpu.cfs_quota_us"})),
+                        first_word(concat({mount, "/cpu", path, "/cpu.cfs_period_us"})));
             }
             if (path.empty()) break;
         }
@@ -127,7 +128,7 @@ inline std::optional<double> cpu_quota(std::string_view groups, std::string cons
 inline std::set<std::string> frequency_governors(std::string const& sysfs) {
     std::set<std::string> governors;
     for (auto const& path :
-         matching_paths(sysfs + "/devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor"))
+         matching_paths(concat({sysfs, "/devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor"})))
         governors.insert(first_word(path));
     return governors;
 }

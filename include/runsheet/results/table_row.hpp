@@ -1,165 +1,225 @@
 #pragma once
-// What the table shows of one experiment.
+
+// What a table for people shows of one result, whose disturbed samples are left out.
+
 #include <runsheet/format/dates.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/gpu_conditions.hpp>
-#include <runsheet/results/noise.hpp>
-#include <runsheet/results/outcome.hpp>
-#include <runsheet/results/sample_set.hpp>
+#include <runsheet/results/label_figures.hpp>
+#include <runsheet/results/times.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/schema/sample_info.hpp>
 #include <runsheet/terminal/printable.hpp>
+#include <runsheet/terminal/row_printer.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
 #include <algorithm>
-#include <map>
-#include <numeric>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace runsheet::detail {
 
-inline std::string heading_of(column const& key) {
-    std::string_view heading = key.combines_as == kind::counter ? counted_thing(key.key) : key.key;
-    if (heading.ends_with('_' + std::string{key.unit})) heading.remove_suffix(key.unit.size() + 1);
-    return std::string{heading};
-}
-
-/// Per iteration for a counter, and by its mean if its median would hide a rare count.
-inline std::string figure_text(series const& of, std::vector<double> const& numbers,
-                               double iterations) {
-    column const& key = of.describes;
-    auto const figure = of.figure();
-    if (!figure) return "-";
-    double const middle = *figure;
-    if (key.percentile != 0 || key.combines_as == kind::peak) return scaled(middle, key.unit);
-
-    double const sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-    std::string const share =
-        numbers.size() == of.values.size() ? "" : " in " + std::to_string(numbers.size());
-    if (key.combines_as != kind::counter) return scaled(middle, key.unit) + share;
-    bool const rare = middle == 0 && sum != 0;
-    double const total = rare ? sum / static_cast<double>(numbers.size()) : middle;
-    return (rare ? "mean " : "") + scaled(total / iterations, key.unit) + share;
-}
-
-inline shown_value show(series const& of, double iterations) {
-    bool const detail = of.from == origin::probe_detail;
-    if (auto const numbers = of.numbers(); !numbers.empty()) {
-        bool const always_zero =
-            std::ranges::all_of(numbers, [](double value) { return value == 0; });
-        return {heading_of(of.describes), figure_text(of, numbers, iterations),
-                !detail || !always_zero};
-    }
-    // A probe's flag, such as cuda_incomplete, matters if any sample raised it.
-    bool const is_sign = detail || has(of.describes.traits, trait::marks_disturbed);
-    stored_value const& shown =
-        is_sign && std::ranges::any_of(of.values, is_true) ? to_stored(true) : of.values.back();
-    if (is_null(shown)) return {heading_of(of.describes), "-", false};
-    std::string const last = of.describes.type == value_class::time
-                                 ? date_text(number_of(shown).value_or(0))
-                                 : shown.text;
-    constexpr std::size_t longest = 48;
-    return {heading_of(of.describes),
-            printable(last.substr(0, longest)) + (last.size() > longest ? "..." : ""),
-            !detail || of.describes.type != value_class::boolean || is_true(shown)};
-}
-
-/// A probe's counter that only the first call raised, as a compiler's do, is shown for that call.
-inline void add_cells(std::vector<shown_value>& row, series const& of, double iterations) {
-    row.push_back(show(of, iterations));
-    if (of.from < origin::probe || of.describes.combines_as != kind::counter || !of.first_call)
-        return;
-    auto const first = of.first_number();
-    bool const only_first =
-        first.value_or(0) != 0 &&
-        std::ranges::all_of(of.numbers(), [](double value) { return value == 0; });
-    if (only_first) row.back().worth_a_column = false;
-    row.push_back({"first_" + row.back().heading, first ? scaled(*first, of.describes.unit) : "-",
-                   only_first});
-}
-
-/// A counter of a pass that lost data.
-inline bool is_lower_bound(series const& key, sample_set const& set) {
-    if (key.from == origin::harness || key.describes.combines_as != kind::counter ||
-        has(key.describes.traits, trait::marks_incomplete) || key.numbers().empty())
-        return false;
-    for (std::size_t sample = 0; sample < key.values.size(); ++sample) {
-        if (set.mark_on(key.taken_in, sample, trait::marks_incomplete) != nullptr) return true;
-    }
-    return false;
-}
-
 inline constexpr char const* l2_heading = "l2_cache";
 
-/// Whether each call found the GPU's L2 cache flushed. Empty where there is no GPU time.
-inline std::string state_of_l2(sample_set const& set) {
-    series const* const time = set.find(busy_gpu_key);
-    if (time == nullptr || !(time->figure() > 0)) return {};
-    series const* const flushed = set.find(keys<ColdL2>.front());
-    if (flushed == nullptr || !flushed->figure()) return "warm";
-    return set.iterations_of(*time) == 1 ? "cold" : "cold, then warm";
+inline std::string_view heading_of(metric const& key) {
+    std::string_view heading = key.combines_as == kind::counter ? counted_thing(key.key) : key.key;
+    if (heading.ends_with(concat({"_", key.unit}))) heading.remove_suffix(key.unit.size() + 1);
+    return heading;
 }
 
-/// The time comes first, by the experiment's clock, and a device's time follows it.
-inline std::vector<shown_value> table_row(sample_set const& set) {
-    auto const times = set.times();
-    auto const middle = median(times);
-    double const mean =
-        std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
-    auto const noise = noise_between(set.times_by_round());
-    std::vector<shown_value> row{
-        {heading_of(set.clock().describes), middle ? scaled(*middle, "s") : "-"},
-        {"noise", noise ? "±" + with_decimals(*noise * 100, 1) + '%' : "-"},
-        {"mean_time", middle ? scaled(mean, "s") : "-", mean > 1.2 * middle.value_or(mean)}};
-    auto const leads = [&](series const& key) {
-        return &key != &set.clock() && has(key.describes.traits, trait::device_time) &&
-               key.figure() > 0;
-    };
-    auto const add = [&](series const& key) {
-        std::size_t const first = row.size();
-        add_cells(row, key, set.iterations_of(key));
-        if (is_lower_bound(key, set)) row[first].text.insert(0, "≥");
-    };
-    for (auto const& key : set.keys) {
-        if (leads(key)) add(key);
-    }
-    if (auto const state = state_of_l2(set); !state.empty()) row.push_back({l2_heading, state});
-    for (auto const& key : set.keys) {
-        // Stored per-iteration keys repeat their totals, and a tally does not fit in a cell.
-        bool const repeats = &key == &set.clock() || leads(key) ||
-                             std::ranges::any_of(set.keys, [&](series const& other) {
-                                 return other.describes.per_iteration_key == key.describes.key;
-                             });
-        if (key.values.empty() || repeats || key.describes.combines_as == kind::tally) continue;
-        add(key);
-        if (&key == set.keys.data()) row.back().heading = "wall_time";
-    }
-    for (auto const& [name, value] : set.labels) row.push_back({printable(name), printable(value)});
-    auto const& counts = set.passes.at(set.clock().taken_in);
-    row.push_back({"first_call", scaled(set.keys.front().first_number().value_or(0), "s")});
-    row.push_back({"rounds", std::to_string(set.rounds.size())});
-    row.push_back(
-        {"samples", std::to_string(counts.samples) + " × " + std::to_string(counts.iterations)});
-    return row;
+inline std::string text_or_dash(std::optional<double> value, std::string_view unit) {
+    return value ? scaled(*value, unit) : "-";
 }
 
-/// One sentence for each reason that keys have no value at all, unless they just did not happen.
-inline std::vector<std::string> unmeasured_keys(sample_set const& set) {
-    std::map<std::string, std::vector<std::string_view>> by_reason;
-    for (auto const& key : set.keys) {
-        bool const all_null = std::ranges::all_of(
-            key.values, [](stored_value const& value) { return is_null(value); });
-        if (!all_null || key.why_missing == unset_by_body || key.why_missing == never_recorded)
-            continue;
-        by_reason[key.why_missing].push_back(key.describes.key);
-    }
-    std::vector<std::string> sentences;
-    for (auto const& [reason, names] : by_reason) {
-        std::string& sentence = sentences.emplace_back(names.front());
-        if (names.size() > 1) sentence += " and " + std::to_string(names.size() - 1) + " more";
-        sentence.append(": ").append(reason);
-    }
-    return sentences;
+/// A flag that says how the samples went is raised if any sample raised it. Anything else that is
+/// no number is as the last sample that counts has it.
+inline cell plain_figure(metric const& key, bool is_sign) {
+    if (is_sign && key.type == value_class::boolean && sum_of(key.known()) > 0) return true;
+    std::size_t last = key.numbers.size() - 1;
+    while (key.left_out.contains(last)) --last;
+    return key.sample(last);
 }
+
+/// The cells of one row, with what is said under it and after the table.
+class table_row {
+public:
+    std::vector<shown_value> cells;
+    by_name<std::string> below; ///< Each gets a line under the row.
+    std::vector<std::string> notes;
+
+    /// A result that is not ok keeps what it had measured in its line, but has only notes here.
+    explicit table_row(result const& of) {
+        if (metric const* const clock = clock_of(of); of.how == status::ok && clock != nullptr) {
+            add_cells(of, *clock);
+            note_unmeasured(of);
+        }
+        for (auto const& said : of.warnings) notes.push_back(concat({"warning: ", said.text}));
+    }
+
+private:
+    [[gnu::noinline]] void add(std::string_view heading, std::string_view text,
+                               bool worth_a_column = true) {
+        cells.push_back({printable(heading), printable(text), worth_a_column});
+    }
+
+    /// The time comes first, by the experiment's clock, and a device's time follows it.
+    void add_cells(result const& of, metric const& clock) {
+        auto const times = times_of(of);
+        auto const middle = clock.reported ? clock.headline() : median(times);
+        auto const noise = noise_between(times_by_round(of));
+        add(clock.key == wall_key ? "time" : heading_of(clock), text_or_dash(middle, "s"));
+        add("noise", noise ? concat({"±", with_decimals(*noise * 100, 1), "%"}) : "-",
+            !of.rounds.empty());
+        add("mean_time", text_or_dash(mean(times), "s"), mean(times) > 1.2 * middle.value_or(0));
+
+        std::vector<bool> is_shown(of.metrics.size());
+        auto const mark_shown = [&](metric const* key) {
+            if (key != nullptr) is_shown[static_cast<std::size_t>(key - of.metrics.data())] = true;
+        };
+        mark_shown(&clock);
+        for (auto const& key : of.metrics) {
+            // A per-iteration key repeats its total.
+            if (key.combines_as != kind::counter) continue;
+            metric const* const twin = of.find(per_iteration_name(key.key));
+            mark_shown(twin == &clock || !key.iterations ? &key : twin);
+        }
+        for (bool const leads : {true, false}) {
+            for (std::size_t i = 0; i < of.metrics.size(); ++i) {
+                metric const& key = of.metrics[i];
+                bool const is_device = has(key.traits, trait::device_time) && key.headline() > 0;
+                if (is_shown[i] || (key.numbers.empty() && !key.reported) || is_device != leads)
+                    continue;
+                key.type == value_class::tally ? add_labels(key) : add_key(key, of);
+            }
+            if (leads) add_state_of_l2(of);
+        }
+        for (auto const& label : of.labels) add(label.name, cell_text(label.value));
+        if (metric const* const wall = of.find(total_wall_key))
+            add("first_call", text_or_dash(number_of(wall->first), "s"));
+        add("rounds", concat({of.rounds.size()}), !of.rounds.empty());
+        auto const each = clock.iterations ? clock.iterations : of.iterations;
+        add("samples", concat({cell_text(clock.reported ? whole_cell(clock.reported->count)
+                                                        : count_cell(clock.numbers.size())),
+                               each ? " × " : "", cell_text(whole_cell(each))}));
+    }
+
+    /// Whether each call found the GPU's L2 cache flushed, where there is a GPU time.
+    void add_state_of_l2(result const& of) {
+        metric const* const time = of.find(busy_gpu_key);
+        if (time == nullptr || !(time->headline() > 0)) return;
+        metric const* const flushed = of.find(keys<ColdL2>.front());
+        add(l2_heading, flushed == nullptr || !flushed->headline() ? "warm"
+                        : iterations_of(*time, of) == 1            ? "cold"
+                                                                   : "cold, then warm");
+    }
+
+    /// A counter of a pass that lost data.
+    static bool is_lower_bound(metric const& key, result const& of) {
+        if (key.from == origin::harness || key.combines_as != kind::counter ||
+            has(key.traits, trait::marks_incomplete))
+            return false;
+        for (std::size_t sample = 0; sample < key.numbers.size(); ++sample) {
+            if (mark_on(of, key.pass, sample, trait::marks_incomplete) != nullptr) return true;
+        }
+        return false;
+    }
+
+    /// Per iteration for a counter, and by its mean if its median would hide a rare value.
+    static std::string number_text(metric const& key, std::vector<double> const& numbers,
+                                   result const& of) {
+        auto const figure = key.headline();
+        if (!figure || key.is_percentile || key.combines_as == kind::peak)
+            return text_or_dash(figure, key.unit);
+        double const average = mean(numbers).value_or(0);
+        bool const is_rare = *figure == 0 && average != 0;
+        std::string text =
+            concat({is_lower_bound(key, of) ? "≥" : "", is_rare ? "mean " : "",
+                    scaled((is_rare ? average : *figure) / iterations_of(key, of), key.unit)});
+        if (numbers.size() != key.numbers.size()) append(text, {" in ", numbers.size()});
+        return text;
+    }
+
+    void add_key(metric const& key, result const& of) {
+        std::string_view const heading = key.key == total_wall_key ? "wall_time" : heading_of(key);
+        bool const is_detail = key.from == origin::probe_detail;
+        auto const numbers = key.is_number() ? key.known() : std::vector<double>{};
+        bool const is_zero = std::ranges::count(numbers, 0.0) == std::ssize(numbers);
+        // A probe's counter that only the first call raised, as a compiler's do, shows that call.
+        bool const shows_first =
+            key.from >= origin::probe && key.combines_as == kind::counter && key.has_first_call;
+        auto const first = number_of(key.first);
+        bool const is_only_first = shows_first && is_zero && first.value_or(0) != 0;
+        if (key.reported) {
+            add(heading, text_or_dash(key.headline(), key.unit));
+        } else if (numbers.empty()) {
+            add_plain(heading, key);
+        } else {
+            add(heading, number_text(key, numbers, of), !(is_zero && is_detail) && !is_only_first);
+        }
+        if (shows_first)
+            add(concat({"first_", heading}), text_or_dash(first, key.unit), is_only_first);
+    }
+
+    void add_plain(std::string_view heading, metric const& key) {
+        constexpr std::size_t longest = 48;
+        bool const is_detail = key.from == origin::probe_detail;
+        cell const value = plain_figure(key, is_detail || has(key.traits, trait::marks_disturbed));
+        if (is_null(value)) return add(heading, "-", false);
+        std::string text = key.type == value_class::time ? date_text(number_of(value).value_or(0))
+                                                         : cell_text(value);
+        if (text.size() > longest) text.erase(longest) += "...";
+        add(heading, text, !is_detail || key.type != value_class::boolean || number_of(value) > 0);
+    }
+
+    /// A line for each of a key's largest labels, and one for the sum of the rest.
+    void add_labels(metric const& key) {
+        constexpr std::size_t most_lines = 10, longest = 60;
+        auto const all = figures_by_label(key);
+        std::size_t const shown = all.size() > most_lines ? most_lines - 1 : all.size();
+        double rest = 0;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            std::string_view const label = all[i].label;
+            if (i >= shown) {
+                rest += all[i].headline();
+                continue;
+            }
+            below.push_back({concat({heading_of(key), "[", printable(label.substr(0, longest)),
+                                     label.size() > longest ? "...]" : "]"}),
+                             all[i].text(key.unit)});
+        }
+        if (shown == all.size()) return;
+        below.push_back({concat({heading_of(key), ", ", all.size() - shown, " more labels"}),
+                         scaled(rest, key.unit)});
+    }
+
+    static bool is_unmeasured(metric const& key) {
+        return key.known().empty() &&
+               std::ranges::all_of(key.cells, [](cell const& value) { return is_null(value); });
+    }
+
+    /// A sentence for each reason that keys have no value at all, unless they just did not happen.
+    void note_unmeasured(result const& of) {
+        std::vector<bool> is_said(of.metrics.size());
+        for (std::size_t i = 0; i < of.metrics.size(); ++i) {
+            std::string const& reason = of.metrics[i].why_missing;
+            if (is_said[i] || reason.empty() || reason == unset_by_body ||
+                reason == never_recorded || !is_unmeasured(of.metrics[i]))
+                continue;
+            std::size_t more = 0;
+            for (std::size_t later = i + 1; later < of.metrics.size(); ++later) {
+                if (of.metrics[later].why_missing != reason || !is_unmeasured(of.metrics[later]))
+                    continue;
+                is_said[later] = true;
+                ++more;
+            }
+            notes.push_back(
+                concat({"not measured: ", of.metrics[i].key,
+                        more == 0 ? "" : concat({" and ", more, " more"}), ": ", reason}));
+        }
+    }
+};
 
 } // namespace runsheet::detail

@@ -1,9 +1,10 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/schema/if_used.hpp>
+#include <runsheet/schema/sample_info.hpp>
 
 #include <concepts>
-#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -28,8 +29,8 @@ constexpr bool is_null(Schema const& row) {
 
 template <class = if_used>
 [[noreturn]] void throw_out_of_range(std::string_view verb, std::string_view key) {
-    throw std::range_error{"cannot " + std::string{verb} + " " + std::string{key} +
-                           ": the result does not fit the member's type"};
+    fail<std::range_error>(
+        {"cannot ", verb, " ", key, ": the result does not fit the member's type"});
 }
 
 /// Calls `change(value)` on what `held` stands for, and keeps the outcome.

@@ -19,7 +19,7 @@ BOOST_DEFINE_ENUM_CLASS(value_class, integer, real, boolean, text, time, tally)
 /// One key of a schema, with all that its type says of it.
 struct column {
     std::string_view key;
-    std::string_view per_iteration_key; ///< Empty unless a counter.
+
     std::string_view unit;
     value_class type;
     kind combines_as;
@@ -82,15 +82,9 @@ constexpr column column_of() {
         report_if_mistake<unsuited_trait<members_on<typename Field::path_type>>>();
     column described{
         Field::key,
-        is_counter<Field>::value ? per_iteration_key<Field>.view() : std::string_view{},
-        Field::unit,
-        class_of<value>(),
-        Field::kind,
-        Field::higher_is_better,
-        Field::millionths,
-        tick_of<content_t<value>>(),
-        Field::traits,
-        limits_of<Field>};
+
+        Field::unit,       class_of<value>(),           Field::kind,   Field::higher_is_better,
+        Field::millionths, tick_of<content_t<value>>(), Field::traits, limits_of<Field>};
     described.is_derived = Field::shows == figure::derived;
     described.is_plain_float = is_plain_float<Field>;
     if constexpr (is_rate<Field>::value) {
@@ -100,9 +94,12 @@ constexpr column column_of() {
     return described;
 }
 
+template <class... Fields>
+constexpr std::array<column, sizeof...(Fields)> columns_of(mp::mp_list<Fields...> /*all*/) {
+    return {column_of<Fields>()...};
+}
+
 template <schema Schema>
-inline constexpr auto columns = hana::unpack(field_table<Schema>, [](auto... all) {
-    return std::array<column, sizeof...(all)>{column_of<decltype(all)>()...};
-});
+inline constexpr auto columns = columns_of(field_list<Schema>{});
 
 } // namespace runsheet::detail

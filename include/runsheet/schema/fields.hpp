@@ -5,7 +5,6 @@
 
 #include <array>
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/unpack.hpp>
 #include <cstddef>
 #include <string_view>
 #include <utility>
@@ -85,6 +84,11 @@ concept meant_as_schema = std::is_class_v<T>;
 
 template <class Schema>
 using field_list = mp::mp_rename<std::remove_const_t<decltype(field_table<Schema>)>, mp::mp_list>;
+
+template <class... Fields>
+constexpr std::array<std::string_view, sizeof...(Fields)> keys_of(mp::mp_list<Fields...> /*all*/) {
+    return {Fields::key...};
+}
 
 template <class Field>
 using owns_storage = std::bool_constant<Field::owns_storage>;
@@ -166,8 +170,6 @@ constexpr void for_each_field(Schema const& row, Visitor&& visit) {
 
 /// The keys of a schema, in the order that they are written: bases, members, member functions.
 template <detail::meant_as_schema Schema>
-inline constexpr auto keys = boost::hana::unpack(detail::field_table<Schema>, [](auto... all) {
-    return std::array<std::string_view, sizeof...(all)>{decltype(all)::key...};
-});
+inline constexpr auto keys = detail::keys_of(detail::field_list<Schema>{});
 
 } // namespace runsheet

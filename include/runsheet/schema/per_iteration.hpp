@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/fields.hpp>
 
 #include <array>
@@ -32,13 +33,12 @@ inline constexpr auto per_iteration_key =
 
 /// The same for a key that is known only at run time.
 inline std::string per_iteration_name(std::string_view key) {
-    return std::string{per_iteration_prefix.view()}.append(counted_thing(key));
+    return concat({per_iteration_prefix.view(), counted_thing(key)});
 }
 
 template <class... Counters>
 constexpr void check_per_iteration_keys(mp::mp_list<Counters...> /*counters*/) {
-    constexpr auto repeat =
-        first_repeat<sizeof...(Counters)>({per_iteration_key<Counters>.view()...});
+    constexpr auto repeat = first_repeat<sizeof...(Counters)>({counted_thing(Counters::key)...});
     report_pair<same_per_iteration_key, repeat.first, repeat.second, Counters...>();
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 #include <runsheet/schema/fields.hpp>
+#include <runsheet/schema/if_used.hpp>
 
-#include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -19,18 +18,21 @@ inline constexpr std::string_view overwritten_by_body =
     "a call replaced what earlier calls had added to a distribution or labelled values; assign "
     "them in every call, or in none";
 
+inline constexpr std::string_view unset_by_probe = "its probe gave no value";
+inline constexpr std::string_view not_finite = "the value was NaN or infinite";
+
 /// Why each null key is null.
 using null_reasons = std::map<std::string, std::string, std::less<>>;
 
 /// A key that has a reason already keeps it.
 template <class T>
-void explain_if_null([[maybe_unused]] null_reasons& reasons, [[maybe_unused]] std::string_view key,
-                     [[maybe_unused]] T const& value, [[maybe_unused]] std::string_view reason) {
+[[gnu::noinline]] void
+explain_if_null([[maybe_unused]] null_reasons& reasons, [[maybe_unused]] std::string_view key,
+                [[maybe_unused]] T const& value, [[maybe_unused]] std::string_view reason) {
     if constexpr (std::same_as<T, std::nullopt_t>) {
         reasons.emplace(key, reason);
     } else if constexpr (quantity<T>) {
-        if (!is_finite(detail::to_number(value)))
-            reasons.emplace(key, "the value was NaN or infinite");
+        if (!is_finite(detail::to_number(value))) reasons.emplace(key, not_finite);
     }
 }
 
@@ -58,10 +60,12 @@ struct sample_info {
     }
 
     /// Adds a warning, unless it is there already.
+    template <class = detail::if_used>
     void warn(std::string const& text) {
-        if (std::find(warnings.begin(), warnings.end(), text) == warnings.end()) {
-            warnings.push_back(text);
+        for (auto const& given : warnings) {
+            if (given == text) return;
         }
+        warnings.push_back(text);
     }
 };
 

@@ -1,16 +1,13 @@
 #pragma once
 // One benchmark of a suite: its axes, its probes and its settings.
-#include <runsheet/results/build_info.hpp>
 #include <runsheet/schema/if_used.hpp>
-#include <runsheet/suite/axis.hpp>
+#include <runsheet/suite/axis_type.hpp>
 #include <runsheet/suite/ranges.hpp>
 #include <runsheet/suite/sources.hpp>
-#include <runsheet/suite/state.hpp>
 
 #include <chrono>
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <optional>
@@ -18,7 +15,6 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 namespace runsheet {
 
@@ -35,42 +31,29 @@ struct sampling_settings {
     std::optional<double> timeout{};
 };
 
-/// What `suite::add` and the handle were told of one benchmark.
-struct benchmark_definition {
-    std::string name;
-    std::function<void(state&)> function;
-    build_info build;
-    std::vector<axis> axes{};
-    probe_list probes{};
+/// Takes what a handle is told. `benchmark_definition` keeps it, out of a benchmark file's sight.
+class benchmark_builder {
+public:
     sampling_settings settings{};
     bool has_threads = false;
-    std::string clock_key{}; ///< Empty for wall time.
-    bool clock_is_gpu = false;
-    bool raises_cuda_errors = false; ///< As Python's bindings do, so no failed call goes unseen.
-    std::optional<coordinate> baseline{};
-    std::optional<std::string> fit_axis{};
-    /// Said when the suite is run. An exception would end the program before its flags are read.
-    std::string mistake{};
-};
 
-/// Adds axes whose values go together row by row.
-template <class = if_used>
-inline void add_combinations(benchmark_definition& to,
-                             std::initializer_list<std::string_view> names,
-                             std::vector<std::vector<listed_value>> const& rows) {
-    for (auto const& row : rows) {
-        if (row.size() == names.size()) continue;
-        to.mistake = "each of its combinations needs one value for each of " + joined(names);
-        return;
-    }
-    std::size_t position = 0;
-    for (auto const name : names) {
-        axis& added = to.axes.emplace_back(rows.empty() ? axis{std::string{name}}
-                                                        : rows.front()[position].make_axis(name));
-        for (auto const& row : rows) added.values.push_back(row[position].value);
-        added.follows_previous = position++ != 0;
-    }
-}
+    /// Adds axes whose values go together row by row. With no `rules`, the first row gives them.
+    virtual void add_axes(std::initializer_list<std::string_view> names,
+                          value_rules const* rules) = 0;
+    /// Gives a value to each of the axes that were added last.
+    virtual void add_row(std::initializer_list<listed_value> row) = 0;
+    virtual void set_baseline(std::string const& axis_name, plain_value const& value) = 0;
+    virtual void set_fit(std::string const& axis_name) = 0;
+    virtual void set_clock(std::string_view key, bool is_gpu) = 0;
+    /// It takes ownership.
+    virtual void add_probe(any_probe* made_with_new) = 0;
+
+protected:
+    benchmark_builder() = default;
+    benchmark_builder(benchmark_builder const&) = default;
+    benchmark_builder& operator=(benchmark_builder const&) = default;
+    ~benchmark_builder() = default;
+};
 
 template <class Fields>
 concept one_summed_duration =
@@ -82,15 +65,13 @@ concept one_summed_duration =
 /// What `suite::add` returns. It is valid for as long as the suite.
 class benchmark_handle {
 public:
-    explicit benchmark_handle(detail::benchmark_definition& definition)
-        : definition_{&definition} {}
+    explicit benchmark_handle(detail::benchmark_builder& builder) : builder_{&builder} {}
 
     /// Runs the benchmark at each value, for every combination with its other axes. Values are
     /// integers, floats, durations, bools, strings or described enums.
     template <detail::axis_type T>
     benchmark_handle axis(std::string_view name, std::initializer_list<T> values) const {
-        detail::add_axis<T>(definition_->axes, name, values);
-        return *this;
+        return axis<std::initializer_list<T>, T>(name, values);
     }
 
     /// For a list that mixes types of number, such as `{0, 0.5, 1}`.
@@ -110,16 +91,17 @@ public:
                                decltype(std::begin(std::declval<Range const&>()))>>
         requires(!std::convertible_to<Range, std::string_view>)
     benchmark_handle axis(std::string_view name, Range const& values) const {
-        detail::add_axis<T>(definition_->axes, name, values);
+        builder_->add_axes({name}, &detail::rules_for<T>);
+        for (auto const& value : values) builder_->add_row({static_cast<T const&>(value)});
         return *this;
     }
 
     /// Adds several axes, and runs only these combinations of their values.
-    template <class = detail::if_used>
     benchmark_handle
     combinations(std::initializer_list<std::string_view> names,
                  std::initializer_list<std::initializer_list<detail::listed_value>> rows) const {
-        detail::add_combinations(*definition_, names, {rows.begin(), rows.end()});
+        builder_->add_axes(names, nullptr);
+        for (auto const row : rows) builder_->add_row(row);
         return *this;
     }
 
@@ -128,31 +110,29 @@ public:
         requires requires(Rows const& rows) { std::get<0>(*std::begin(rows)); }
     benchmark_handle combinations(std::initializer_list<std::string_view> names,
                                   Rows const& rows) const {
-        std::vector<std::vector<detail::listed_value>> listed;
+        builder_->add_axes(names, nullptr);
         for (auto const& row : rows)
-            std::apply([&](auto const&... values) { listed.push_back({values...}); }, row);
-        detail::add_combinations(*definition_, names, listed);
+            std::apply([&](auto const&... values) { builder_->add_row({values...}); }, row);
         return *this;
     }
 
     /// Adds the axis `threads`, and runs the body on that many at once.
     template <class Range = std::initializer_list<int>>
     benchmark_handle threads(Range const& counts) const {
-        definition_->has_threads = true;
+        builder_->has_threads = true;
         return axis(detail::threads_axis, counts);
     }
 
     /// Runs the values of an axis in turn, and gives each its speedup over `value`.
     template <detail::axis_type T>
-    benchmark_handle baseline(std::string axis_name, T const& value) const {
-        definition_->baseline = {std::move(axis_name), detail::to_axis_value(value)};
+    benchmark_handle baseline(std::string const& axis_name, T const& value) const {
+        builder_->set_baseline(axis_name, detail::plain(value));
         return *this;
     }
 
     /// Says how time grows with a numeric axis, once all its values have run.
-    template <class = detail::if_used>
-    benchmark_handle fit(std::string axis_name) const {
-        definition_->fit_axis = std::move(axis_name);
+    benchmark_handle fit(std::string const& axis_name) const {
+        builder_->set_fit(axis_name);
         return *this;
     }
 
@@ -167,8 +147,7 @@ public:
                       "runsheet: timed_by takes a described duration that is added to, and not a "
                       "gauge, peak, array or distribution; name it as &Metrics::member");
         if constexpr (detail::one_summed_duration<found>) {
-            definition_->clock_key = detail::mp::mp_front<found>::key;
-            definition_->clock_is_gpu = std::same_as<owner, CudaProfile>;
+            builder_->set_clock(detail::mp::mp_front<found>::key, std::same_as<owner, CudaProfile>);
         }
         return *this;
     }
@@ -176,27 +155,27 @@ public:
     /// These are for this benchmark what `--iterations-per-run`, `--time-budget` and
     /// `--subprocess-timeout` are for all. A flag that is given wins.
     benchmark_handle iterations(std::uint64_t count) const {
-        definition_->settings.iterations = count;
+        builder_->settings.iterations = count;
         return *this;
     }
     benchmark_handle time_budget(std::chrono::duration<double> budget) const {
-        definition_->settings.time_budget = budget.count();
+        builder_->settings.time_budget = budget.count();
         return *this;
     }
     benchmark_handle timeout(std::chrono::duration<double> limit) const {
-        definition_->settings.timeout = limit.count();
+        builder_->settings.timeout = limit.count();
         return *this;
     }
 
     /// Attaches a copy of `source` to this benchmark.
     template <detail::meant_as_probe Probe>
     benchmark_handle probe(Probe source) const {
-        definition_->probes.push_back(detail::erase_probe(std::move(source)));
+        builder_->add_probe(new detail::erased_probe<Probe>{std::move(source)});
         return *this;
     }
 
 private:
-    detail::benchmark_definition* definition_;
+    detail::benchmark_builder* builder_;
 };
 
 } // namespace runsheet

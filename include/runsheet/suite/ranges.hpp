@@ -1,9 +1,8 @@
 #pragma once
-// Evenly spaced values for an axis.
+// Evenly spaced values for an axis. The built-in functions spare a benchmark file <cmath>.
 #include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
 
-#include <cmath>
 #include <cstddef>
 #include <stdexcept>
 #include <type_traits>
@@ -19,9 +18,10 @@ concept spaced_value = plain_number<T> || duration<T>;
 
 /// To that many digits, so that three steps of 0.1 are 0.3.
 inline long double tidied(long double value, int digits = 12) {
-    if (value == std::floor(value)) return value;
-    long double const scale = std::pow(10.0L, digits - 1 - std::floor(std::log10(std::abs(value))));
-    return std::round(value * scale) / scale;
+    if (value == __builtin_floorl(value)) return value;
+    long double const scale = __builtin_powl(
+        10.0L, digits - 1 - __builtin_floorl(__builtin_log10l(__builtin_fabsl(value))));
+    return __builtin_roundl(value * scale) / scale;
 }
 
 template <class = if_used>
@@ -56,7 +56,7 @@ inline std::vector<long double> dense_values(long double first, long double last
     std::vector<long double> values;
     long double next = first;
     while (next <= last + step * 1e-9L) {
-        append_to_range(values, std::abs(next) < step * 1e-9L ? 0 : tidied(next));
+        append_to_range(values, __builtin_fabsl(next) < step * 1e-9L ? 0 : tidied(next));
         next = first + step * static_cast<long double>(values.size());
     }
     return values;
@@ -77,8 +77,8 @@ template <spaced_value T>
 std::vector<T> values_as(std::vector<long double> const& counts) {
     std::vector<T> values;
     for (long double const count : counts) {
-        T const value = from_number<T>(
-            static_cast<number_t<T>>(std::is_integral_v<number_t<T>> ? std::round(count) : count));
+        T const value = from_number<T>(static_cast<number_t<T>>(
+            std::is_integral_v<number_t<T>> ? __builtin_roundl(count) : count));
         if (values.empty() || values.back() != value) values.push_back(value);
     }
     return values;

@@ -4,34 +4,17 @@
 #include <runsheet/measure/probe.hpp>
 #include <runsheet/measure/totals/sample_row.hpp>
 #include <runsheet/metrics/times.hpp>
-#include <runsheet/results/reading.hpp>
-#include <runsheet/schema/columns.hpp>
+#include <runsheet/schema/callback.hpp>
+#include <runsheet/schema/reading_sink.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail {
-
-/// What fills some keys in each sample: the body or a probe.
-class metric_source {
-public:
-    metric_source() = default;
-    metric_source(metric_source const&) = delete;
-    metric_source& operator=(metric_source const&) = delete;
-    virtual ~metric_source() = default;
-
-    [[nodiscard]] virtual std::span<column const> keys() const = 0;
-    /// Appends one reading for each key.
-    virtual void collect(std::vector<reading>& out, sample_info& info) = 0;
-    /// The row that was last collected. Null unless some key is derived.
-    virtual trial_row* row_for_trials() { return nullptr; }
-};
 
 /// A `T` only for a schema that has a derived key, so that no other pays to compile it.
 template <class Schema, class T>
@@ -49,33 +32,33 @@ public:
     [[nodiscard]] std::span<column const> keys() const override {
         return columns<result_of<Probe>>;
     }
-    void collect(std::vector<reading>& out, sample_info& info) override {
+    void collect(reading_sink& out) override {
         if constexpr (has_derived<row>) {
-            last_.reset(new row(collect_from(
-                this->source(), info))); // NOLINT(modernize-make-unique): it may not be movable
-            append_readings(out, *last_, info);
+            last_.emplace(*this, out.info());
+            put_row(out, last_->held);
         } else {
-            append_readings(out, collect_from(this->source(), info), info);
+            put_row(out, collect_from(this->source(), out.info()));
         }
     }
+
     trial_row* row_for_trials() override {
-        if constexpr (has_derived<row>) return trials_.take(*last_);
+        if constexpr (has_derived<row>) return trials_.take(last_->held);
         return nullptr;
     }
 
 private:
     using row = result_of<Probe>;
 
-    if_derived<row, std::unique_ptr<row>> last_;
+    /// A row need not be movable.
+    struct collected {
+        collected(erased_probe& from, sample_info& info)
+            : held(collect_from(from.source(), info)) {}
+        row held;
+    };
+
+    if_derived<row, std::optional<collected>> last_;
     if_derived<row, trial_row_of<row>> trials_;
 };
-
-using probe_list = std::vector<std::shared_ptr<any_probe>>;
-
-template <meant_as_probe Probe>
-std::shared_ptr<any_probe> erase_probe(Probe source) {
-    return std::make_shared<erased_probe<Probe>>(std::move(source));
-}
 
 /// A body of any type, with the schema that it fills.
 class any_body : public metric_source {
@@ -88,16 +71,18 @@ public:
     virtual void absorb(any_body& other) = 0;
 };
 
-/// Makes the body of one thread, and is called on that thread.
-using body_maker = std::function<std::unique_ptr<any_body>(std::size_t thread)>;
+/// Makes the body of one thread with `new`, and is called on that thread. The caller owns it.
+using body_maker = callback<any_body*(std::size_t thread)>;
 
 /// Refuses a schema whose keys clash with each other or with the clocks', once they are read for
 /// one iteration.
 template <class Schema>
 constexpr void check_beside_clocks() {
-    if constexpr (!mp::mp_empty<field_list<Schema>>::value)
-        check_per_iteration_keys(
-            counter_list<combined<only_with<Schema, WallTime>, CpuTime, Schema>>{});
+    if constexpr (!mp::mp_empty<field_list<Schema>>::value) {
+        using clocks = field_list<combined<only_with<Schema, WallTime>, CpuTime>>;
+        using all = decltype(checked(with_rates<mp::mp_append<clocks, field_list<Schema>>>{}));
+        check_per_iteration_keys(mp::mp_copy_if<mp::mp_rename<all, mp::mp_list>, is_counter>{});
+    }
 }
 
 /// `Held` is a reference where the benchmark keeps the body. No two threads' share a cache line.
@@ -122,9 +107,7 @@ public:
     [[nodiscard]] std::span<column const> keys() const override {
         return columns<metrics_of<Body>>;
     }
-    [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) override {
-        metrics_.collect(out, info);
-    }
+    [[gnu::cold]] void collect(reading_sink& out) override { metrics_.collect(out); }
     trial_row* row_for_trials() override {
         if constexpr (has_derived<metrics_of<Body>>) return trials_.take(metrics_.row_for_trials());
         return nullptr;

@@ -1,47 +1,47 @@
 #pragma once
-#include <runsheet/schema/if_used.hpp>
-#include <runsheet/suite/axis.hpp>
+
+#include <runsheet/schema/callback.hpp>
+#include <runsheet/suite/axis_type.hpp>
 #include <runsheet/suite/sources.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace runsheet {
 namespace detail {
 
-/// What a benchmark has asked of the harness through its `state`.
-struct requests {
-    std::function<void(std::uint64_t)> set_up;
-    bool set_up_serves_one_iteration = false;
-    std::function<void()> tear_down;
-    std::vector<std::function<bool()>> checks;
-    std::optional<double> items_per_iteration;
-    std::optional<double> bytes_per_iteration;
-    by_name<double> peak_rates;
-    std::vector<column> reported_keys;
-    std::vector<reading> reported;
-    sample_info reported_info;
-    by_name<std::string> labels;
-    std::optional<std::string> skipped;
-    std::vector<std::string> warnings;
-    bool measuring_began = false;
-};
-
 /// Not a `std::exception`, so that a benchmark's own handlers let it pass.
 struct skip_signal {};
 
-/// For another language, whose schemas are not types.
-struct state_access;
+/// The harness's side of a `state`, whose members say what each call does.
+class experiment_control {
+public:
+    [[nodiscard]] virtual plain_value axis(std::string_view name,
+                                           value_rules const& rules) const = 0;
+    virtual void measure(body_maker const& make) = 0;
+    virtual void check(callback<bool()> is_right) = 0;
+    /// The caller then leaves the benchmark.
+    virtual void skip(std::string const& why) = 0;
+    virtual void before_each_sample(callback<void(std::uint64_t)> set_up, bool takes_count) = 0;
+    virtual void after_each_sample(callback<void()> tear_down) = 0;
+    virtual void warn(std::string const& text) = 0;
+    virtual void set_items(double per_iteration) = 0;
+    virtual void set_bytes(double per_iteration) = 0;
+    virtual void peak_rate(std::string const& key, double most) = 0;
+    virtual void report(metric_source& row) = 0;
+    virtual void label(std::string const& name, std::string const& value) = 0;
+
+protected:
+    experiment_control() = default;
+    experiment_control(experiment_control const&) = default;
+    experiment_control& operator=(experiment_control const&) = default;
+    ~experiment_control() = default;
+};
 
 } // namespace detail
 
@@ -49,10 +49,7 @@ struct state_access;
 class state {
 public:
     /// The harness makes these.
-    template <class = detail::if_used>
-    state(std::vector<detail::coordinate> const& at, detail::requests& asked,
-          std::function<void(detail::body_maker const&)> measure)
-        : at_{&at}, asked_{&asked}, measure_{std::move(measure)} {}
+    explicit state(detail::experiment_control& control) : control_{&control} {}
     state(state const&) = delete;
     state& operator=(state const&) = delete;
 
@@ -60,7 +57,7 @@ public:
     /// `T`.
     template <detail::axis_type T>
     [[nodiscard]] T axis(std::string_view name) const {
-        return detail::read_axis<T>(*at_, name);
+        return detail::from_plain<T>(control_->axis(name, detail::rules_for<T>));
     }
 
     /// Samples `body`, which may take a schema by reference or return one. Whatever else it returns
@@ -68,8 +65,8 @@ public:
     /// body.
     template <class Body>
     void measure(Body&& body) {
-        measure_([&body](std::size_t /*thread*/) -> std::unique_ptr<detail::any_body> {
-            return std::make_unique<detail::erased_body<Body&>>([&]() -> Body& { return body; });
+        control_->measure([&body](std::size_t /*thread*/) {
+            return new detail::erased_body<Body&>{[&]() -> Body& { return body; }};
         });
     }
 
@@ -83,9 +80,9 @@ public:
                                   "index that returns the body; write [&](std::size_t thread) "
                                   "{ return [&, thread] { ... }; }");
         if constexpr (makes_body) {
-            measure_([&make_body](std::size_t thread) -> std::unique_ptr<detail::any_body> {
-                return std::make_unique<detail::erased_body<decltype(make_body(thread))>>(
-                    [&] { return make_body(thread); });
+            control_->measure([&make_body](std::size_t thread) {
+                return new detail::erased_body<decltype(make_body(thread))>{
+                    [&] { return make_body(thread); }};
             });
         }
     }
@@ -94,21 +91,22 @@ public:
     /// throws, the experiment is an error and keeps no time. Call it before `measure`.
     template <std::invocable Check>
     void check(Check is_right) {
-        if (asked_->measuring_began)
-            throw std::logic_error{"state.check must be called before state.measure"};
         if constexpr (std::is_void_v<std::invoke_result_t<Check&>>) {
-            asked_->checks.emplace_back([is_right]() mutable { return is_right(), true; });
+            control_->check([is_right]() mutable {
+                is_right();
+                return true;
+            });
         } else {
             static_assert(std::same_as<std::invoke_result_t<Check&>, bool>,
                           "runsheet: a check returns a bool, or returns nothing and throws; "
                           "compare the answer with what it should be");
-            asked_->checks.emplace_back([is_right]() mutable { return !!is_right(); });
+            control_->check(std::move(is_right));
         }
     }
 
     /// Leaves the benchmark, and gives the experiment the status `skipped`.
-    [[noreturn]] void skip(std::string why) {
-        asked_->skipped = std::move(why);
+    [[noreturn]] void skip(std::string const& why) {
+        control_->skip(why);
         throw detail::skip_signal{};
     }
 
@@ -118,44 +116,35 @@ public:
     template <class SetUp>
         requires std::invocable<SetUp&> || std::invocable<SetUp&, std::uint64_t>
     void before_each_sample(SetUp set_up) {
-        require_first("before_each_sample", asked_->set_up != nullptr);
-        asked_->set_up_serves_one_iteration = std::invocable<SetUp&>;
         if constexpr (std::invocable<SetUp&>) {
-            asked_->set_up = [set_up](std::uint64_t) mutable { set_up(); };
+            control_->before_each_sample([set_up](std::uint64_t) mutable { set_up(); }, false);
         } else {
-            asked_->set_up = std::move(set_up);
+            control_->before_each_sample(std::move(set_up), true);
         }
     }
 
     /// Runs untimed after each sample that did not throw.
-    void after_each_sample(std::function<void()> tear_down) {
-        require_first("after_each_sample", asked_->tear_down != nullptr);
-        asked_->tear_down = std::move(tear_down);
+    void after_each_sample(detail::callback<void()> tear_down) {
+        control_->after_each_sample(std::move(tear_down));
     }
 
     /// Adds to the result's warnings.
-    template <class = detail::if_used>
-    void warn(std::string text) {
-        asked_->warnings.push_back(std::move(text));
-    }
+    void warn(std::string const& text) { control_->warn(text); }
 
     /// Adds the key `items_per_s`.
     template <detail::plain_number Count>
     void items_per_iteration(Count count) {
-        asked_->items_per_iteration = static_cast<double>(count);
+        control_->set_items(static_cast<double>(count));
     }
 
     /// Adds the key `bytes_per_s`.
     template <detail::plain_number Count>
     void bytes_per_iteration(Count count) {
-        asked_->bytes_per_iteration = static_cast<double>(count);
+        control_->set_bytes(static_cast<double>(count));
     }
 
     /// Says what the rate `key` could be at most. `flops_per_s` then gives `flops_of_peak_percent`.
-    template <class = detail::if_used>
-    void peak_rate(std::string key, double most) {
-        asked_->peak_rates.emplace_back(std::move(key), most);
-    }
+    void peak_rate(std::string const& key, double most) { control_->peak_rate(key, most); }
 
     /// Adds metrics that are worked out once, before or after `measure`. They count as those of one
     /// iteration.
@@ -163,32 +152,21 @@ public:
     void report(Schema const& row) {
         if constexpr (schema<Schema>) {
             detail::check_beside_clocks<Schema>();
-            for (auto const& key : detail::columns<Schema>) asked_->reported_keys.push_back(key);
-            detail::append_readings(asked_->reported, row, asked_->reported_info);
+            detail::row_source<Schema> source{row};
+            control_->report(source);
         } else {
             detail::report_if_mistake<detail::not_described<Schema>>();
         }
     }
 
     /// Adds a label to this result, and a column to its row, unless the run has one of that name.
-    template <class = detail::if_used>
-    void label(std::string name, std::string value) {
-        std::erase_if(asked_->labels, [&](auto const& earlier) { return earlier.first == name; });
-        asked_->labels.emplace_back(std::move(name), std::move(value));
-    }
+    void label(std::string const& name, std::string const& value) { control_->label(name, value); }
+
+    /// For another language, whose schemas are not types.
+    friend detail::experiment_control& control_of(state& of) { return *of.control_; }
 
 private:
-    friend detail::state_access;
-
-    void require_first(std::string const& call, bool made_before) const {
-        if (made_before || asked_->measuring_began) {
-            throw std::logic_error{"state." + call + " must be called once, before state.measure"};
-        }
-    }
-
-    std::vector<detail::coordinate> const* at_;
-    detail::requests* asked_;
-    std::function<void(detail::body_maker const&)> measure_;
+    detail::experiment_control* control_;
 };
 
 } // namespace runsheet

@@ -2,12 +2,13 @@
 // Axes whose values are types.
 #include <runsheet/schema/type_name.hpp>
 #include <runsheet/schema/walk/mistakes.hpp>
-#include <runsheet/suite/axis.hpp>
+#include <runsheet/suite/benchmark.hpp>
 #include <runsheet/suite/state.hpp>
 
 #include <boost/hana/type.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -19,7 +20,21 @@ namespace detail {
 
 /// An axis, with the type that each of its values stands for.
 template <class... Types>
-struct type_axis : axis {};
+struct type_axis {
+    std::string name;
+    std::array<std::string, sizeof...(Types)> values;
+
+    void add_to(benchmark_builder& benchmark) const {
+        benchmark.add_axes({name}, nullptr);
+        for (listed_value value : values) {
+            value.rules = nullptr;
+            benchmark.add_row({value});
+        }
+    }
+};
+
+template <class T>
+concept axis_of_types = std::same_as<T, mp::mp_rename<T, type_axis>>;
 
 /// Compilers spell these differently, and at length.
 template <class T>
@@ -37,13 +52,13 @@ void call_with_types(state const& /*current*/, Function&& function) {
 }
 
 /// Calls `function` with this experiment's type on each of the axes.
-template <class Function, class... Types, std::derived_from<axis>... Later>
+template <class Function, class... Types, axis_of_types... Later>
 void call_with_types(state const& current, Function&& function, type_axis<Types...> const& first,
                      Later const&... later) {
     auto const chosen = current.axis<std::string>(first.name);
     std::size_t position = 0;
     mp::mp_for_each<mp::mp_list<std::type_identity<Types>...>>([&](auto candidate) {
-        if (first.values[position++].text != chosen) return;
+        if (first.values[position++] != chosen) return;
         using type = boost::hana::type<typename decltype(candidate)::type>;
         detail::call_with_types(
             current, [&function](auto... others) { function(type{}, others...); }, later...);
@@ -60,10 +75,9 @@ template <class... Types, std::convertible_to<std::string_view>... Names>
                   "runsheet: an axis of types takes its own name, and then a name for each type "
                   "or for none");
     if constexpr (sizeof...(Names) == 0) {
-        return {
-            {std::move(axis_name), {detail::to_axis_value(detail::short_type_name<Types>())...}}};
+        return {std::move(axis_name), {detail::short_type_name<Types>()...}};
     } else {
-        return {{std::move(axis_name), {detail::to_axis_value(std::string_view{names})...}}};
+        return {std::move(axis_name), {std::string{std::string_view{names}}...}};
     }
 }
 

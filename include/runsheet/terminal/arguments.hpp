@@ -1,5 +1,7 @@
 #pragma once
 // Pairs and lists in the value of a flag, and a flag that is misspelt.
+#include <runsheet/schema/concat.hpp>
+
 #include <algorithm>
 #include <stdexcept>
 #include <string>
@@ -13,7 +15,7 @@ inline std::pair<std::string, std::string>
 split_pair(std::string const& flag, std::string const& form, std::string const& text) {
     auto const equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) {
-        throw std::invalid_argument{flag + " takes " + form + ", not \"" + text + '"'};
+        fail<std::invalid_argument>({flag, " takes ", form, ", not \"", text, "\""});
     }
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
@@ -48,9 +50,9 @@ inline std::string unknown_flag(std::vector<std::string> const& known,
         best = std::max(best,
                         {2 * shared / static_cast<double>(name.size() - 2 + typed.size()), name});
     }
-    return "unknown flag " + typed +
-           (best.second.empty() ? "; see --help"
-                                : "; did you mean " + best.second + "? See --help");
+    return concat({"unknown flag ", typed,
+                   best.second.empty() ? "; see --help"
+                                       : concat({"; did you mean ", best.second, "? See --help"})});
 }
 
 } // namespace runsheet::detail

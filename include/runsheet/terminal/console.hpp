@@ -1,5 +1,6 @@
 #pragma once
 // Printing to the terminal.
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/printable.hpp>
 
 #include <cstddef>
@@ -18,7 +19,7 @@ inline void print(std::FILE* stream, std::string_view text) {
 }
 
 inline void remark(std::string_view text) {
-    print(stderr, "runsheet: " + printable_lines(text, "  "));
+    print(stderr, concat({"runsheet: ", printable_lines(text, "  ")}));
 }
 
 /// 100 where `fd` is not a terminal.

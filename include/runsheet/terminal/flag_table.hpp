@@ -1,5 +1,6 @@
 #pragma once
 // Reads a command line by a table of flags.
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/arguments.hpp>
 
 #include <algorithm>
@@ -37,11 +38,11 @@ public:
             std::size_t const dashes = name.size() == 2 ? 1 : 2;
             if (name.find_first_not_of('-') != dashes ||
                 name.find_first_of("=: ") != std::string::npos)
-                throw std::invalid_argument{"a flag is named as -n or --name is; not " + name};
+                fail<std::invalid_argument>({"a flag is named as -n or --name is; not ", name});
             if (auto const row = row_of(name); row != given_flag::no_row) {
-                throw std::invalid_argument{"two flags are named " + name + ": \"" +
-                                            std::string{flags_.at(row).help} + "\" and \"" +
-                                            std::string{flag.help} + "\"; rename yours"};
+                fail<std::invalid_argument>({"two flags are named ", name, ": \"",
+                                             flags_.at(row).help, "\" and \"", flag.help,
+                                             "\"; rename yours"});
             }
             names_.push_back(name);
             rows_.push_back(flags_.size());
@@ -85,7 +86,7 @@ public:
         for (auto const& flag : flags_) {
             if (!flag.heading.empty()) text.append("\n").append(flag.heading).append(":\n");
             std::string line = std::string{"  "}.append(flag.names).append(" ").append(flag.value);
-            if (line.size() >= column) text += std::exchange(line, {}) + '\n';
+            if (line.size() >= column) append(text, {std::exchange(line, {}), "\n"});
             text.append(line).append(column - line.size(), ' ').append(flag.help) += '\n';
         }
         return text;
@@ -116,8 +117,8 @@ private:
         std::size_t const row = row_of(name);
         if (row == given_flag::no_row) throw std::invalid_argument{unknown_flag(names_, argument)};
         if (failed)
-            throw std::invalid_argument{
-                name + (found == ':' ? " needs a value" : " takes no value") + "; see --help"};
+            fail<std::invalid_argument>(
+                {name, found == ':' ? " needs a value" : " takes no value", "; see --help"});
         return {row, flags_[row].value.empty() ? "" : optarg};
     }
 

@@ -1,4 +1,6 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
+
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -30,8 +32,8 @@ public:
                          delete used;
                      }};
     } catch (std::invalid_argument const& error) {
-        throw std::invalid_argument{flag + ' ' + pattern +
-                                    " is not a usable regular expression: " + error.what()};
+        fail<std::invalid_argument>(
+            {flag, " ", pattern, " is not a usable regular expression: ", error.what()});
     }
 
     /// Only the start of a long id counts.
@@ -60,9 +62,9 @@ private:
         if (!in_brackets && std::string_view{"wWsSbB123456789"}.find(c) != std::string_view::npos)
             return {'\\', c};
         if ((c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'))
-            throw std::invalid_argument{std::string{"\\"} + c + " is not supported"};
-        std::string const literal = std::string{"[."} + c + ".]";
-        return in_brackets ? literal : '[' + literal + ']';
+            fail<std::invalid_argument>({"\\", c, " is not supported"});
+        std::string const literal = concat({"[.", c, ".]"});
+        return in_brackets ? literal : concat({"[", literal, "]"});
     }
 
     /// Its time grows without bound, and `(?:` would change its number.

@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/format/take_until.hpp>
 #include <runsheet/format/text_buffer.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/utf8.hpp>
 
 #include <string>
@@ -25,8 +26,8 @@ inline std::string printable(std::string_view text) {
 
 /// As `printable`, but each line stays one, and those after the first begin with `indent`.
 inline std::string printable_lines(std::string_view text, std::string_view indent) {
-    std::string lines = printable(take_until(text, "\n")) + '\n';
-    while (!text.empty()) (lines += indent) += printable(take_until(text, "\n")) + '\n';
+    std::string lines = concat({printable(take_until(text, "\n")), "\n"});
+    while (!text.empty()) append(lines, {indent, printable(take_until(text, "\n")), "\n"});
     return lines;
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/status_line.hpp>
 
 #include <algorithm>
@@ -17,17 +18,16 @@ inline std::string progress_text(std::size_t done, std::size_t total, double wor
     constexpr std::size_t width = 20;
     auto const filled =
         static_cast<std::size_t>(width * std::min(work / static_cast<double>(total), 1.0));
-    std::string text = '[' + std::string(filled, '#') + std::string(width - filled, '-') + "] " +
-                       std::to_string(done) + '/' + std::to_string(total);
+    std::string text = concat(
+        {"[", std::string(filled, '#'), std::string(width - filled, '-'), "] ", done, "/", total});
     if (work_here == 0) return text;
     double const mean = seconds_for_that / work_here;
     auto const left = std::lround(std::max(
         mean * (static_cast<double>(total) - work) - std::min(mean, seconds_on_current), 0.0));
-    std::string const time =
-        left >= 3600 ? std::to_string(left / 3600) + "h " + std::to_string(left / 60 % 60) + 'm'
-        : left >= 60 ? std::to_string(left / 60) + "m " + std::to_string(left % 60) + 's'
-                     : std::to_string(left) + 's';
-    return text + ", " + time + " left";
+    std::string const time = left >= 3600 ? concat({left / 3600, "h ", left / 60 % 60, "m"})
+                             : left >= 60 ? concat({left / 60, "m ", left % 60, "s"})
+                                          : concat({left, "s"});
+    return concat({text, ", ", time, " left"});
 }
 
 /// How far a run is, with the experiment in progress.
@@ -60,10 +60,10 @@ private:
 
     [[nodiscard]] std::string line() const {
         using in_seconds = std::chrono::duration<double>;
-        return progress_text(done_, total_, work_earlier_ + work_here_, work_here_,
-                             in_seconds{current_began_ - began_}.count(),
-                             in_seconds{clock::now() - current_began_}.count()) +
-               "  " + current_;
+        return concat({progress_text(done_, total_, work_earlier_ + work_here_, work_here_,
+                                     in_seconds{current_began_ - began_}.count(),
+                                     in_seconds{clock::now() - current_began_}.count()),
+                       "  ", current_});
     }
 
     bool shown_;

@@ -1,8 +1,7 @@
 #pragma once
 // A table whose rows are printed before the later ones are known.
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/text_width.hpp>
-
-#include <boost/describe/class.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,7 +18,6 @@ struct shown_value {
     bool worth_a_column = true;
     std::size_t least_width = 7; ///< Room for the cells of later rows.
 };
-BOOST_DESCRIBE_STRUCT(shown_value, (), (heading, text, worth_a_column, least_width))
 
 /// A row with other headings, or one that needs a further or a wider column, gets a new header.
 class row_printer {
@@ -36,26 +34,26 @@ public:
         std::string text;
         if (make_room(cells)) {
             text = any_printed_ ? "\n" : "";
-            text += aligned(name_heading_, cells, &shown_value::heading) + '\n';
+            append(text, {aligned(name_heading_, cells, &shown_value::heading), "\n"});
         }
         any_printed_ = true;
         bool const name_fits = text_width(name) <= name_width_;
-        if (!name_fits) text += name + '\n';
+        if (!name_fits) append(text, {name, "\n"});
         std::string line = aligned(name_fits ? name : "", cells, &shown_value::text);
         for (std::size_t i = fitting(); i < cells.size(); ++i) {
             if (widths_[i] == 0) continue;
-            std::string const pair = "  " + cells[i].heading + ' ' + cells[i].text;
+            std::string const pair = concat({"  ", cells[i].heading, " ", cells[i].text});
             if (i == fitting() || text_width(line + pair) > line_width_)
-                text += std::exchange(line, "  ") + '\n';
+                append(text, {std::exchange(line, "  "), "\n"});
             line += pair;
         }
-        return text + line + marks + '\n';
+        return concat({text, line, marks, "\n"});
     }
 
     /// A row that has a word in place of its cells.
     std::string add(std::string const& name, std::string const& word, std::string const& marks) {
         any_printed_ = true;
-        return padded(name) + "  " + word + marks + '\n';
+        return concat({padded(name), "  ", word, marks, "\n"});
     }
 
     [[nodiscard]] bool any_printed() const { return any_printed_; }
@@ -66,7 +64,7 @@ private:
         bool changed = !std::ranges::equal(headings_, cells, {}, {}, &shown_value::heading);
         if (changed) {
             headings_.clear();
-            for (auto const& cell : cells) headings_.push_back(cell.heading);
+            for (auto const& one : cells) headings_.push_back(one.heading);
             widths_.assign(cells.size(), 0);
         }
         for (std::size_t i = 0; i < cells.size(); ++i) {

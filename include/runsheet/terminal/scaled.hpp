@@ -1,5 +1,6 @@
 #pragma once
 // Numbers for people: three digits, in a unit that suits their size.
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 
 #include <array>
@@ -45,7 +46,7 @@ inline std::string scaled(double value, std::string_view unit) {
     if (unit == "s") return in_steps(value * 1e9, 1000, std::array{" ns", " µs", " ms", " s"});
     if (unit.starts_with("bytes") && (unit.size() == 5 || unit[5] == '/')) {
         std::string const rate{unit.substr(5)};
-        if (whole && std::abs(value) < 1024) return with_decimals(value, 0) + " B" + rate;
+        if (whole && std::abs(value) < 1024) return concat({with_decimals(value, 0), " B", rate});
         return in_steps(value, 1024, std::array{" B", " KiB", " MiB", " GiB", " TiB"}) + rate;
     }
     std::string const number = whole && std::abs(value) < 1e6

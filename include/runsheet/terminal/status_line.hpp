@@ -1,4 +1,5 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/console.hpp>
 #include <runsheet/terminal/printable.hpp>
 
@@ -23,9 +24,9 @@ public:
 
     void show(std::string const& text) {
         next_ = clock::now() + std::chrono::milliseconds{redraws_ ? 100 : 10'000};
-        if (!redraws_) return print(stderr, printable(text) + '\n');
+        if (!redraws_) return print(stderr, concat({printable(text), "\n"}));
         std::string const fitting = printable(text.substr(0, terminal_width(STDERR_FILENO) - 1));
-        if (fitting != drawn_) print(stderr, '\r' + (drawn_ = fitting) + "\x1b[K");
+        if (fitting != drawn_) print(stderr, concat({"\r", drawn_ = fitting, "\x1b[K"}));
     }
 
     /// Makes way for other output.

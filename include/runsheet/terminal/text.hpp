@@ -1,6 +1,7 @@
 #pragma once
 // A schema on one line, for people.
 #include <runsheet/format/json.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/terminal/printable.hpp>
 #include <runsheet/terminal/scaled.hpp>
@@ -22,8 +23,8 @@ std::string readable(T const& value, [[maybe_unused]] std::string_view unit) {
         return "-";
     } else if constexpr (labelled_values<T>) {
         for (auto const& [label, sum] : value)
-            text += (text.empty() ? "" : ", ") + printable(label) + ": " + readable(sum, unit);
-        return '{' + text + '}';
+            append(text, {text.empty() ? "" : ", ", printable(label), ": ", readable(sum, unit)});
+        return concat({"{", text, "}"});
     } else {
         append_json_value(text, value);
         return printable(text);

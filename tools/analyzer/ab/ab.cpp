@@ -67,16 +67,15 @@ public:
             std::ranges::move(experiment.finish(risk), std::back_inserter(findings));
             std::ranges::move(experiment.pairs(), std::back_inserter(used));
         }
-        std::vector<std::string> notes{"Alternated " + options_->old_program + " and " +
-                                       options_->new_program + " for " + scaled(spent(), "s") +
-                                       '.'};
+        remarks said{{"Alternated " + options_->old_program + " and " + options_->new_program +
+                      " for " + scaled(spent(), "s") + '.'}};
         if (!options_->output_dirname.empty())
-            notes.push_back("Every result is in " + folder_.path() +
-                            ", under old and new; runsheet compare --all-runs reads those two.");
+            said.notes.push_back(
+                "Every result is in " + folder_.path() +
+                ", under old and new; runsheet compare --all-runs reads those two.");
         if (open() != 0)
-            notes.emplace_back(
-                "warning: time ran out; a larger --time-budget may settle what is unsure");
-        return conclude(std::move(findings), used, std::move(notes), gate_);
+            said.warn("time ran out; a larger --time-budget may settle what is unsure");
+        return conclude(std::move(findings), used, std::move(said), gate_);
     }
 
 private:
@@ -127,7 +126,7 @@ private:
         // More processes tell more than longer ones, so each takes only 15 samples, and of a
         // slow body as many as fit in 0.2 s.
         metric const* const time = of.first_old().find("total_time_s");
-        double const sample = time != nullptr ? time->summary().min.value_or(1) : 1;
+        double const sample = time != nullptr ? summary_of(*time).min.value_or(1) : 1;
         auto flags = sampling(std::lround(std::clamp(0.2 / sample, 2.0, 15.0)));
         flags.insert(flags.end(), {"--filter", just(of.id())});
         auto const measure = [&](ab_program& side) {
@@ -149,7 +148,7 @@ private:
     interrupts catching_;
     ab_options const* options_;
     gate_options gate_;
-    std::vector<std::string> label_keys_;
+    std::vector<key_label> label_keys_;
     work_folder folder_;
     ab_program before_;
     ab_program after_;

@@ -10,6 +10,7 @@
 #include <runsheet/terminal/arguments.hpp>
 
 #include <CLI/CLI.hpp>
+#include <boost/describe/enum_from_string.hpp>
 
 #include <algorithm>
 #include <functional>

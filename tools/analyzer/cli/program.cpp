@@ -37,13 +37,14 @@ void refuse_to_replace_input(std::string const& target, std::vector<std::string>
                                     ", which may hold results; name another file"};
 }
 
-answer run_export(command_line const& asked) {
+answer run_export(command_line const& asked, std::string_view clickhouse_loader) {
     if (asked.export_to == "clickhouse") {
         if (!asked.from.chosen.empty() || asked.repetitions)
             throw std::invalid_argument{
                 "--to clickhouse writes everything, and takes no filter or --repetitions"};
         return export_clickhouse(asked.from.paths,
-                                 asked.output.empty() ? "clickhouse" : asked.output);
+                                 asked.output.empty() ? "clickhouse" : asked.output,
+                                 clickhouse_loader);
     }
     output out{asked.output};
     export_google(asked.from, asked.repetitions, out);
@@ -59,7 +60,7 @@ answer run_speedup(command_line const& asked) {
     return make_speedup(asked.from, asked.speedup);
 }
 
-answer run_command(command_line& asked, page_parts const& parts) {
+answer run_command(command_line& asked, embedded_files const& files) {
     asked.sheet.for_people = asked.speedup.for_people = is_for_people(asked.format);
     asked.ab.gate = asked.compare.gate;
     if (asked.command == "ab") return run_ab(asked.ab);
@@ -80,16 +81,16 @@ answer run_command(command_line& asked, page_parts const& parts) {
     if (asked.command == "sql") return run_sql(asked.query, asked.from.paths, asked.database);
     refuse_to_replace_input(asked.output, asked.from.paths);
     refuse_to_replace_input(asked.output, asked.html.old_paths);
-    if (asked.command == "export") return run_export(asked);
+    if (asked.command == "export") return run_export(asked, files.clickhouse_loader);
     if (!asked.output.empty()) asked.html.output = asked.output;
     asked.html.compare = asked.compare;
-    return write_html(asked.from, asked.html, parts);
+    return write_html(asked.from, asked.html, files.page);
 }
 
 } // namespace
 
 int run_program(int argc, char const* const* argv, std::string const& version,
-                std::string const& library_folder, page_parts const& parts) {
+                std::string const& library_folder, embedded_files const& files) {
     fill_standard_streams();
     try {
         command_line asked;
@@ -97,7 +98,7 @@ int run_program(int argc, char const* const* argv, std::string const& version,
         if (asked.command == "profile") return run_profile(asked.profile, library_folder);
         answer const said = asked.command == "doctor"
                                 ? run_doctor(library_folder, is_for_people(asked.format))
-                                : run_command(asked, parts);
+                                : run_command(asked, files);
         print_answer(said, asked.format);
         return said.exit_status;
     } catch (interrupted const&) {

@@ -92,11 +92,12 @@ private:
     [[nodiscard]] entries with_figures(entries row, shown_fact const& pair,
                                        std::string const& suffix) const {
         std::string const latest = has_old_ ? "new_" : "";
-        if (has_old_) row.push_back({"old_count", whole_cell(pair.older.count), "exact"});
-        row.push_back({latest + "count", whole_cell(pair.newer.count), "exact"});
+        if (has_old_)
+            row.push_back({"old_count", whole_cell(pair.older.count), {}, notation::exact});
+        row.push_back({latest + "count", whole_cell(pair.newer.count), {}, notation::exact});
         if (has_old_) row.push_back({"old_time" + suffix, real_cell(pair.older.time), "s"});
         row.push_back({latest + "time" + suffix, real_cell(pair.newer.time), "s"});
-        row.push_back({"note", text_cell(pair.newer.note), "note"});
+        row.push_back({"note", text_cell(pair.newer.note), {}, notation::note});
         return row;
     }
 

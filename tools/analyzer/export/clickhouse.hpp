@@ -5,10 +5,12 @@
 
 #include <cctype>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
 
-answer export_clickhouse(std::vector<std::string> const& paths, std::string const& folder);
+answer export_clickhouse(std::vector<std::string> const& paths, std::string const& folder,
+                         std::string_view loader);
 
 } // namespace runsheet::detail::analyzer

@@ -22,7 +22,7 @@ std::optional<double> google_value(metric const* key, std::optional<std::size_t>
     if (sample && (is_clock || key->is_untraced()) && !key->reported &&
         *sample < key->numbers.size())
         return key->numbers[*sample];
-    return key->headline().second;
+    return key->headline();
 }
 
 /// What every row of Google Benchmark's begins with.

@@ -167,7 +167,7 @@ private:
         if (unit == units.end()) throw bad_record{"time_unit is not ns, us, ms or s"};
         if (!row["real_time"].exists()) throw bad_record{"real_time is missing"};
         entries values;
-        auto const iterations = row["iterations"].positive();
+        auto const iterations = positive_in(row["iterations"]);
         for (auto const& [name, key] :
              {std::pair{"real_time", "time_s"}, {"cpu_time", "cpu_time_s"}}) {
             double const time = row[name].number().value_or(std::nan("")) / unit->second;
@@ -236,10 +236,10 @@ private:
             own.aggregated = true;
             // 1.5 gives `repetitions` as 0 if a flag asked for them, but has their count in an
             // aggregate's `iterations`. Before it, only the name can have the count.
-            auto repetitions = row["repetitions"].positive();
+            auto repetitions = positive_in(row["repetitions"]);
             if (!repetitions) repetitions = own.name.repeats;
             if (!repetitions && row["run_type"].exists())
-                repetitions = row["iterations"].positive();
+                repetitions = positive_in(row["iterations"]);
             for (auto const& value : values) {
                 auto& reported = key_for(own.imported, value).reported;
                 if (!reported) reported = figures{repetitions};
@@ -247,7 +247,7 @@ private:
             }
             return;
         }
-        if (own.repetitions == 0) own.imported.iterations = row["iterations"].positive();
+        if (own.repetitions == 0) own.imported.iterations = positive_in(row["iterations"]);
         for (auto const& item : values) {
             metric& key = key_for(own.imported, item);
             while (key.numbers.size() < own.repetitions) key.add({});

@@ -46,9 +46,9 @@ column const* key_of_first_release(std::string_view name, json_node const& descr
 } // namespace
 
 void upgrade(result& parsed, json_node const& line) {
-    json_node const described = line[key_of<&result_line::keys>];
+    json_node const described = line["keys"];
     auto const has_traits = [&](metric const& key) {
-        return described[key.key][key_of<&key_description::traits>].is_array();
+        return described[key.key]["traits"].is_array();
     };
     // A line has traits for all its keys or for none, so one lookup serves a line of thousands.
     bool const lacks_traits = !parsed.metrics.empty() && !has_traits(parsed.metrics.front());
@@ -59,7 +59,7 @@ void upgrade(result& parsed, json_node const& line) {
         if (!described[key.key].is_object())
             key.combines_as = built_in->combines_as, key.unit = built_in->unit;
     }
-    if (line[key_of<&result_line::warning_kinds>].is_array()) return;
+    if (line["warning_kinds"].is_array()) return;
     for (auto& [text, its_kind] : parsed.warnings) {
         if (text.starts_with("noisy result: ")) its_kind = warning_kind::noise;
         if (text.starts_with("CUDA cannot start: ")) its_kind = warning_kind::no_cuda;

@@ -88,7 +88,7 @@ bool import_xla(json_node const& record, receiver const& out) {
                     .suite = record["model"]["suite_name"].text_or_empty(),
                     .benchmark = record["model"]["model_name"].text(),
                     .timestamp = timestamp,
-                    .iterations = record["iterations_per_run"].positive(),
+                    .iterations = positive_in(record["iterations_per_run"]),
                     .digest = record.digest()};
     imported.first_iterations = imported.iterations.value_or(1);
     imported.id = imported.suite + '/' + imported.benchmark;

@@ -3,7 +3,7 @@
 #include "input/json_parser.hpp"
 #include "input/limits.hpp"
 
-#include <runsheet/results/line_text.hpp>
+#include <runsheet/results/write_line.hpp>
 
 #include <algorithm>
 #include <array>

@@ -66,12 +66,6 @@ public:
         return std::isfinite(*found) ? found : std::nullopt;
     }
 
-    /// Such as a count of iterations.
-    [[nodiscard]] std::optional<double> positive() const {
-        auto const found = number();
-        return found.value_or(0) > 0 ? found : std::nullopt;
-    }
-
     [[nodiscard]] cell value() const {
         using type = simdjson::dom::element_type;
         switch (element_ ? element_->type() : type::NULL_VALUE) {
@@ -85,8 +79,6 @@ public:
         default: return {};
         }
     }
-
-    static constexpr std::size_t any_size = ~std::size_t{};
 
     template <std::invocable<std::string_view, json_node> Visitor>
     void each_member(Visitor&& visit, std::size_t most = most_keys) const {
@@ -121,28 +113,13 @@ public:
         return true;
     }
 
-    [[nodiscard]] entries members(std::optional<std::string_view> but = {}) const {
+    [[nodiscard]] entries members() const {
         entries all;
         if (is_object())
             all.reserve(std::min(element_->get_object().value_unsafe().size(), most_keys));
         each_member([&](std::string_view key, json_node member) {
-            if (key != but) all.push_back({std::string{key}, member.value()});
+            all.push_back({std::string{key}, member.value()});
         });
-        return all;
-    }
-
-    /// The members of an object, each spelt as it was.
-    [[nodiscard]] label_amounts amounts() const {
-        label_amounts all;
-        each_member(
-            [&](std::string_view label, json_node amount) {
-                auto const found = number_of(amount.value());
-                all.amounts.emplace_back(
-                    label, found ? stored_value{stored_form::number,
-                                                simdjson::minify(*amount.element_), *found}
-                                 : stored_value{});
-            },
-            any_size);
         return all;
     }
 

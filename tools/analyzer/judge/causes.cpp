@@ -136,7 +136,7 @@ std::string parts_that_moved(shift const* moved, result_list const& before,
 /// The first figure for one iteration that the pass of allocations shows a change in.
 std::string change_in_allocations(result_list const& before, result_list const& after) {
     auto const text = [](metric const& key) {
-        auto const mean = key.summary().mean;
+        auto const mean = summary_of(key).mean;
         return mean ? scaled(*mean, key.unit) : "";
     };
     for (auto const* const measured : after | ranges::views::reverse) {

@@ -56,12 +56,12 @@ std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs, repeat
 }
 
 /// A trace does not say what it is of, so those of two models look like two runs of one.
-void add_unused_traces(std::vector<std::string>& notes, side const& of, std::string const& name) {
+void add_unused_traces(remarks& said, side const& of, std::string const& name) {
     auto const unused = std::ranges::count(of.all, tool::torch_profiler, &result::from) -
                         std::ranges::count(of.latest, tool::torch_profiler, &result::from);
     if (unused == 0) return;
-    notes.push_back(
-        "warning: only the latest trace of each rank is compared, which leaves out " +
+    said.warn(
+        "only the latest trace of each rank is compared, which leaves out " +
         std::to_string(unused) + " of the " + name +
         " side's; give --all-runs if they are of the same work, and otherwise name two files");
 }
@@ -73,33 +73,34 @@ answer compare_sides(side const& before, side const& after, compare_options cons
     auto const pairs = pair_up(before.latest, after.latest);
     if (given.on_pair) std::ranges::for_each(pairs, given.on_pair);
     require_keys(before.compared(options), after.compared(options), options);
-    std::vector<std::string> notes;
+    remarks said;
     auto const same = [](result const* one, result const* other) {
-        return one->identity() == other->identity() && one->checksum() == other->checksum();
+        return result_identity(*one) == result_identity(*other) &&
+               checksum_of(*one) == checksum_of(*other);
     };
     if (std::ranges::equal(before.latest, after.latest, same))
-        notes.emplace_back("warning: old and new are the very same results");
+        said.warn("old and new are the very same results");
     if (!options.all_runs)
-        notes.push_back("Old is " + run_names(before) + ", and new is " + run_names(after) + '.');
+        said.notes.push_back("Old is " + run_names(before) + ", and new is " + run_names(after) +
+                             '.');
     if (!options.all_runs && before.source != after.source) {
-        add_unused_traces(notes, before, "old");
-        add_unused_traces(notes, after, "new");
+        add_unused_traces(said, before, "old");
+        add_unused_traces(said, after, "new");
     }
     repeats const old_repeats{before, options};
     repeats const new_repeats{after, options};
     if (auto const count = old_repeats.left_out(before) + new_repeats.left_out(after)) {
-        notes.push_back(
-            "warning: left out " + std::to_string(count) +
+        said.warn(
+            "left out " + std::to_string(count) +
             " of the results, which had another CPU, GPU or build type than their side's latest");
     }
     auto skips = before.source->warnings();
     if (after.source != before.source)
         std::ranges::copy(after.source->warnings(), std::back_inserter(skips));
-    if (!skips.empty())
-        notes.push_back("warning: not all of the input could be used: " + first_few(skips, 1));
+    if (!skips.empty()) said.warn("not all of the input could be used: " + first_few(skips, 1));
     std::vector<result_pair> used;
     auto findings = compare_pairs(pairs, old_repeats, new_repeats, options, used);
-    return conclude(std::move(findings), used, std::move(notes), options);
+    return conclude(std::move(findings), used, std::move(said), options);
 }
 
 result_list without_ab_results(result_list list) {

@@ -26,7 +26,7 @@ cell value_of(result const& measured, metric const& key) {
 }
 
 bool has_acted(result const& measured, metric const& key) {
-    return key.type == value_class::boolean ? key.summary().max > 0
+    return key.type == value_class::boolean ? summary_of(key).max > 0
                                             : !is_null(value_of(measured, key));
 }
 
@@ -43,7 +43,7 @@ conditions conditions_of(result const& measured) {
     for (auto const& key : measured.metrics) {
         if (has(key.traits, trait::describes_conditions))
             found.values.push_back({key.key, value_of(measured, key), key.unit});
-        if (has(key.traits, trait::marks_disturbed) && key.summary().max > 0)
+        if (has(key.traits, trait::marks_disturbed) && summary_of(key).max > 0)
             found.disturbances.insert(total_behind(measured, key).key);
         if (has(key.traits, trait::changes_conditions) && has_acted(measured, key))
             found.interventions.insert(total_behind(measured, key).key);

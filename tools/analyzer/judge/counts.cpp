@@ -187,7 +187,7 @@ std::vector<finding> compare_count(std::string const& id, result_list const& old
                               ? lack_of_count(*before.back(), *after.back(), key, row)
                               : std::nullopt)
         return {*lack};
-    if (has(key.traits, trait::first_call_varies) && before.back()->is_one_call()) return {};
+    if (has(key.traits, trait::first_call_varies) && is_one_call(*before.back())) return {};
     observed_count const older{before, key.key};
     observed_count const newer{after, key.key};
     bool const repeats = has(key.traits, trait::repeats_exactly);

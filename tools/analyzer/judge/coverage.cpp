@@ -40,18 +40,14 @@ std::set<std::string> other_keys(std::vector<finding> const& findings,
     }
     for (auto const& row : findings) {
         names.erase(row.key);
-        auto const label = row.key.find('[');
-        if (label == std::string::npos) continue;
-        std::erase_if(names, [&](std::string const& name) {
-            return per_iteration_name(name) == row.key.substr(0, label);
-        });
+        names.erase(row.labelled);
     }
     return names;
 }
 
 } // namespace
 
-std::vector<std::string> warnings_of(std::vector<result_pair> const& pairs) {
+void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs) {
     std::map<std::pair<std::string, std::string>, std::set<std::string>> ids;
     for (auto const& pair : pairs) {
         for (auto const& [side, measured] : {std::pair{"old", pair.before}, {"new", pair.after}}) {
@@ -59,16 +55,14 @@ std::vector<std::string> warnings_of(std::vector<result_pair> const& pairs) {
             for (auto const& said : measured->warnings) ids[{said.text, side}].insert(pair.id());
         }
     }
-    std::vector<std::string> notes;
     for (auto const& [said, about] : ids) {
         auto const& [warning, side] = said;
         auto const other = ids.find({warning, side == "old" ? "new" : "old"});
         bool const is_shared = other != ids.end() && other->second == about;
         if (is_shared && side == "old") continue;
-        notes.push_back("warning, of " + (is_shared ? "both sides" : "the " + side + " side") +
-                        ": " + warning + " [" + first_few(about, 1) + ']');
+        to.warn(concat({is_shared ? "both sides" : "the " + side + " side", ": ", warning, " [",
+                        first_few(about, 1), "]"}));
     }
-    return notes;
 }
 
 std::vector<std::string> coverage_of(std::vector<finding> const& findings,

@@ -2,6 +2,7 @@
 // What a comparison does not cover, so that a pass is not taken for more than it is.
 #include "judge/finding.hpp"
 #include "judge/pairing.hpp"
+#include "judge/remarks.hpp"
 
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace runsheet::detail::analyzer {
 
 /// The warnings that the results themselves carry, each once.
-std::vector<std::string> warnings_of(std::vector<result_pair> const& pairs);
+void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs);
 
 /// The smallest change that would have counted, and what was not judged.
 std::vector<std::string> coverage_of(std::vector<finding> const& findings,

@@ -11,7 +11,7 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-void add_variables(std::set<std::string>& warnings, result const& before, result const& after) {
+void add_variables(remarks& said, result const& before, result const& after) {
     if (!before.environment || !after.environment) return;
     auto const shown = [](cell const& value) {
         return is_null(value) ? "not set" : json_of(value);
@@ -21,14 +21,13 @@ void add_variables(std::set<std::string>& warnings, result const& before, result
             cell const one = value_in(*before.environment, variable.name);
             cell const other = value_in(*after.environment, variable.name);
             if (one != other)
-                warnings.insert("warning: " + variable.name + " differs: " + shown(one) +
-                                " against " + shown(other));
+                said.warn(variable.name + " differs: " + shown(one) + " against " + shown(other));
         }
     }
 }
 
 /// A cache shows in the counts whose first call it decides, such as its hits and misses.
-void add_caches(std::set<std::string>& warnings, result const& before, result const& after) {
+void add_caches(remarks& said, result const& before, result const& after) {
     std::vector<std::string> changes;
     for (auto const& newer : after.metrics) {
         if (!has(newer.traits, trait::first_call_varies) || newer.type != value_class::integer)
@@ -41,43 +40,37 @@ void add_caches(std::set<std::string>& warnings, result const& before, result co
                               (one == 0 ? " is 0 only in the old" : " is 0 only in the new"));
     }
     if (!changes.empty())
-        warnings.insert(
-            "warning: the first calls found a cache in different states, such as cold and warm: " +
-            first_few(changes, 2));
+        said.warn("the first calls found a cache in different states, such as cold and warm: " +
+                  first_few(changes, 2));
 }
 
 /// `other` is null if the two sides cannot be compared in what their probes did.
-void add_one_side(std::set<std::string>& warnings, conditions const& own, conditions const* other,
+void add_one_side(remarks& said, conditions const& own, conditions const* other,
                   std::string const& side) {
     for (auto const& key : own.disturbances)
-        warnings.insert("warning: " + key + " was set during some " + side +
-                        " samples, which are left out");
+        said.warn(key + " was set during some " + side + " samples, which are left out");
     for (auto const& key : own.interventions) {
         if (other != nullptr && !other->interventions.contains(key))
-            warnings.insert("warning: only the " + side + " side has " + key +
-                            ", so the two ran under different conditions");
+            said.warn("only the " + side + " side has " + key +
+                      ", so the two ran under different conditions");
     }
 }
 
 /// A condition gets one warning, with the values of the first experiment that differs in it.
-void add_conditions(std::set<std::string>& warnings, result_pair const& pair) {
+void add_conditions(remarks& said, result_pair const& pair) {
     conditions const before = conditions_of(*pair.before);
     conditions const after = conditions_of(*pair.after);
-    for (auto const& [key, change] : changes_between(before, after)) {
-        std::string const start = "warning: " + key + " differs, as in ";
-        auto const next = warnings.lower_bound(start);
-        if (next == warnings.end() || !next->starts_with(start))
-            warnings.insert(start + pair.id() + (": " + change));
-    }
+    for (auto const& [key, change] : changes_between(before, after))
+        said.warn(concat({key, " differs, as in ", pair.id(), ": ", change}), key);
     // A result that failed may have stopped before its first sample.
     bool const ended_alike = pair.before->how == pair.after->how;
-    add_one_side(warnings, before, ended_alike ? &after : nullptr, "old");
-    add_one_side(warnings, after, ended_alike ? &before : nullptr, "new");
+    add_one_side(said, before, ended_alike ? &after : nullptr, "old");
+    add_one_side(said, after, ended_alike ? &before : nullptr, "new");
 }
 
 } // namespace
 
-void add_differences(std::set<std::string>& warnings, result_pair const& pair) {
+void add_differences(remarks& said, result_pair const& pair) {
     result const* const before = pair.before;
     result const* const after = pair.after;
     if (before == nullptr || after == nullptr) return;
@@ -85,24 +78,21 @@ void add_differences(std::set<std::string>& warnings, result_pair const& pair) {
         auto const one = cell_text(value_in(before->context, part.name));
         auto const other = cell_text(value_in(after->context, part.name));
         if (one == other || one.empty() || other.empty()) return;
-        warnings.insert("warning: the " + std::string{part.plural} + " differ: " + one +
-                        " against " + other);
+        said.warn("the " + std::string{part.plural} + " differ: " + one + " against " + other);
     });
-    add_variables(warnings, *before, *after);
-    add_caches(warnings, *before, *after);
-    add_conditions(warnings, pair);
+    add_variables(said, *before, *after);
+    add_caches(said, *before, *after);
+    add_conditions(said, pair);
     if (value_in(before->labels, "command_hash") != value_in(after->labels, "command_hash"))
-        warnings.insert("warning: the two sides of " + pair.id() + " had different command lines");
+        said.warn("the two sides of " + pair.id() + " had different command lines");
     if (lacked_cuda(*before) && lacked_cuda(*after))
-        warnings.insert("warning: CUDA could not start on either side, so any GPU work failed");
-    if (before->from != after->from)
-        warnings.insert("warning: different tools measured the two sides");
-    if (before->after_cupti || after->after_cupti) {
-        warnings.insert(std::string{"warning: "} +
-                        (!before->after_cupti ? "new"
-                         : after->after_cupti ? "old and new"
-                                              : "old") +
-                        " wall times were taken after CUPTI had attached, which slows launches");
+        said.warn("CUDA could not start on either side, so any GPU work failed");
+    if (before->from != after->from) said.warn("different tools measured the two sides");
+    if (before->after_cupti() || after->after_cupti()) {
+        said.warn(std::string{!before->after_cupti() ? "new"
+                              : after->after_cupti() ? "old and new"
+                                                     : "old"} +
+                  " wall times were taken after CUPTI had attached, which slows launches");
     }
 }
 

@@ -2,7 +2,7 @@
 // One line of a comparison, and the flags that govern it.
 #include "judge/evidence.hpp"
 
-#include <runsheet/results/result_line.hpp>
+#include <runsheet/results/result.hpp>
 
 #include <boost/describe/enum.hpp>
 #include <boost/describe/enum_to_string.hpp>
@@ -61,6 +61,9 @@ struct finding {
     std::optional<double> old_value{};
     std::optional<double> new_value{};
 
+    std::string stored_key{}; ///< That `key` is, or is the first call or the iteration of.
+    std::string labelled{};   ///< The labelled values that it is one of.
+    bool is_per_iteration = false;
     std::optional<direction> better{};
     bool direction_is_guessed = false;
     std::optional<verdict> forced_move{}; ///< What any move is, because `zero_is_worst`.

@@ -39,7 +39,7 @@ BOOST_DESCRIBE_STRUCT(comparison_row, (),
                       (id, key, old, new_, ratio, ratio_low, ratio_high, verdict, note))
 
 amount bound_of(std::optional<interval> const& bounds, double interval::* end) {
-    return {bounds ? std::optional{std::exp((*bounds).*end)} : std::nullopt, "ratio"};
+    return {bounds ? std::optional{std::exp((*bounds).*end)} : std::nullopt, {}, notation::ratio};
 }
 
 entries finding_row(finding row, gate_options const& options) {
@@ -55,7 +55,7 @@ entries finding_row(finding row, gate_options const& options) {
                                      row.key,
                                      {row.old_value, row.unit},
                                      {row.new_value, row.unit},
-                                     {ratio_of(row), "ratio"},
+                                     {ratio_of(row), {}, notation::ratio},
                                      bound_of(row.bounds, &interval::low),
                                      bound_of(row.bounds, &interval::high),
                                      verdict_name(row.outcome),
@@ -87,7 +87,7 @@ void add_geomeans(table& rows, std::vector<finding> const& findings) {
                                       key,
                                       {},
                                       {},
-                                      {std::exp(change), "ratio"},
+                                      {std::exp(change), {}, notation::ratio},
                                       bound_of(bounds, &interval::low),
                                       bound_of(bounds, &interval::high),
                                       {},
@@ -103,6 +103,18 @@ bool has_regressed(finding const& row) {
     return row.outcome == verdict::regression || row.outcome == verdict::newly_failing;
 }
 
+void warn_of_lone_processes(remarks& said, std::vector<finding> const& findings,
+                            gate_options const& options) {
+    auto const lone = std::ranges::count_if(findings, [](finding const& row) {
+        return row.visible && row.measured && !row.measured->middle.is_repeated;
+    });
+    if (lone == 0) return;
+    said.warn(std::to_string(lone) +
+              " of the ratios have a side with only one process. Between processes their "
+              "noise is unknown, and taken to be " +
+              percent(options.assumed_noise) + "; see --assume-noise");
+}
+
 void add_method(std::vector<std::string>& notes, std::vector<finding> const& findings,
                 gate_options const& options) {
     for (auto const& row : findings) {
@@ -113,15 +125,6 @@ void add_method(std::vector<std::string>& notes, std::vector<finding> const& fin
         close != findings.end())
         notes.push_back("A change of " + close->key + " counts past " +
                         percent(options.min_count_change) + '.');
-    auto const lone = std::ranges::count_if(findings, [](finding const& row) {
-        return row.visible && row.measured && !row.measured->middle.is_repeated;
-    });
-    if (lone != 0) {
-        notes.push_back("warning: " + std::to_string(lone) +
-                        " of the ratios have a side with only one process. Between processes their "
-                        "noise is unknown, and taken to be " +
-                        percent(options.assumed_noise) + "; see --assume-noise");
-    }
     auto const intervals =
         std::ranges::count_if(findings, [](finding const& row) { return row.bounds.has_value(); });
     if (intervals != 0) {
@@ -170,8 +173,9 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
         if (row.is_counted_apart && is_ignored(wall_key, options)) asked.insert(row.key);
     }
     for (auto const& key : asked) {
-        if (!is_ignored(key, options) &&
-            !any([&](finding const& row) { return was_judged(row) && is_about(row, key); }))
+        if (!is_ignored(key, options) && !any([&](finding const& row) {
+                return was_judged(row) && (row.key == key || row.stored_key == key);
+            }))
             return {exit_unusable, (options.keys.empty() ? "ERROR, as " : "ERROR, as --key ") +
                                        key + " could not be judged for any experiment"};
     }
@@ -186,23 +190,22 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
 
 } // namespace
 
-answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs,
-                std::vector<std::string> notes, gate_options const& options) {
+answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs, remarks said,
+                gate_options const& options) {
     ranges::stable_partition(findings, has_regressed);
-    answer reply{.notes = std::move(notes)};
+    answer reply;
     table& rows = reply.tables.emplace_back();
     for (auto const& row : findings) {
         if (!is_equal_count(row) || !options.keys.empty()) rows.add(finding_row(row, options));
     }
     add_geomeans(rows, findings);
 
-    std::ranges::move(warnings_of(pairs), std::back_inserter(reply.notes));
-    std::set<std::string> differences;
-    for (auto const& pair : pairs) add_differences(differences, pair);
-    std::ranges::copy(differences, std::back_inserter(reply.notes));
+    add_own_warnings(said, pairs);
+    for (auto const& pair : pairs) add_differences(said, pair);
+    warn_of_lone_processes(said, findings, options);
+    reply.notes = said.lines();
     add_method(reply.notes, findings, options);
-    auto const warnings = std::ranges::count_if(
-        reply.notes, [](auto const& note) { return note.starts_with("warning"); });
+    std::size_t const warnings = said.warnings.size();
     std::ranges::move(coverage_of(findings, pairs), std::back_inserter(reply.notes));
     auto const [exit_status, headline] = outcome_of(findings, options);
     reply.exit_status = exit_status;

@@ -2,6 +2,7 @@
 // From findings to the table, the summary and the exit status that `compare` and `ab` share.
 #include "judge/finding.hpp"
 #include "judge/pairing.hpp"
+#include "judge/remarks.hpp"
 #include "output/table.hpp"
 
 #include <iterator>
@@ -15,7 +16,7 @@ inline constexpr int exit_regressed = 1;
 inline constexpr int exit_unusable = 2;
 
 /// What fails the gate comes first. `pairs` are the results that the findings rest on.
-answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs,
-                std::vector<std::string> notes, gate_options const& options);
+answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs, remarks said,
+                gate_options const& options);
 
 } // namespace runsheet::detail::analyzer

@@ -23,7 +23,8 @@ bool is_named_by(std::string const& pattern, std::string const& name, metric con
         return name_matches(pattern, spelling) ||
                name_matches(per_iteration_name(pattern), spelling);
     };
-    return matches(name) || matches(key.key) || matches(key.key.substr(0, key.key.find('[')));
+    return matches(name) || matches(key.key) ||
+           (!key.labelled.empty() && matches(per_iteration_name(key.labelled)));
 }
 
 /// How much of a rise and of a fall in the key the machine's drift could explain.
@@ -121,6 +122,9 @@ finding finding_for(std::string id, std::string const& name, metric const* befor
     metric const& older = *(before != nullptr ? before : after);
     metric const& newer = *(after != nullptr ? after : before);
     row.unit = newer.unit;
+    row.stored_key = newer.total.empty() ? newer.key : newer.total;
+    row.labelled = newer.labelled;
+    row.is_per_iteration = name == per_iteration_name(row.stored_key);
     row.is_device_time = has(newer.traits, trait::device_time);
     row.follows_cpu_speed =
         newer.is_untraced() && !row.is_device_time && (row.unit == "s" || row.unit.ends_with("/s"));
@@ -146,8 +150,7 @@ std::optional<verdict> move_forced_by(trait traits, bool was_all_zero, bool is_a
 
 verdict verdict_of_move(finding const& moved, bool rose) {
     // Doing the work anew in every iteration, as a recompile does, is no gain over not doing it.
-    if (moved.forced_move && !(rose && moved.key.starts_with(per_iteration_prefix.view())))
-        return *moved.forced_move;
+    if (moved.forced_move && !(rose && moved.is_per_iteration)) return *moved.forced_move;
     if (!moved.better || moved.direction_is_guessed) return verdict::changed;
     return rose == (moved.better == direction::higher) ? verdict::improvement : verdict::regression;
 }

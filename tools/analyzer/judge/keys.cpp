@@ -1,4 +1,5 @@
 #include "judge/keys.hpp"
+#include "model/figure.hpp"
 
 #include "model/names.hpp"
 
@@ -31,24 +32,19 @@ std::vector<std::string> times_of(result_list const& results, gate_options const
     return names;
 }
 
-bool is_about(finding const& row, std::string const& key) {
-    return row.key == key || row.key == per_iteration_name(key) || row.key == "first_" + key ||
-           row.key == "first(" + key + ')';
-}
-
 [[noreturn]] void refuse_key(std::string const& name, result const& example) {
-    if (metric const* const key = example.find(name.substr(0, name.find('[')));
-        key != nullptr && key->type == value_class::tally) {
-        if (name == key->key)
-            throw std::invalid_argument{"--key " + name + ": name one of its labels, as in " +
-                                        name + "[LABEL]"};
-        throw std::invalid_argument{
-            "--key " + name + ": no result has that number, since " + key->key +
-            " has no such label" +
-            (name.ends_with(']') ? "" : R"(; write a comma in a label as \,)")};
+    auto const refuse = [&](std::string const& why) {
+        return std::invalid_argument{"--key " + name + ": " + why};
+    };
+    if (figure const named = figure_named(name, example); named.label) {
+        throw refuse("no result has that number, since " + named.key->key + " has no such label");
+    } else if (named.key != nullptr && !named.key->is_numeric()) {
+        throw refuse(named.key->type == value_class::tally
+                         ? "name one of its labels, as in " + name + "[LABEL]"
+                         : "that is a text, and not a number");
     }
-    if (metric const* const key = example.find(name); key != nullptr && !key->is_numeric())
-        throw std::invalid_argument{"--key " + name + ": that is a text, and not a number"};
+    if (std::ranges::count(name, '[') > std::ranges::count(name, ']'))
+        throw refuse(R"(no result has that number; write a comma in a label as \,)");
     std::vector<std::string> names;
     for (auto const& key : example.metrics) {
         if (key.type != value_class::text && key.combines_as != kind::counter)
@@ -56,8 +52,7 @@ bool is_about(finding const& row, std::string const& key) {
     }
     ranges::stable_partition(
         names, [&](std::string const& known) { return known.find(name) != std::string::npos; });
-    throw std::invalid_argument{"--key " + name + ": no result has that number; there are " +
-                                first_few(names, 12)};
+    throw refuse("no result has that number; there are " + first_few(names, 12));
 }
 
 void require_keys(result_list const& before, result_list const& after,

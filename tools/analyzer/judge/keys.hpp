@@ -13,9 +13,6 @@ bool is_ignored(std::string const& key, gate_options const& options);
 /// The times that are compared unasked: each result's clock, and then the devices' times.
 std::vector<std::string> times_of(result_list const& results, gate_options const& options);
 
-/// Whether `row` is about `key`, its value per iteration or its first call.
-bool is_about(finding const& row, std::string const& key);
-
 [[noreturn]] void refuse_key(std::string const& name, result const& example);
 
 /// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.

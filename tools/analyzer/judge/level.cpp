@@ -16,8 +16,6 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-constexpr char const* compile_time_name = "compile_time_s";
-
 draws lone_draw(std::optional<double> value) { return value ? draws{{*value}} : draws{}; }
 
 /// The samples that are numbers, for each round that has any.
@@ -77,23 +75,14 @@ std::optional<double> level::value() const {
     return middles.empty() ? std::nullopt : std::optional{typical(middles, taking::middle)};
 }
 
-metric const* key_for(result const& of, std::string const& name) {
-    metric const* key = of.find(name);
-    if (key == nullptr)
-        return name == compile_time_name ? of.find(wall_key) : key_of_first_call(of, name);
-    if (key->combines_as == kind::counter) key = of.find(per_iteration_name(name));
-    return key != nullptr && key->is_numeric() ? key : nullptr;
-}
-
 level level_of(result const& of, std::string const& name) {
     metric const* const key = key_for(of, name);
     if (key == nullptr) return {};
-    if (of.find(name) == nullptr)
-        return {key,
-                lone_draw(name == compile_time_name ? of.compile_time() : number_of(key->first))};
-    level found{.key = key, .slowness = of.slowness};
-    if (std::ranges::count(keys<CpuTime>, key->key) == 0)
-        std::ranges::transform(of.slowness, of.waiting, found.slowness.begin(), std::plus{});
+    if (auto const part = figure_named(name, of).part; part != figure_part::samples)
+        return {key, lone_draw(part == figure_part::first_call ? number_of(key->first)
+                                                               : compile_time(of))};
+    level found{.key = key,
+                .slowness = slowness_of(of, std::ranges::count(keys<CpuTime>, key->key) == 0)};
     add_draws(found, *key);
     return found;
 }
@@ -180,7 +169,7 @@ level level_over(result_list const& runs, std::string const& name) {
 std::pair<level, level> levels_over(result_list const& before, result_list const& after,
                                     std::string const& name) {
     auto const have_rounds = [](result_list const& runs) {
-        return std::ranges::all_of(runs, [](result const* run) { return run->rounds > 1; });
+        return std::ranges::all_of(runs, [](result const* run) { return run->rounds.size() > 1; });
     };
     bool const are_lone = before.size() == 1 && after.size() == 1;
     bool const by_round = are_lone || (std::min(before.size(), after.size()) < 3 &&

@@ -1,5 +1,6 @@
 #pragma once
 // What one side measured of one key, as values that are independent of each other.
+#include "model/figure.hpp"
 #include "model/inference.hpp"
 #include "model/selection.hpp"
 
@@ -29,10 +30,6 @@ struct level {
 
 /// The figure that stands for some draws: a geometric mean, unless one is zero or below.
 double typical(draws const& of, taking part);
-
-/// The key from which a figure is read, or null. `name` is a key, a `first_call_name` or
-/// `compile_time_s`. A counter is read per iteration.
-metric const* key_for(result const& of, std::string const& name);
 
 /// A draw for each round, of the `key_for` that name.
 level level_of(result const& of, std::string const& name);

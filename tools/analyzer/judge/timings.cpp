@@ -37,7 +37,7 @@ bool is_lost_to_disturbance(level const& found) {
 bool is_exact(level const& found) {
     return found.key->type == value_class::integer &&
            !has(found.key->traits, trait::depends_on_machine) &&
-           found.key->summary().deviation == 0;
+           summary_of(*found.key).deviation == 0;
 }
 
 /// By the runs that measured it in full, if any did.
@@ -95,14 +95,14 @@ finding compare_levels(result_pair const& pair, std::string const& name,
     row.new_value = after.value();
     std::string const old_lack = why_lacking(*pair.before, before, "old");
     std::string const new_lack = why_lacking(*pair.after, after, "new");
-    bool const is_first_call = key_of_first_call(*pair.before, name) != nullptr;
+    figure_part const part = figure_named(name, *pair.before).part;
     row.was_disturbed = is_lost_to_disturbance(before) || is_lost_to_disturbance(after);
     if (!new_lack.empty()) {
         row.note = new_lack;
         if (old_lack.empty() && !row.was_disturbed) row.outcome = verdict::newly_failing;
     } else if (!old_lack.empty()) {
         row.note = old_lack;
-    } else if (is_first_call != (key_of_first_call(*pair.after, name) != nullptr)) {
+    } else if (part != figure_named(name, *pair.after).part) {
         row.note = "that is a key on one side, and the first call of another key on the other";
     } else if (before.key->unit != after.key->unit) {
         row.note = "the units differ";
@@ -122,7 +122,7 @@ finding compare_levels(result_pair const& pair, std::string const& name,
         row.outcome = verdict::unsure;
         auto const [older, newer] = levels_over({pair.before}, {pair.after}, name);
         row.measured = evidence_of(older, newer);
-        if (!is_first_call && is_exact(before) && is_exact(after))
+        if (part == figure_part::samples && is_exact(before) && is_exact(after))
             row.measured->middle.is_repeated = true;
     }
     return row;

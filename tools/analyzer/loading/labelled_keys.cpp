@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <set>
-#include <string_view>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
 namespace {
 
-constexpr std::string_view first_prefix = "first_";
-
-using amounts = label_sums;
+using amounts = std::map<std::string, double>;
 
 /// Empty for a null. An amount that is null is NaN.
 std::optional<amounts> amounts_in(cell const& sample) {
@@ -21,7 +17,8 @@ std::optional<amounts> amounts_in(cell const& sample) {
     if (held == nullptr) return std::nullopt;
     amounts found;
     for (auto const& [label, amount] : held->amounts)
-        found[label] += number_of(amount).value_or(std::numeric_limits<double>::quiet_NaN());
+        found[label] +=
+            static_cast<double>(amount.value_or(std::numeric_limits<double>::quiet_NaN()));
     return found;
 }
 
@@ -41,7 +38,7 @@ std::set<std::string> labels_of(metric const& labelled) {
     return labels;
 }
 
-std::vector<metric> counters_of(metric const& labelled, std::vector<std::string> const& names) {
+std::vector<metric> counters_of(metric const& labelled, std::vector<key_label> const& wanted) {
     std::vector<std::optional<amounts>> samples;
     samples.reserve(labelled.numbers.size());
     for (std::size_t i = 0; i < labelled.numbers.size(); ++i)
@@ -49,10 +46,9 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
     auto const first_call = amounts_in(labelled.first);
 
     std::vector<metric> counters;
-    for (auto const& name : names) {
-        if (!name.starts_with(labelled.key + '[')) continue;
-        std::string const label =
-            name.substr(labelled.key.size() + 1, name.size() - labelled.key.size() - 2);
+    for (auto const& one : wanted) {
+        if (one.key != labelled.key) continue;
+        std::string const& label = one.label;
         auto const amount_of = [&](std::optional<amounts> const& sample) {
             if (!sample || may_hide(*sample, label)) return cell{};
             return real_cell(sample->contains(label) ? sample->at(label) : 0);
@@ -60,7 +56,7 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
         bool const is_hidden = std::ranges::any_of(
             samples, [&](auto const& sample) { return sample && may_hide(*sample, label); });
         metric& counter =
-            counters.emplace_back(metric{.key = name,
+            counters.emplace_back(metric{.key = label_name(labelled, label),
                                          .unit = labelled.unit,
                                          .combines_as = kind::counter,
                                          .higher_is_better = labelled.higher_is_better,
@@ -70,7 +66,8 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
                                          .first = amount_of(first_call),
                                          .round_sizes = labelled.round_sizes,
                                          .why_missing = labelled.why_missing,
-                                         .left_out = labelled.left_out});
+                                         .left_out = labelled.left_out,
+                                         .labelled = labelled.key});
         // The samples that kept the label are those in which it came early, so they are no fair
         // draw.
         if (is_hidden)
@@ -83,73 +80,41 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<std::string>
     return counters;
 }
 
-std::vector<amounts> samples_of(metric const& labelled) {
-    std::vector<amounts> samples;
-    for (auto const& sample : labelled.cells) {
-        if (auto held = amounts_in(sample)) samples.push_back(*std::move(held));
-    }
-    return samples;
-}
-
 } // namespace
 
-std::map<std::string, double> sums_by_label(metric const& labelled) {
-    amounts sums;
-    for (auto const& [label, each] : by_label(samples_of(labelled)))
-        sums[label] = std::accumulate(each.begin(), each.end(), 0.0);
-    return sums;
-}
-
-std::vector<label_figure> figures_by_label(metric const& labelled) {
-    if (!labelled.iterations) return {};
-    return label_figures(samples_of(labelled), *labelled.iterations);
-}
-
-std::string label_key(metric const& labelled, std::string const& label) {
-    return labelled.key + '[' + label + ']';
-}
-
-std::string counter_behind(std::string const& given, result_list const& results) {
-    if (!given.ends_with(']') || key_among(results, given.substr(0, given.find('['))) != nullptr)
-        return given;
-    for (std::string_view const prefix : {first_prefix, per_iteration_prefix.view()}) {
-        if (given.starts_with(prefix)) return given.substr(prefix.size());
-    }
-    return given;
-}
-
 expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results) {
-    std::vector<std::string> all, of_labels;
+    expanded_keys made;
     for (auto const& given : names) {
-        std::string const name = counter_behind(given, results);
-        bool const is_first = name != given && given.starts_with(first_prefix);
-        std::set<std::string> found;
-        std::optional<std::string> if_empty; // No label on either side is no change.
+        std::map<std::string, key_label> found;
+        std::map<std::string, key_label> if_empty; // No label on either side is no change.
+        bool is_first_call = false;
         for (auto const* const measured : results) {
-            metric const* const key = measured->find(name.substr(0, name.find('[')));
+            auto const [key, part, wanted] = figure_named(given, *measured);
             if (key == nullptr || key->type != value_class::tally) continue;
-            if (name == key->key) if_empty = label_key(*key, std::string{other_label});
+            is_first_call = part == figure_part::first_call;
+            if (!wanted && is_first_call) continue;
+            std::string const other{other_label};
+            if (!wanted) if_empty[label_name(*key, other)] = {key->key, other};
             for (auto const& label : labels_of(*key)) {
-                if (name == key->key || name == label_key(*key, label))
-                    found.insert(label_key(*key, label));
+                if (wanted.value_or(label) == label)
+                    found[label_name(*key, label)] = {key->key, label};
             }
         }
-        if (found.empty() && if_empty) found.insert(*if_empty);
-        if (found.empty() || is_first) {
-            all.push_back(given);
-        } else {
-            all.insert(all.end(), found.begin(), found.end());
+        if (found.empty()) found = if_empty;
+        if (found.empty() || is_first_call) made.all.push_back(given);
+        for (auto const& [name, one] : found) {
+            if (!is_first_call) made.all.push_back(name);
+            made.of_labels.push_back(one);
         }
-        of_labels.insert(of_labels.end(), found.begin(), found.end());
     }
-    return {all, of_labels};
+    return made;
 }
 
-void add_label_keys(result& to, std::vector<std::string> const& names) {
-    if (names.empty()) return;
+void add_label_keys(result& to, std::vector<key_label> const& wanted) {
+    if (wanted.empty()) return;
     for (std::size_t i = 0, stored = to.metrics.size(); i < stored; ++i) {
         if (to.metrics[i].type != value_class::tally) continue;
-        for (auto& counter : counters_of(to.metrics[i], names)) {
+        for (auto& counter : counters_of(to.metrics[i], wanted)) {
             if (to.find(counter.key) == nullptr) to.metrics.push_back(std::move(counter));
         }
     }

@@ -70,21 +70,21 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
     std::vector<std::string> left_out;
     std::pair<std::string, std::optional<file_identity>> first_part;
     for (auto const& source : sources) {
-        receiver const out{[&](result imported) {
-                               double const sum = imported.checksum();
-                               auto const [first, fresh] = seen.emplace(imported.identity(), sum);
-                               if (fresh) return into.on_result(std::move(imported));
-                               if (std::abs(first->second - sum) > 1e-9 * std::abs(sum)) {
-                                   warn(source.path + " has other numbers for " + imported.id +
-                                        " of run " + imported.run +
-                                        " than were read before; the first stand");
-                               }
-                           },
-                           [&](event row) {
-                               if ((!checks_events || events.is_fresh(row)) && cut_off.counts(row))
-                                   into.on_event(std::move(row), source);
-                           },
-                           warn};
+        receiver const out{
+            [&](result imported) {
+                double const sum = checksum_of(imported);
+                auto const [first, fresh] = seen.emplace(result_identity(imported), sum);
+                if (fresh) return into.on_result(std::move(imported));
+                if (std::abs(first->second - sum) > 1e-9 * std::abs(sum)) {
+                    warn(source.path + " has other numbers for " + imported.id + " of run " +
+                         imported.run + " than were read before; the first stand");
+                }
+            },
+            [&](event row) {
+                if ((!checks_events || events.is_fresh(row)) && cut_off.counts(row))
+                    into.on_event(std::move(row), source);
+            },
+            warn};
         bool const piped = source.path == "-";
         auto const file =
             std::make_shared<unique_fd>(piped ? unique_fd{} : open_to_read(source.path));

@@ -1,10 +1,7 @@
 #pragma once
 #include "loading/load_results.hpp"
 #include "storage/spool.hpp"
-
-#include <runsheet/format/wire.hpp>
-
-#include <boost/describe/class.hpp>
+#include "storage/wire.hpp"
 
 #include <cstddef>
 #include <functional>
@@ -16,12 +13,6 @@
 #include <vector>
 
 namespace runsheet::detail::analyzer {
-
-BOOST_DESCRIBE_STRUCT(metric, (),
-                      (key, unit, type, combines_as, higher_is_better, direction_is_guessed, traits,
-                       pass, iterations, numbers, cells, first, pooled, round_sizes, round_pooled,
-                       reported, why_missing, imported_as, convention, left_out))
-static_assert(!leaves_something_out<metric, mp::mp_size<public_members<metric>>::value>());
 
 /// All the chosen results, for a command that must see them all to know which it needs. Metrics are
 /// most of a result, so they wait in a spool until they are asked for.

@@ -6,7 +6,7 @@
 #include "../../doctor/doctor_check.hpp"
 #include <runsheet/posix/child.hpp>
 #include <runsheet/read.hpp>
-#include <runsheet/results/result_line.hpp>
+#include <runsheet/results/result.hpp>
 
 #include <boost/describe/enum_to_string.hpp>
 

@@ -3,14 +3,17 @@
 #include "machine/foreground.hpp"
 #include "machine/installed_file.hpp"
 #include "machine/process_traces.hpp"
-#include "machine/single_run.hpp"
+
 #include "model/costs.hpp"
 #include "output/print_answer.hpp"
 #include "output/rows.hpp"
 
+#include <runsheet/metrics/times.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/work_folder.hpp>
 #include <runsheet/record/events.hpp>
+#include <runsheet/results/lone_result.hpp>
+#include <runsheet/results/readings.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
 #include <algorithm>
@@ -64,26 +67,33 @@ std::string kernels_text(std::vector<KernelEvent> const& rows) {
                                : "");
 }
 
-void write_profile(single_run const& run, command_end const& end, process_traces const& found) {
+void write_profile(lone_result& run, event_redirection const& logging, command_end const& end,
+                   process_traces const& found) {
     using seconds = std::chrono::duration<double>;
-    measurement<WallTime, CpuTime, CudaProfile, KernelProfile> measured{
-        {{WallTime{end.wall_time, seconds{end.wall_time}}},
-         {CpuTime{end.cpu_time, seconds{end.cpu_time}}},
-         {found.totals},
-         {profile_of(found.kernels, !found.problem.empty())}},
-        {.after_cupti = found.totals.cuda_incomplete.has_value()}};
-    found.explain(measured.info);
-    measured.info.explain_nulls(measured, found.problem.empty() ? never_recorded : found.problem);
+    WallTime const wall{end.wall_time, seconds{end.wall_time}};
+    CpuTime const cpu{end.cpu_time, seconds{end.cpu_time}};
+    combined<CudaProfile, KernelProfile> const gpu{
+        {found.totals}, {profile_of(found.kernels, !found.problem.empty())}};
+    sample_info known{.after_cupti = found.totals.cuda_incomplete.has_value()};
+    found.explain(known);
+    known.explain_nulls(gpu, found.problem.empty() ? never_recorded : found.problem);
     for (auto const& kernel : found.kernels) write_event<"kernels">(kernel);
 
-    outcome result{.gpus = found.context};
+    result round{.lost_events = logging.lost()};
     if (end.status != 0)
-        result.end_as(WIFSIGNALED(end.status) ? status::crashed : status::error,
-                      describe_ending(end.status));
-    run.finish(measured, result);
-    result.shown.clear(); // The kernels take the table's place.
+        round.end_as(WIFSIGNALED(end.status) ? status::crashed : status::error,
+                     describe_ending(end.status));
+    row_source wall_keys{wall};
+    row_source cpu_keys{cpu};
+    row_source gpu_keys{gpu};
+    take_one_call(round, std::array<metric_source*, 3>{&wall_keys, &cpu_keys, &gpu_keys}, known);
+    note_gpus(round, found.context);
+    merge(run.whole, std::move(round));
+    run.store({}, /*isolated=*/true);
+    table_row row{run.whole};
+    row.cells.clear(); // The kernels take the table's place.
     print(stderr,
-          kernels_text(found.kernels) + totals_text(end, found.totals) + run.summary_of(result));
+          kernels_text(found.kernels) + totals_text(end, found.totals) + run.table_with(row));
 }
 
 } // namespace
@@ -112,9 +122,11 @@ int run_profile(profile_options options, std::string const& installed_folder) {
         work_folder const folder{"runsheet-profile", ""};
         setenv(variable, installed_file(installed_folder, "librunsheet-injection.so").c_str(), 1);
         setenv(trace_folder_variable, folder.path().c_str(), 1);
-        single_run const run{"profile",
-                             options.name.empty() ? name_for(options.command) : options.name,
-                             options.output};
+        std::string const name = options.name.empty() ? name_for(options.command) : options.name;
+        lone_result run{{.id = "profile/" + name, .suite = "profile", .benchmark = name},
+                        options.output,
+                        /*writes=*/true};
+        event_redirection const logging{run.target()};
         try {
             end = run_in_foreground(options.command);
         } catch (std::system_error const& error) {
@@ -122,7 +134,7 @@ int run_profile(profile_options options, std::string const& installed_folder) {
             return error.code().value() == ENOENT ? 127 : 126;
         }
         try {
-            write_profile(run, end, process_traces{folder.path()});
+            write_profile(run, logging, end, process_traces{folder.path()});
         } catch (std::exception const& error) {
             if (end.status == 0) throw;
             remark(error.what());

@@ -67,7 +67,7 @@ void cost_rows::attach(result& to) const {
     to.stacks.clear();
     attach_kernels(to);
     to.operators = timed_parts(operators_, to, operators_key);
-    if (auto const found = stacks_.find(to.identity()); found != stacks_.end()) {
+    if (auto const found = stacks_.find(result_identity(to)); found != stacks_.end()) {
         for (auto const& [path, part] : found->second) to.stacks.push_back(part);
     }
 }
@@ -75,7 +75,7 @@ void cost_rows::attach(result& to) const {
 std::vector<cost_part> cost_rows::timed_parts(times const& all, result const& of,
                                               char const* total_key) {
     std::vector<cost_part> parts;
-    auto const found = all.find(of.identity());
+    auto const found = all.find(result_identity(of));
     metric const* const total = of.find(total_key);
     if (found == all.end() || total == nullptr) return parts;
     std::size_t const counted = total->known().size();
@@ -97,7 +97,7 @@ std::vector<cost_part> cost_rows::timed_parts(times const& all, result const& of
 void cost_rows::attach_kernels(result& to) const {
     metric const* const total = to.find(gpu_key);
     if (total == nullptr) return;
-    if (auto const lost = incomplete_.find(to.identity());
+    if (auto const lost = incomplete_.find(result_identity(to));
         lost != incomplete_.end() &&
         std::ranges::any_of(lost->second, [&](double sample) { return counts(*total, sample); }))
         return;
@@ -107,7 +107,7 @@ void cost_rows::attach_kernels(result& to) const {
     if (kernels == nullptr || kernels->numbers.size() != total->numbers.size()) return;
     metric rest = *total;
     std::ranges::transform(rest.numbers, kernels->numbers, rest.numbers.begin(), std::minus{});
-    if (auto part = timed_part("copies and memsets", rest.summary()); part.mean_cost > 1e-12)
+    if (auto part = timed_part("copies and memsets", summary_of(rest)); part.mean_cost > 1e-12)
         to.kernels.push_back(std::move(part));
 }
 

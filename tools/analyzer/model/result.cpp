@@ -1,6 +1,7 @@
 #include "model/result.hpp"
 
 #include <runsheet/metrics/cuda_profile.hpp>
+#include <runsheet/results/times.hpp>
 
 #include <range/v3/view/reverse.hpp>
 
@@ -9,22 +10,6 @@
 
 namespace runsheet::detail::analyzer {
 namespace {
-
-void leave_out_disturbed(result& of, metric const& mark) {
-    for (std::size_t sample = 0; sample < mark.numbers.size(); ++sample) {
-        if (!(mark.numbers[sample] > 0)) continue;
-        for (auto& key : of.metrics) {
-            if (key.pass != mark.pass || sample >= key.numbers.size() ||
-                tells_conditions(key.traits))
-                continue;
-            if (!is_null(key.sample(sample)))
-                key.why_missing = why_left_out(total_behind(of, mark).key);
-            key.left_out.emplace(sample, key.sample(sample));
-            key.numbers[sample] = std::numeric_limits<double>::quiet_NaN();
-            if (!key.cells.empty()) key.cells[sample] = {};
-        }
-    }
-}
 
 /// For a result that was stored with the sum of the GPU's times as its clock.
 void rate_by_busy_time(result& of) {
@@ -49,24 +34,59 @@ void rate_by_busy_time(result& of) {
 
 /// A disturbed sample is left out, so what it lost does not make the others lower bounds.
 void apply_marks(result& of) {
-    for (auto const& mark : of.metrics) {
-        if (has(mark.traits, trait::marks_disturbed)) leave_out_disturbed(of, mark);
-    }
+    leave_out_disturbed(of);
     of.raised_marks.clear();
     for (auto const& flag : of.metrics) {
         if (has(flag.traits, trait::marks_incomplete) &&
-            (flag.summary().max > 0 || number_of(flag.first) > 0))
+            (summary_of(flag).max > 0 || number_of(flag.first) > 0))
             of.raised_marks.push_back(flag.key);
     }
 }
 
 } // namespace
 
+double checksum_of(result const& of) {
+    double sum = 0;
+    for (auto const& key : of.metrics) {
+        for (double const value : key.numbers) sum += std::isfinite(value) ? value : 0;
+    }
+    return sum;
+}
+
+std::optional<double> place_in_time(result const& of) {
+    auto const number = number_of(of.attempt);
+    return number && of.timestamp ? std::max(*of.timestamp, *number / 1e6) : of.timestamp;
+}
+
+bool is_one_call(result const& of) {
+    metric const* const total = of.find(total_wall_key);
+    return total != nullptr && total->numbers.size() == 1 &&
+           number_of(total->first) == total->numbers.front();
+}
+
+std::optional<double> compile_time(result const& of) {
+    metric const* const total = of.find(total_wall_key);
+    metric const* const key = of.find(wall_key);
+    if (of.how != status::ok || total == nullptr || key == nullptr || is_one_call(of))
+        return std::nullopt;
+    auto const first = number_of(total->first);
+    auto const usual = summary_of(*key).median;
+    return first && usual ? std::optional{*first - *usual * of.first_iterations} : std::nullopt;
+}
+
+std::vector<double> slowness_of(result const& of, bool adds_waiting) {
+    std::vector<double> all;
+    for (auto const& round : of.rounds) {
+        double const wait = adds_waiting ? std::clamp(round.cpu_wait.value_or(0), 0.0, 0.99) : 0;
+        if (round.reference_time_s > 0)
+            all.push_back(std::log(*round.reference_time_s) - std::log1p(-wait));
+    }
+    return all;
+}
+
 metric const& total_behind(result const& of, metric const& key) {
-    auto const total = std::ranges::find_if(of.metrics, [&](metric const& other) {
-        return other.combines_as == kind::counter && per_iteration_name(other.key) == key.key;
-    });
-    return total != of.metrics.end() ? *total : key;
+    metric const* const total = key.total.empty() ? nullptr : of.find(key.total);
+    return total != nullptr ? *total : key;
 }
 
 metric const* key_among(result_list const& results, std::string const& name) {
@@ -74,20 +94,6 @@ metric const* key_among(result_list const& results, std::string const& name) {
         if (metric const* const key = measured->find(name)) return key;
     }
     return nullptr;
-}
-
-std::string first_call_name(std::string const& key, result_list const& results) {
-    std::string const usual = "first_" + key;
-    auto const has_it = [&](result const* measured) { return measured->find(usual) != nullptr; };
-    return std::ranges::any_of(results, has_it) ? "first(" + key + ')' : usual;
-}
-
-metric const* key_of_first_call(result const& of, std::string_view name) {
-    constexpr std::string_view usual = "first_", unmistakable = "first(";
-    if (of.find(name) != nullptr) return nullptr;
-    if (name.starts_with(usual)) return of.find(name.substr(usual.size()));
-    if (!name.starts_with(unmistakable) || !name.ends_with(')')) return nullptr;
-    return of.find(name.substr(unmistakable.size(), name.size() - unmistakable.size() - 1));
 }
 
 std::string_view unit_of_event_key(std::string_view key) {
@@ -151,8 +157,13 @@ void derive_keys(result& of) {
                    .traits = total.traits,
                    .pass = total.pass,
                    .iterations = total.iterations,
-                   .round_sizes = total.round_sizes};
-        if (of.find(key.key) != nullptr) continue;
+                   .round_sizes = total.round_sizes,
+                   .total = total.key,
+                   .labelled = total.labelled};
+        if (of.find(key.key) != nullptr) {
+            of.at(key.key).total = total.key;
+            continue;
+        }
         if (total.iterations) key.numbers = total.numbers;
         if (!total.left_out.empty()) key.why_missing = total.why_missing;
         for (double& number : key.numbers) number /= total.iterations.value_or(1);

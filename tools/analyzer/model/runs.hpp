@@ -23,7 +23,7 @@ struct run_results {
     result_list results{};
 
     void add(result const* measured) {
-        auto const place = measured->place_in_time();
+        auto const place = place_in_time(*measured);
         if (place && (!first_place || place < first_place)) {
             first_place = place;
             began = measured->timestamp;

@@ -1,22 +1,13 @@
 #pragma once
 // Figures that describe one set of samples.
+#include <runsheet/results/metric.hpp>
+
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
-
-/// A summary of some samples. Each figure is empty where it is not known.
-struct figures {
-    std::optional<double> count{};
-    std::optional<double> min{};
-    std::optional<double> median{};
-    std::optional<double> mean{};
-    std::optional<double> deviation{}; ///< The sample's, over n - 1.
-    std::optional<double> p95{};
-    std::optional<double> max{};
-};
 
 /// Interpolates at (n - 1) * `share`, as NumPy does. `sorted` is not empty.
 double quantile(std::span<double const> sorted, double share);
@@ -28,5 +19,9 @@ double mean_of(std::span<double const> values);
 double squares_of(std::span<double const> values, double mean);
 
 figures summarise(std::vector<double> values);
+
+inline figures summary_of(metric const& key) {
+    return key.reported ? *key.reported : summarise(key.known());
+}
 
 } // namespace runsheet::detail::analyzer

@@ -21,9 +21,10 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-/// A column with the unit `note` is blank where it is null.
+/// A column of notes is blank where it is null.
 std::string shown_in(table_heading const& column, std::span<shown_cell const> row) {
-    return column.unit == "note" && is_null(row[column.slot].value) ? "" : shown(row[column.slot]);
+    return column.as == notation::note && is_null(row[column.slot].value) ? ""
+                                                                          : shown(row[column.slot]);
 }
 
 /// Text that Markdown shows as it is.
@@ -52,7 +53,7 @@ void print_markdown(table const& rows, output& out) {
     auto const columns = rows.columns();
     for (auto const& column : columns) out << "| " << markdown_text(column.name) << " ";
     out << "|\n";
-    for (auto const& heading : columns) out << (heading.holds_text() ? "| --- " : "| ---: ");
+    for (auto const& heading : columns) out << (heading.is_aligned_left() ? "| --- " : "| ---: ");
     out << "|\n";
     rows.each_row([&](std::span<shown_cell const> row) {
         for (auto const& shown : columns) out << "| " << markdown_text(shown_in(shown, row)) << " ";
@@ -77,13 +78,13 @@ void print_csv(table const& rows, output& out) {
             if (!number_of(held.value)) {
                 csv_format::put_text(buffer, cell_text(held.value));
             } else if (auto const* const real = std::get_if<double>(&held.value);
-                       real != nullptr && held.unit != "python") {
+                       real != nullptr && held.as != notation::python) {
                 // A key that never varies has one number in most of its columns.
                 if (std::bit_cast<std::uint64_t>(*real) != std::bit_cast<std::uint64_t>(last))
                     digits = {text.data(), write_number(text.data(), last = *real)};
                 buffer.put(digits);
             } else {
-                buffer.put(held.unit == "python" ? shown(held) : json_of(held.value));
+                buffer.put(held.as == notation::python ? shown(held) : json_of(held.value));
             }
         }
         buffer.flush();
@@ -119,17 +120,17 @@ void print_jsonl(table const& rows, output& out) {
 std::string shown(shown_cell const& of) {
     if (is_null(of.value)) return "-";
     auto const number = number_of(of.value);
-    if (!number || std::holds_alternative<bool>(of.value) || of.unit == "exact")
+    if (!number || std::holds_alternative<bool>(of.value) || of.as == notation::exact)
         return printable(cell_text(of.value));
-    if (of.unit == "python") {
+    if (of.as == notation::python) {
         std::string const text = cell_text(of.value);
         return text + (text.find_first_of(".e") == std::string::npos ? ".0" : "");
     }
-    if (of.unit == "ratio") {
+    if (of.as == notation::ratio) {
         bool const fits = *number == 0 || (*number >= 0.1 && *number < 1e6);
         return fits ? with_decimals(*number, 3) : three_digits(*number);
     }
-    return of.unit == "date" ? date_text(*number) : printable(scaled(*number, of.unit));
+    return of.as == notation::date ? date_text(*number) : printable(scaled(*number, of.unit));
 }
 
 std::string aligned_text(table const& rows, std::size_t width) {
@@ -138,7 +139,7 @@ std::string aligned_text(table const& rows, std::size_t width) {
     std::vector<bool> left;
     for (auto const& column : columns) {
         cells.push_back({printable(column.name)});
-        left.push_back(column.holds_text() || column.unit == "note");
+        left.push_back(column.is_aligned_left());
     }
     rows.each_row([&](std::span<shown_cell const> row) {
         for (std::size_t i = 0; i < columns.size(); ++i)

@@ -15,8 +15,6 @@ constexpr bool is_for_people(output_format format) {
     return format == output_format::table || format == output_format::markdown;
 }
 
-/// Besides real units there are `ratio`, `date`, `exact` for every digit, and `python` for every
-/// digit with the point that Python gives a float.
 std::string shown(shown_cell const& of);
 
 std::string aligned_text(table const& rows, std::size_t width);

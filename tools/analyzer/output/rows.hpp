@@ -11,10 +11,11 @@
 
 namespace runsheet::detail::analyzer {
 
-/// A number that a table for people shows in `unit`, which may also be `ratio` or `date`.
+/// A number that a table for people shows in `unit`, or in another notation.
 struct amount {
     std::optional<double> value{};
     std::string unit{};
+    notation as = notation::scaled;
 };
 
 /// A text that is blank, and not `-`, where there is none.
@@ -34,13 +35,13 @@ entries entries_of(Row const& row, std::vector<std::string_view> const& left_out
         auto const& value = row.*member.pointer;
         using type = std::remove_cvref_t<decltype(value)>;
         if constexpr (std::same_as<type, amount>) {
-            all.push_back({name, real_cell(value.value), value.unit});
+            all.push_back({name, real_cell(value.value), value.unit, value.as});
         } else if constexpr (std::same_as<type, note_text>) {
-            all.push_back({name, text_cell(value.text), "note"});
+            all.push_back({name, text_cell(value.text), {}, notation::note});
         } else if constexpr (std::same_as<type, cell>) {
             all.push_back({name, value});
         } else if constexpr (std::integral<type>) {
-            all.push_back({name, count_cell(value), "exact"});
+            all.push_back({name, count_cell(value), {}, notation::exact});
         } else {
             all.push_back({name, text_cell(value)});
         }

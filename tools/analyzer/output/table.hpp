@@ -3,8 +3,7 @@
 #include "input/limits.hpp"
 #include "model/cell.hpp"
 #include "storage/spool.hpp"
-
-#include <runsheet/format/wire.hpp>
+#include "storage/wire.hpp"
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -26,10 +25,11 @@ namespace runsheet::detail::analyzer {
 /// A column, and what its values have been.
 struct table_heading {
     std::string name;
-    std::size_t slot;   ///< Where a row holds this column.
-    std::string unit{}; ///< Of its first entry that had one.
-    unsigned types = 0; ///< A bit for each alternative of `cell` that it holds.
-    bool huge = false;  ///< It has an integer that a double would round.
+    std::size_t slot;               ///< Where a row holds this column.
+    std::string unit{};             ///< Of its first entry that had one.
+    notation as = notation::scaled; ///< Likewise.
+    unsigned types = 0;             ///< A bit for each alternative of `cell` that it holds.
+    bool huge = false;              ///< It has an integer that a double would round.
     bool nonzero = false;
     bool negative = false;
 
@@ -37,6 +37,10 @@ struct table_heading {
     [[nodiscard]] bool holds() const {
         return (types >> boost::mp11::mp_find<cell, T>::value & 1U) != 0;
     }
+    [[nodiscard]] bool is_aligned_left() const {
+        return as == notation::note || (as != notation::figure && holds_text());
+    }
+
     [[nodiscard]] bool holds_text() const {
         return holds<std::string>() || holds<json_text>() || holds<label_amounts>();
     }
@@ -46,6 +50,7 @@ struct table_heading {
 struct shown_cell {
     cell value;
     std::string_view unit;
+    notation as = notation::scaled;
 };
 
 /// Its rows are kept in a spool, so it can be larger than memory.
@@ -73,7 +78,7 @@ public:
                 if (previous != none) next_[previous] = slot;
                 previous = slot;
             }
-            put(previous, given.value, given.unit);
+            put(previous, given.value, given.unit, given.as);
         }
         end_row();
     }
@@ -81,7 +86,7 @@ public:
     /// Has a value for each fixed column, in order.
     void add_in_order(std::span<shown_cell const> row) {
         for (std::size_t slot = 0; slot < row.size(); ++slot)
-            put(slot, row[slot].value, row[slot].unit);
+            put(slot, row[slot].value, row[slot].unit, row[slot].as);
         end_row();
     }
 
@@ -108,9 +113,12 @@ public:
         std::size_t position = 0;
         bytes_.each_piece([&](std::string_view piece) {
             while (!piece.empty()) {
-                for (auto& slot : row) slot.value.emplace<0>(), slot.unit = {};
+                for (auto& slot : row) {
+                    slot.value.emplace<0>();
+                    slot.unit = {};
+                }
                 for (cell_mark mark{}; decode(piece, mark) && mark.type != 0;)
-                    row[mark.slot] = {take_value(piece, mark.type), units_[mark.unit]};
+                    row[mark.slot] = {take_value(piece, mark.type), units_[mark.unit], mark.as};
                 if (!removed_.contains(position++)) visit(std::span<shown_cell const>{row});
             }
         });
@@ -124,6 +132,7 @@ private:
         std::uint32_t slot;
         std::uint16_t unit;
         std::uint16_t type;
+        notation as;
     };
 
     [[nodiscard]] std::size_t after(std::size_t slot) const {
@@ -151,14 +160,16 @@ private:
         return static_cast<std::uint16_t>(units_.size() - 1);
     }
 
-    [[gnu::flatten]] void put(std::size_t slot, cell const& value, std::string_view unit) {
+    [[gnu::flatten]] void put(std::size_t slot, cell const& value, std::string_view unit,
+                              notation as) {
         table_heading& column = columns_[slot];
         if (column.unit.empty()) column.unit = unit;
+        if (column.as == notation::scaled) column.as = as;
         if (is_null(value)) return;
         column.types |= 1U << value.index();
         if (units_[last_units_[slot]] != unit) last_units_[slot] = unit_number(unit);
         cell_mark const mark{static_cast<std::uint32_t>(slot), last_units_[slot],
-                             static_cast<std::uint16_t>(value.index())};
+                             static_cast<std::uint16_t>(value.index()), as};
         encode(bytes_.tail(), mark);
         std::visit(
             [&]<class T>(T const& held) {

@@ -43,7 +43,7 @@ std::optional<page_comparison> comparison_for_page(input const& from, result_sto
             pair.before->kernels.size() + pair.before->operators.size() +
                     pair.before->stacks.size() !=
                 0)
-            old_costs.emplace_back(pair.after->identity(), costs_for_page(*pair.before));
+            old_costs.emplace_back(result_identity(*pair.after), costs_for_page(*pair.before));
     };
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
@@ -84,7 +84,7 @@ page_data data_for_page(input const& from, html_options const& options) {
             row.run = number;
             row.machine = history.add(whole);
             if (!latest.contains(outline)) continue;
-            row.identity = whole.identity();
+            row.identity = result_identity(whole);
             row.costs = costs_for_page(whole);
             compiles.add(whole);
             if (!whole.operators.empty()) events.leave_out("operators", "self_time_s");

@@ -10,7 +10,7 @@ page_table table_for_page(table const& rows) {
     page_table shown;
     for (auto const& heading : columns) {
         shown.columns.push_back(heading.name);
-        shown.units.push_back(heading.unit);
+        shown.units.push_back(heading.as == notation::scaled ? heading.unit : name_of(heading.as));
     }
     rows.each_row([&](std::span<shown_cell const> row) {
         auto& line = shown.rows.emplace_back();

@@ -29,32 +29,33 @@ std::vector<double> thinned(std::vector<double> values) {
 }
 
 std::variant<page_figure, page_metric> metric_for_page(metric const& key, bool latest) {
-    auto const [name, value] = key.headline();
-    page_figure headline{key.key, key.unit, value};
+    page_figure headline{key.key, key.unit, key.headline()};
     if (!latest) return headline;
     auto values = key.known();
     std::ranges::sort(values);
     auto const quartile = [&](double share) {
         return values.empty() ? std::nullopt : std::optional{quantile(values, share)};
     };
-    figures const all = key.summary();
-    return page_metric{headline, name,           all.count,      key.numbers.size(), all.deviation,
-                       all.p95,  quartile(0.25), quartile(0.75), thinned(values)};
+    figures const all = summary_of(key);
+    return page_metric{headline,           key.headline_name(), all.count,
+                       key.numbers.size(), all.deviation,       all.p95,
+                       quartile(0.25),     quartile(0.75),      thinned(values)};
 }
 
 /// With a key for each of the labels that have the greatest sums.
 result with_main_labels(result of) {
     constexpr std::size_t most = 20;
-    std::vector<std::string> names;
+    std::vector<key_label> wanted;
     for (auto const& key : of.metrics) {
         if (key.type != value_class::tally) continue;
         std::multimap<double, std::string, std::greater<>> by_sum;
-        for (auto const& [label, sum] : sums_by_label(key)) {
-            if (std::isfinite(sum)) by_sum.emplace(sum, label_key(key, label));
+        for (auto const& [label, sums, has_null] : by_label(key)) {
+            if (!has_null) by_sum.emplace(sum_of(sums), label);
         }
-        for (auto const& [sum, name] : by_sum | ranges::views::take(most)) names.push_back(name);
+        for (auto const& [sum, label] : by_sum | ranges::views::take(most))
+            wanted.push_back({key.key, label});
     }
-    add_label_keys(of, names);
+    add_label_keys(of, wanted);
     return of;
 }
 
@@ -62,14 +63,14 @@ result with_main_labels(result of) {
 bool is_in_first_call(metric const& key) {
     return key.type == value_class::integer && key.combines_as == kind::counter &&
            number_of(key.first) && !has(key.traits, trait::depends_on_machine) &&
-           key.summary().max.value_or(0) == 0 &&
+           summary_of(key).max.value_or(0) == 0 &&
            (number_of(key.first) != 0 || has(key.traits, trait::repeats_exactly));
 }
 
 /// Every first call is a little slower, for its cold caches.
 std::optional<double> compile_time_of(result const& of) {
-    auto const time = of.compile_time();
-    return time > 0.01 && time > of.find(wall_key)->summary().median ? time : std::nullopt;
+    auto const time = compile_time(of);
+    return time > 0.01 && time > summary_of(*of.find(wall_key)).median ? time : std::nullopt;
 }
 
 } // namespace
@@ -89,7 +90,7 @@ page_result result_for_page(result of, bool latest) {
                                                .numbers = {number_of(key.first).value_or(0)}},
                                               latest));
         if (of.how == status::ok && key.is_numeric() && key.combines_as != kind::counter &&
-            key.type != value_class::time && key.headline().second)
+            key.type != value_class::time && key.headline())
             metrics.push_back(metric_for_page(key, latest));
     }
     auto const pairs = [](entries const& all) {

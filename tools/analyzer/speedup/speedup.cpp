@@ -49,14 +49,16 @@ std::map<double, double> medians_by_turn(result const& of, std::string const& na
     std::map<double, double> medians;
     if (key == nullptr || key->pooled || key->combines_as == kind::peak ||
         (key->key != name && key->key != per_iteration_name(name)) ||
-        key->round_sizes.size() != of.turns.size())
+        key->round_sizes.size() != of.rounds.size() ||
+        !std::ranges::all_of(of.rounds, [](auto const& round) { return round.turn.has_value(); }))
         return medians;
     auto next = key->numbers.begin();
     for (auto const& [round, size] : ranges::views::enumerate(key->round_sizes)) {
         std::vector<double> own{next, next + static_cast<std::ptrdiff_t>(size)};
         next += static_cast<std::ptrdiff_t>(size);
         std::erase_if(own, [](double value) { return !std::isfinite(value); });
-        if (auto const middle = summarise(own).median) medians[of.turns[round]] = *middle;
+        if (auto const middle = summarise(own).median)
+            medians[static_cast<double>(of.rounds[round].turn.value_or(0))] = *middle;
     }
     return medians;
 }
@@ -123,7 +125,7 @@ public:
             if (made_.tables.empty() || options_->for_people) made_.tables.emplace_back();
             for (auto const& [variant, runs] : by_variant_) add_history(variant, runs);
         }
-        for (auto const& difference : differences_) made_.notes.push_back(difference);
+        for (auto const& difference : differences_.lines()) made_.notes.push_back(difference);
         made_.notes.push_back(
             "Above 1 is better than " + options_->axis + '=' + options_->baseline + ", by " +
             (keys_used_.empty() ? "time" : joined(keys_used_, " and ")) +
@@ -223,8 +225,7 @@ private:
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};
         add_differences(differences_, {&before, &after});
         if (found.direction_is_guessed)
-            differences_.insert("warning: lower is taken as better for " + key +
-                                "; see --higher-is-better");
+            differences_.warn(" lower is taken as better for " + key + "; see --higher-is-better");
         estimate gain = moved.change;
         if (!moved.is_repeated) gain.error.reset();
         if (found.better == direction::lower) gain.centre = -gain.centre;
@@ -242,10 +243,10 @@ private:
         if (options_->for_people && report == "latest") left_out = {"report", "run", "timestamp"};
         made_.tables.back().add(entries_of(speedup_row{name,
                                                        variant,
-                                                       {value, "ratio"},
-                                                       {error, "ratio"},
+                                                       {value, {}, notation::ratio},
+                                                       {error, {}, notation::ratio},
                                                        batches_[index].name,
-                                                       {batches_[index].began, "date"},
+                                                       {batches_[index].began, {}, notation::date},
                                                        {found.note},
                                                        report},
                                            left_out));
@@ -324,7 +325,7 @@ private:
     bool several_gpus_ = false;
     std::map<std::string, std::map<std::size_t, result const*>> baselines_;
     std::map<std::string, by_batch> by_variant_;
-    std::set<std::string> differences_;
+    remarks differences_;
     std::set<std::string> keys_used_;
     bool any_speedup_ = false;
     answer made_;

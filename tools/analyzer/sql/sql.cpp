@@ -27,7 +27,8 @@ answer run_query(connection const& database, std::string_view query) try {
         table& rows = reply.tables.emplace_back(names);
         std::vector<shown_cell> row(names.size());
         while (running.step()) {
-            for (std::size_t i = 0; i < row.size(); ++i) row[i] = {running.value(i), "exact"};
+            for (std::size_t i = 0; i < row.size(); ++i)
+                row[i] = {running.value(i), {}, notation::exact};
             rows.add_in_order(row);
         }
     }

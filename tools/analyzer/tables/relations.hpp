@@ -70,7 +70,7 @@ private:
     }
 
     void add(result const& measured) {
-        std::string const id = short_digest(measured.identity());
+        std::string const id = short_digest(result_identity(measured));
         entries row = sheet_row(measured);
         row.insert(row.begin(), {row_id_column, id});
         tables["results"].add(row);

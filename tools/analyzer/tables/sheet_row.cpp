@@ -42,19 +42,16 @@ cell exact_extreme(metric const& of, std::optional<double> extreme, bool greates
     std::optional<cell> found;
     for (std::size_t i = 0; i < of.cells.size(); ++i) {
         if (of.numbers[i] != extreme) continue;
-        auto const wide = [](cell const& value) -> long double {
-            if (auto const* const big = std::get_if<std::uint64_t>(&value)) return *big;
-            if (auto const* const whole = std::get_if<std::int64_t>(&value)) return *whole;
-            return number_of(value).value_or(0);
-        };
-        if (!found || (wide(of.cells[i]) > wide(*found)) == greatest) found = of.cells[i];
+        if (!found || (exact_number_of(of.cells[i]) > exact_number_of(*found)) == greatest)
+            found = of.cells[i];
     }
     return found ? *found : whole_cell(extreme);
 }
 
 cell summed_tally(metric const& of) {
     by_name<cell> sums;
-    for (auto const& [label, sum] : sums_by_label(of)) sums.emplace_back(label, whole_cell(sum));
+    for (auto const& [label, each, has_null] : by_label(of))
+        sums.emplace_back(label, has_null ? cell{} : whole_cell(sum_of(each)));
     bool const any =
         !std::ranges::all_of(of.cells, [](cell const& sample) { return is_null(sample); });
     return any ? cell{json_text{json_of(sums)}} : cell{};
@@ -65,18 +62,20 @@ class row_filler {
 public:
     explicit row_filler(entries& row) : row_{&row} {}
 
-    void add(std::string_view name, cell value, std::string_view unit = {}) {
-        add("", name, std::move(value), unit);
+    void add(std::string_view name, cell value, notation as = notation::scaled) {
+        add("", name, std::move(value), {}, as);
     }
 
     [[gnu::flatten, gnu::noinline]] void add(std::string_view prefix, std::string_view name,
-                                             cell&& value, std::string_view unit) {
+                                             cell&& value, std::string_view unit,
+                                             notation as = notation::scaled) {
         entry& next = size_ < row_->size() ? (*row_)[size_] : row_->emplace_back();
         ++size_;
         next.name.resize(prefix.size() + name.size());
         std::ranges::copy(name, std::ranges::copy(prefix, next.name.data()).out);
         next.value = std::move(value);
         if (next.unit != unit) next.unit = unit;
+        next.as = as;
     }
 
     void finish() { row_->resize(size_); }
@@ -93,13 +92,15 @@ bool has_statistics(result const& of) {
 }
 
 void add_statistics(row_filler& row, metric const& of, bool usable) {
-    std::string_view const unit = of.type == value_class::time ? std::string_view{"date"} : of.unit;
+    bool const is_date = of.type == value_class::time;
+    notation const as = is_date ? notation::date : notation::scaled;
     auto const add = [&](std::string_view prefix, cell value) {
         if (!usable) value = {};
-        row.add(prefix, of.key, std::move(value), prefix == "std_" && unit == "date" ? "s" : unit);
+        if (is_date && prefix == "std_") return row.add(prefix, of.key, std::move(value), "s");
+        row.add(prefix, of.key, std::move(value), of.unit, as);
     };
     if (of.is_numeric()) {
-        figures const all = of.summary();
+        figures const all = summary_of(of);
         add("min_", exact_extreme(of, all.min, false));
         add("median_", real_cell(all.median));
         add("mean_", real_cell(all.mean));
@@ -116,7 +117,7 @@ void add_statistics(row_filler& row, metric const& of, bool usable) {
         add("last_", of.sample(last));
     }
     bool const real = of.type == value_class::real && number_of(of.first);
-    row.add("first_", of.key, real ? real_cell(number_of(of.first)) : cell{of.first}, unit);
+    row.add("first_", of.key, real ? real_cell(number_of(of.first)) : cell{of.first}, of.unit, as);
 }
 
 /// They are left out where they would be null, or a database would take them for numbers.
@@ -127,7 +128,7 @@ void add_labels_per_iteration(row_filler& row, metric const& key, result const& 
         medians.emplace_back(figure.label, whole_cell(figure.median));
         means.emplace_back(figure.label, whole_cell(figure.mean));
     }
-    if (medians.empty() || of.find(name) != nullptr) return;
+    if (medians.empty() || !key.iterations || of.find(name) != nullptr) return;
     row.add("median_", name, json_text{json_of(medians)}, key.unit);
     row.add("mean_", name, json_text{json_of(means)}, key.unit);
 }
@@ -191,11 +192,12 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("run", of.run);
     row.add("suite", text_cell(of.suite));
     row.add("benchmark", text_cell(of.benchmark));
-    for (auto const& axis : of.axes) row.add(axis_column(axis.name, of), axis.value, "exact");
-    row.add("timestamp", real_cell(of.timestamp), "date");
+    for (auto const& axis : of.axes)
+        row.add(axis_column(axis.name, of), axis.value, notation::exact);
+    row.add("timestamp", real_cell(of.timestamp), notation::date);
     row.add("iterations", whole_cell(of.iterations));
     row.add("samples", sample_count(of));
-    row.add("compile_time_s", real_cell(of.compile_time()), "s");
+    row.add("", "compile_time_s", real_cell(compile_time(of)), "s");
     for (auto const& key : of.metrics) {
         add_statistics(row, key, has_statistics(of));
         if (key.type == value_class::tally && has_statistics(of))
@@ -206,10 +208,11 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("warnings", of.warnings.empty() ? cell{} : cell{json_text{json_of(of.warnings)}});
     for (auto const& [name, column] : context_columns())
         row.add(column, value_in(of.context, name));
-    row.add("sample_rounds", of.rounds != 0 ? count_cell(of.rounds) : cell{});
-    row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti} : cell{});
-    row.add("attempt", of.attempt, "exact");
-    for (auto const& label : of.labels) row.add("label_" + label.name, label.value, "exact");
+    row.add("sample_rounds", of.rounds.empty() ? cell{} : count_cell(of.rounds.size()));
+    row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti()} : cell{});
+    row.add("attempt", of.attempt, notation::exact);
+    for (auto const& label : of.labels)
+        row.add("label_" + label.name, label.value, notation::exact);
     row.finish();
 }
 

@@ -72,7 +72,7 @@ std::vector<std::string> usual_keys(result const& of, gate_options const& option
     auto names = times_of({&of}, options);
     for (auto const& key : of.metrics) {
         if (!key.is_count() || is_ignored(key.key, options) ||
-            (has(key.traits, trait::first_call_varies) && of.is_one_call()))
+            (has(key.traits, trait::first_call_varies) && is_one_call(of)))
             continue;
         names.push_back(key.key);
     }
@@ -88,17 +88,19 @@ metric description_of(result const& of, metric const& key) {
             .combines_as = total.combines_as,
             .higher_is_better = key.higher_is_better,
             .direction_is_guessed = key.direction_is_guessed,
-            .pass = key.pass};
+            .pass = key.pass,
+            .total = key.total,
+            .labelled = key.labelled};
 }
 
 } // namespace
 
 std::size_t run_history::add(result const& measured) {
     auto const [known, is_new] = run_numbers_.emplace(measured.run, runs_.size());
-    if (is_new) runs_.push_back({measured.run, measured.place_in_time()});
+    if (is_new) runs_.push_back({measured.run, place_in_time(measured)});
     auto& began = runs_[known->second].place_in_time;
-    if (measured.place_in_time() && (!began || measured.place_in_time() < began))
-        began = measured.place_in_time();
+    if (place_in_time(measured) && (!began || place_in_time(measured) < began))
+        began = place_in_time(measured);
     origins_.push_back({known->second, machines_.add(measured), commit_of(measured)});
     if (auto state = conditions_of(measured); !state.empty())
         conditions_.emplace(origins_.size() - 1, std::move(state));
@@ -119,7 +121,8 @@ void run_history::add_points(result const& measured) {
         auto const names = expand_labels({given}, {&measured});
         add_label_keys(labelled, names.of_labels);
         // A label that is named is 0 in a run that lacks it.
-        if (given.ends_with(']')) add_label_keys(labelled, {counter_behind(given, {&measured})});
+        if (figure const named = figure_named(given, measured); named.label)
+            add_label_keys(labelled, {{named.key->key, *named.label}});
         for (auto const& name : names.all) {
             bool const is_its_own = !names.of_labels.empty() || key_for(measured, name) != nullptr;
             if (add_key(labelled, name) && is_its_own) keys_found_.insert(given);
@@ -153,11 +156,11 @@ bool run_history::add_point(result const& measured, std::string const& name, boo
                                 [shown + '\n' + key.key + '\n' + key.unit + '\n' + key.convention];
     trait const traits = series.key.traits | key.traits;
     bool const was_real = !series.points.empty() && series.key.type == value_class::real;
-    if (measured.place_in_time() >= series.described_at) {
+    if (place_in_time(measured) >= series.described_at) {
         series.id = measured.id;
         series.name = shown;
         series.key = description_of(measured, key);
-        series.described_at = measured.place_in_time();
+        series.described_at = place_in_time(measured);
     }
     series.key.traits = traits;
     // A label's amounts can be whole by chance.
@@ -260,8 +263,9 @@ void run_history::add_changes(key_series const& of, std::vector<point> const& po
             {old_value, row.unit},
             {new_value, row.unit},
             {old_value > 0 && new_value >= 0 ? std::optional{new_value / old_value} : std::nullopt,
-             "ratio"},
-            {1 - change.risk, "ratio"},
+             {},
+             notation::ratio},
+            {1 - change.risk, {}, notation::ratio},
             verdict_name(row.outcome),
             {row.note}}));
     }

@@ -151,7 +151,7 @@ private:
     }
 
     static shown_cell rounded(double value) {
-        return {real_cell(parse_plain<double>(with_decimals(value, 8))), "python"};
+        return {real_cell(parse_plain<double>(with_decimals(value, 8))), {}, notation::python};
     }
 
     static void add(line& cells, std::optional<with_deviation> found) {

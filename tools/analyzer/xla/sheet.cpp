@@ -26,7 +26,8 @@ void add_xla_statistics(entries& row, result const& of) {
         if (name.empty() || repeats.empty()) continue;
         auto const add = [&](char const* prefix, std::optional<double> value) {
             bool const meaningless = name == "trace_per_iter_time" && !uses_xla;
-            row.push_back({prefix + name, meaningless ? cell{-1.0} : real_cell(value), "exact"});
+            row.push_back(
+                {prefix + name, meaningless ? cell{-1.0} : real_cell(value), {}, notation::exact});
         };
         figures const all = summarise(repeats);
         add("min_", all.min);
@@ -45,19 +46,20 @@ void add_xla_statistics(entries& row, result const& of) {
         row.push_back(
             {setting + std::string{"_compile_time"},
              is_null(xla_setting(of, setting)) ? cell{-1.0} : real_cell(*slowest - *usual),
-             "exact"});
+             {},
+             notation::exact});
     }
 }
 
 entries xla_row(result const& of) {
     cell const gpu = value_in(of.context, "gpu");
-    entries row{{"timestamp", real_cell(of.timestamp), "exact"},
+    entries row{{"timestamp", real_cell(of.timestamp), {}, notation::exact},
                 {"suite_name", text_cell(of.suite)},
                 {"model_name", of.benchmark},
                 {"accelerator_model", is_null(gpu) ? value_in(of.context, "cpu") : gpu}};
     for (char const* const name :
          {"accelerator", "xla", "xla_flags", "dynamo", "torch_xla2", "test", "batch_size"})
-        row.push_back({name, xla_setting(of, name), "exact"});
+        row.push_back({name, xla_setting(of, name), {}, notation::exact});
     bool const own = of.from != tool::xla;
     metric const* const time = of.find(wall_key);
     row.push_back({"repeat", own && time != nullptr ? count_cell(xla_repeats(of, *time).size())

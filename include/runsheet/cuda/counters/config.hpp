@@ -3,6 +3,7 @@
 #include <runsheet/cuda/counters/metric_names.hpp>
 #include <runsheet/cuda/counters/profiler_abi.hpp>
 #include <runsheet/cuda/driver/loader.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -22,8 +23,8 @@ template <class Parameters>
 int try_profiler(cupti_library const& cupti, Parameters& parameters) {
     void* const function = dlsym(cupti.api.library, Parameters::function);
     if (function == nullptr)
-        throw std::runtime_error{"hardware counters need CUPTI 12.6 Update 2 or later, which " +
-                                 cupti.path + " is not"};
+        fail<std::runtime_error>(
+            {"hardware counters need CUPTI 12.6 Update 2 or later, which ", cupti.path, " is not"});
     return reinterpret_cast<int (*)(Parameters*)>(function)(&parameters);
 }
 
@@ -117,11 +118,11 @@ private:
         for (char const* const spelling : {wanted, other}) {
             if (spelling != nullptr && host_for({spelling})) return names_.push_back(spelling);
         }
-        value.why_not = "the GPU, a " + chip_ + ", has no CUPTI metric " + wanted;
+        value.why_not = concat({"the GPU, a ", chip_, ", has no CUPTI metric ", wanted});
         if (std::ranges::count(metric_names<GpuCounters>(), name) == 0) {
-            throw std::invalid_argument{
-                value.why_not +
-                "; `ncu --query-metrics` lists them, and each needs a suffix such as .sum"};
+            fail<std::invalid_argument>(
+                {value.why_not,
+                 "; `ncu --query-metrics` lists them, and each needs a suffix such as .sum"});
         }
     }
 

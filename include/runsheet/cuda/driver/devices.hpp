@@ -1,6 +1,7 @@
 #pragma once
 // The GPUs that the program uses, and their contexts.
 #include <runsheet/measure/driver.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -40,8 +41,7 @@ inline driver_extras const& more_of_driver() {
 }
 
 inline void require_driver(int result, std::string const& action) {
-    if (result != 0)
-        throw std::runtime_error{"cannot " + action + ": CUDA error " + std::to_string(result)};
+    if (result != 0) fail<std::runtime_error>({"cannot ", action, ": CUDA error ", result});
 }
 
 /// Those on which this process has a primary context. It never starts CUDA to find out.

@@ -1,20 +1,24 @@
 #pragma once
 // What the driver's and CUPTI's error codes mean to a user.
+#include <runsheet/schema/concat.hpp>
+
 #include <string>
 
 namespace runsheet::detail {
 
 inline std::string explain_driver_error(int code) {
-    std::string const said = " (cuInit returned " + std::to_string(code) + ")";
+    std::string const said = concat({" (cuInit returned ", code, ")"});
     switch (code) {
-    case 3: return "CUDA cannot start in a child that was forked after it had started" + said;
-    case 34: return "libcuda.so.1 is the toolkit's stub and not an NVIDIA driver" + said;
-    case 100: return "no CUDA device is visible" + said;
+    case 3:
+        return concat({"CUDA cannot start in a child that was forked after it had started", said});
+    case 34: return concat({"libcuda.so.1 is the toolkit's stub and not an NVIDIA driver", said});
+    case 100: return concat({"no CUDA device is visible", said});
     case 803:
-        return "the NVIDIA driver's library and kernel module do not match, as after an update "
-               "until a reboot" +
-               said;
-    default: return "the NVIDIA driver did not start" + said;
+        return concat(
+            {"the NVIDIA driver's library and kernel module do not match, as after an update "
+             "until a reboot",
+             said});
+    default: return concat({"the NVIDIA driver did not start", said});
     }
 }
 

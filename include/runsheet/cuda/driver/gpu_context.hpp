@@ -3,6 +3,7 @@
 #include <runsheet/cuda/driver/devices.hpp>
 #include <runsheet/cuda/driver/nvml.hpp>
 #include <runsheet/metrics/gpu_conditions.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <array>
 #include <stdexcept>
@@ -15,7 +16,7 @@ inline GpuContext describe_gpus(std::vector<int> const& devices = devices_in_use
     for (int const device : devices) {
         std::array<char, 256> name{};
         if (loaded_driver()->device_name(name.data(), name.size() - 1, device) != 0) continue;
-        context.gpu = (context.gpu ? *context.gpu + ", " : "") + name.data();
+        context.gpu = concat({context.gpu.value_or(""), context.gpu ? ", " : "", name.data()});
     }
     if (devices.empty()) return context;
     try {

@@ -5,6 +5,7 @@
 #include <runsheet/measure/driver.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <array>
 #include <cstdint>
@@ -26,14 +27,16 @@ inline std::vector<std::string> cupti_folders() {
     std::vector<std::string> folders{""};
     for (auto const& toolkit : {environment("CUDA_HOME"), std::string{"/usr/local/cuda"}}) {
         if (toolkit.empty()) continue;
-        folders.insert(folders.end(), {toolkit + "/lib64/", toolkit + "/extras/CUPTI/lib64/"});
+        folders.insert(folders.end(),
+                       {concat({toolkit, "/lib64/"}), concat({toolkit, "/extras/CUPTI/lib64/"})});
     }
     for (auto const& python : {environment("VIRTUAL_ENV"), environment("CONDA_PREFIX")}) {
         if (python.empty()) continue;
-        folders.push_back(python + "/lib/");
+        folders.push_back(concat({python, "/lib/"}));
         for (char const* const package : {"cu13", "cuda_cupti"}) {
-            auto const pattern = python + "/lib/python3*/site-packages/nvidia/" + package + "/lib";
-            for (auto const& path : matching_paths(pattern)) folders.push_back(path + '/');
+            auto const pattern =
+                concat({python, "/lib/python3*/site-packages/nvidia/", package, "/lib"});
+            for (auto const& path : matching_paths(pattern)) folders.push_back(concat({path, "/"}));
         }
     }
     return folders;
@@ -41,7 +44,7 @@ inline std::vector<std::string> cupti_folders() {
 
 /// As in 13.0.
 inline std::string cuda_version_text(int version) {
-    return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
+    return concat({version / 1000, ".", version % 1000 / 10});
 }
 
 inline void* open_cupti(int driver_version) {
@@ -55,8 +58,8 @@ inline void* open_cupti(int driver_version) {
     }
     if (auto const chosen = environment("RUNSHEET_CUPTI"); !chosen.empty()) {
         if (void* const library = dlopen(chosen.c_str(), RTLD_LAZY)) return library;
-        throw std::runtime_error{"cannot load RUNSHEET_CUPTI: " + last_dlerror() +
-                                 "; correct or unset it"};
+        fail<std::runtime_error>(
+            {"cannot load RUNSHEET_CUPTI: ", last_dlerror(), "; correct or unset it"});
     }
     auto const folders = cupti_folders();
     for (auto const& soname : sonames) {
@@ -78,10 +81,9 @@ struct cupti_library {
     /// Throws the explanation of `result` unless it is success.
     void require(int result, char const* call) const {
         if (result == cupti::success) return;
-        throw std::runtime_error{std::string{explain_cupti_error(result)} + " (" + call +
-                                 " returned " + std::to_string(result) + "; driver for CUDA " +
-                                 cuda_version_text(driver_version) + ", CUPTI version " +
-                                 std::to_string(version) + " at " + path + ")"};
+        fail<std::runtime_error>({explain_cupti_error(result), " (", call, " returned ", result,
+                                  "; driver for CUDA ", cuda_version_text(driver_version),
+                                  ", CUPTI version ", version, " at ", path, ")"});
     }
 };
 
@@ -91,7 +93,7 @@ enum class driver_start : std::uint8_t { needed, under_way };
 /// Returns the driver's CUDA version, such as 13000. Throws `std::runtime_error` with the reason.
 inline int start_driver(driver_start start) {
     if (dlopen(driver_soname, RTLD_LAZY) == nullptr) {
-        throw std::runtime_error{"no NVIDIA driver: " + last_dlerror()};
+        fail<std::runtime_error>({"no NVIDIA driver: ", last_dlerror()});
     }
     driver_api const* const driver = loaded_driver();
     if (driver == nullptr) throw std::runtime_error{"no NVIDIA driver"};
@@ -113,23 +115,23 @@ inline cupti_library load_cupti(driver_start start = driver_start::needed) {
     // By its name, since CUPTI 13.2 crashes in its first call where the driver is too old.
     bool const is_13 = dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD) == handle;
     if (driver_version < (is_13 ? 13000 : 12000)) {
-        throw std::runtime_error{
-            "the NVIDIA driver is too old: it is for CUDA " + cuda_version_text(driver_version) +
-            ", and " + path + " needs " +
-            (is_13 ? "13; update it, or name a CUPTI 12 in RUNSHEET_CUPTI" : "12; update it")};
+        fail<std::runtime_error>(
+            {"the NVIDIA driver is too old: it is for CUDA ", cuda_version_text(driver_version),
+             ", and ", path, " needs ",
+             is_13 ? "13; update it, or name a CUPTI 12 in RUNSHEET_CUPTI" : "12; update it"});
     }
     auto const bind = [&] {
         try {
             return cupti::api{handle};
         } catch (std::runtime_error const& error) {
-            throw std::runtime_error{path + " is not CUPTI 12 or 13: " + error.what()};
+            fail<std::runtime_error>({path, " is not CUPTI 12 or 13: ", error.what()});
         }
     };
     cupti_library library{bind(), path, driver_version};
     library.require(library.api.version(&library.version), "cuptiGetVersion");
     if (library.version < 18 || library.version >= 140000) {
-        throw std::runtime_error{path + " is not CUPTI 12 or 13: its version is " +
-                                 std::to_string(library.version)};
+        fail<std::runtime_error>(
+            {path, " is not CUPTI 12 or 13: its version is ", library.version});
     }
     return library;
 }

@@ -2,6 +2,7 @@
 // The few NVML calls that runsheet makes, found at run time.
 #include <runsheet/cuda/driver/devices.hpp>
 #include <runsheet/cuda/driver/loader.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <array>
 #include <cstdint>
@@ -61,13 +62,11 @@ private:
 
     static void* open() {
         if (void* const library = dlopen("libnvidia-ml.so.1", RTLD_LAZY)) return library;
-        throw std::runtime_error{"NVML was not found: " + last_dlerror()};
+        fail<std::runtime_error>({"NVML was not found: ", last_dlerror()});
     }
 
     static void require(int result, char const* what) {
-        if (result != 0)
-            throw std::runtime_error{std::string{"NVML cannot read "} + what + ": error " +
-                                     std::to_string(result)};
+        if (result != 0) fail<std::runtime_error>({"NVML cannot read ", what, ": error ", result});
     }
 
     static constexpr char const* reasons_name = "nvmlDeviceGetCurrentClocksEventReasons";

@@ -4,6 +4,7 @@
 #include <runsheet/measure/driver.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/start.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -46,9 +47,8 @@ inline void choose_devices(std::vector<std::string> const& chosen) {
             throw std::invalid_argument{"it takes the numbers or UUIDs of GPUs"};
         if (before != "all" &&
             (number ? *number >= offered.size() : std::ranges::count(offered, device) == 0))
-            throw std::invalid_argument{device + " is not among the " +
-                                        std::to_string(offered.size()) + " in " + visible + '=' +
-                                        before};
+            fail<std::invalid_argument>(
+                {device, " is not among the ", offered.size(), " in ", visible, "=", before});
         if (number) device = before != "all" ? offered[*number] : std::to_string(*number);
         if (!seen.insert(device).second) throw std::invalid_argument{"a GPU is named twice"};
         list += (list.empty() ? "" : ",") + device;
@@ -67,8 +67,8 @@ inline void require_devices(std::size_t count, bool for_this_process) {
     if (dlopen(driver_soname, RTLD_LAZY) != nullptr && loaded_driver()->init(0) == 0)
         loaded_driver()->device_count(&found);
     if (std::cmp_equal(found, count)) return;
-    throw std::invalid_argument{"CUDA finds " + std::to_string(found) + " of the " +
-                                std::to_string(count) + " GPUs that --device names"};
+    fail<std::invalid_argument>(
+        {"CUDA finds ", found, " of the ", count, " GPUs that --device names"});
 }
 
 } // namespace runsheet::detail

@@ -1,5 +1,6 @@
 #pragma once
 #include <runsheet/metrics/gpu_details.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -64,11 +65,12 @@ public:
         std::vector<RangeEvent> all;
         for (std::size_t i = 1; i < nodes_.size(); ++i) {
             node const& range = nodes_[i];
-            all.push_back(
-                {*range.name,
-                 (range.parent == 0 ? "" : all[range.parent - 1].path + '/') + *range.name,
-                 range.depth - 1, range.calls, inclusive[i].time(), range.own.time(),
-                 inclusive[i].kernels, range.own.kernels});
+            all.push_back({*range.name,
+                           range.parent == 0
+                               ? *range.name
+                               : concat({all[range.parent - 1].path, "/", *range.name}),
+                           range.depth - 1, range.calls, inclusive[i].time(), range.own.time(),
+                           inclusive[i].kernels, range.own.kernels});
         }
         return all;
     }

@@ -4,6 +4,7 @@
 #include <runsheet/cuda/fold/records.hpp>
 #include <runsheet/cuda/fold/trace_events.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <array>
@@ -113,7 +114,7 @@ private:
             put(chrome_trace::title{{"M", what, track.process, track.number}, {{"name", text}}});
         };
         if (processes_.insert(process).second)
-            put_title("process_name", process == 1 ? "Host" : "GPU " + std::to_string(process - 2));
+            put_title("process_name", process == 1 ? "Host" : concat({"GPU ", process - 2}));
         put_title("thread_name", name);
         return track;
     }
@@ -123,8 +124,8 @@ private:
         auto& [number, lanes] = threads_[thread];
         if (lanes.empty()) number = threads_.size();
         while (lanes.size() <= which)
-            lanes.push_back(new_lane(1, "Thread " + std::to_string(number) +
-                                            (lanes.empty() ? "" : ", continued")));
+            lanes.push_back(
+                new_lane(1, concat({"Thread ", number, lanes.empty() ? "" : ", continued"})));
         return lanes[which];
     }
 
@@ -143,8 +144,7 @@ private:
                           std::max(track.used.end, time.end)};
             return track;
         }
-        std::string const name =
-            "Stream " + std::to_string(stream) + (lanes.empty() ? "" : ", continued");
+        std::string const name = concat({"Stream ", stream, lanes.empty() ? "" : ", continued"});
         lanes.push_back(new_lane(record.device() + std::size_t{2}, name));
         lanes.back().used = time;
         return lanes.back();
@@ -179,7 +179,7 @@ private:
         auto const id = record.at(cupti::call_id_at);
         auto const known = call_names_.find({record.kind(), id});
         std::string const name =
-            known != call_names_.end() ? known->second : "CUDA call " + std::to_string(id);
+            known != call_names_.end() ? known->second : concat({"CUDA call ", id});
         lane const& on = host_lane(record.at(cupti::call_thread_at));
         auto const correlation = record.at(cupti::call_correlation_at);
         put_slice("call", name, on, time, chrome_trace::call_details{correlation});

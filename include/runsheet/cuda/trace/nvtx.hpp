@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/cuda/trace/tracer.hpp>
 #include <runsheet/posix/start.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <cstdlib>
 #include <stdexcept>
@@ -20,7 +21,7 @@ inline std::string route_nvtx_to_cupti() try {
     // Another file, even of CUPTI, would get the ranges in place of this one.
     std::string const path = environment(nvtx_variable);
     if (dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD) != cupti.api.library)
-        return std::string{nvtx_variable} + " sends NVTX ranges to " + path + "; unset it";
+        return concat({nvtx_variable, " sends NVTX ranges to ", path, "; unset it"});
     process_wide<cupti_attachment>().gets_nvtx = true;
     return {};
 } catch (std::runtime_error const& error) {

@@ -2,7 +2,6 @@
 // Lets the probes of one timed run share one tracing window, since a process can have only one.
 #include <runsheet/cuda/fold/records.hpp>
 #include <runsheet/cuda/trace/tracer.hpp>
-#include <runsheet/record/events.hpp>
 #include <runsheet/results/pass.hpp>
 #include <runsheet/schema/sample_info.hpp>
 

@@ -2,8 +2,9 @@
 // What `--axis` does to a suite.
 #include <runsheet/format/lists.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/suite/definition.hpp>
 #include <runsheet/suite/ranges.hpp>
-#include <runsheet/suite/suite.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,24 +24,38 @@ inline std::string first_values(axis const& of) {
     return first_few(texts, 12);
 }
 
+/// Empty unless the axis can take that value. `{1024, 65536}` is a list of int, yet the body may
+/// read it as something wider.
+inline std::optional<axis_value> parse_for(axis const& target, std::string const& text) {
+    if (target.rules == nullptr) return std::nullopt;
+    value_rules const& own = *target.rules;
+    auto const value =
+        parse_value(own.tick.num != 0 ? rules_for<std::chrono::nanoseconds>
+                    : own.form == value_form::whole && own.least < 0 ? rules_for<long long>
+                                                                     : own,
+                    text);
+    return value ? std::optional{to_axis_value(*value)} : std::nullopt;
+}
+
 inline axis_value value_for(axis const& target, std::string const& text) {
     auto const known = std::ranges::find(target.values, text, &axis_value::text);
     if (known != target.values.end()) return *known;
-    if (auto value = target.parse != nullptr ? target.parse(text) : std::nullopt) return *value;
-    throw std::invalid_argument{
-        json_of(text) + " is not " +
-        (target.parse != nullptr ? target.expects : "one of " + first_values(target))};
+    if (auto value = parse_for(target, text)) return *std::move(value);
+    fail<std::invalid_argument>({json_of(text), " is not ",
+                                 target.rules != nullptr
+                                     ? expected_by(*target.rules)
+                                     : concat({"one of ", first_values(target)})});
 }
 
 /// The values that `8..4096x8`, `0..100+10` or `1..4` stands for. Any other text is one value, as
 /// is any text at all for an axis that is not of numbers or durations.
 inline std::vector<axis_value> values_for(axis const& target, std::string const& text) {
     auto const dots = text.find("..");
-    if (dots == std::string::npos || target.values.empty() || !number_of(target.values[0].typed))
+    if (dots == std::string::npos || target.values.empty() || !target.values[0].number())
         return {value_for(target, text)};
-    bool const is_time = target.values[0].text.ends_with('s');
+    bool const is_time = target.rules->tick.num != 0;
     auto const number = [&](std::string const& part) -> long double {
-        double const value = number_of(value_for(target, part).typed).value_or(0);
+        double const value = value_for(target, part).number().value_or(0);
         return is_time ? std::round(value * 1e9) : tidied(value);
     };
     auto const mark = std::min(text.find_first_of("x+", dots), text.size());
@@ -55,9 +70,9 @@ inline std::vector<axis_value> values_for(axis const& target, std::string const&
                             : dense_values(first, last, number(step));
     std::vector<axis_value> values;
     for (long double const count : counts) {
-        // Through `parse`, so that a value is spelt as it would be in a list.
-        auto value = target.parse(is_time ? json_of(std::llround(count)) + "ns"
-                                          : json_of(static_cast<double>(count)));
+        // Through its text, so that a value is spelt as it would be in a list.
+        auto value = parse_for(target, is_time ? concat({json_of(std::llround(count)), "ns"})
+                                               : json_of(static_cast<double>(count)));
         if (!value) value = value_for(target, json_of(std::llround(count)));
         if (values.empty() || values.back().text != value->text) values.push_back(*value);
     }
@@ -71,7 +86,7 @@ inline std::vector<axis_value> given_values(axis const& target, options const& f
     }
     return values;
 } catch (std::invalid_argument const& error) {
-    throw std::invalid_argument{"--axis " + target.name + ": " + error.what()};
+    fail<std::invalid_argument>({"--axis ", target.name, ": ", error.what()});
 }
 
 /// Keeps the combinations that have one of the values given for `chosen`. If one has none, it keeps
@@ -80,8 +95,8 @@ inline std::string narrow(std::span<axis> listed, axis const& chosen, options co
     auto const wanted = given_values(chosen, flags);
     for (auto const& value : wanted) {
         if (std::ranges::count(chosen.values, value.text, &axis_value::text) != 0) continue;
-        return "--axis " + chosen.name + ": no combination has " + value.text +
-               "; for new ones, give --axis for each axis of the list";
+        return concat({"--axis ", chosen.name, ": no combination has ", value.text,
+                       "; for new ones, give --axis for each axis of the list"});
     }
     for (auto row = chosen.values.size(); row-- > 0;) {
         if (std::ranges::count(wanted, chosen.values[row].text, &axis_value::text) != 0) continue;
@@ -119,9 +134,9 @@ inline void override_axes(suite_definition& suite, options const& flags) {
     }
     for (auto const& [name, values] : flags.axes) {
         if (known.contains(name)) continue;
-        throw std::invalid_argument{"--axis " + name +
-                                    ": no benchmark has that axis; the suite has " +
-                                    first_few(known, 12)};
+        fail<std::invalid_argument>({"--axis ", name,
+                                     ": no benchmark has that axis; the suite has ",
+                                     first_few(known, 12)});
     }
 }
 

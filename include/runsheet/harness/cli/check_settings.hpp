@@ -1,7 +1,8 @@
 #pragma once
 // Whether a benchmark's settings suit its axes.
 #include <runsheet/harness/cli/axis_flags.hpp>
-#include <runsheet/suite/benchmark.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/suite/definition.hpp>
 
 #include <algorithm>
 #include <stdexcept>
@@ -11,7 +12,7 @@ namespace runsheet::detail {
 
 inline axis const& axis_named(benchmark_definition const& in, std::string const& name) {
     auto const found = std::ranges::find(in.axes, name, &axis::name);
-    if (found == in.axes.end()) throw std::invalid_argument{"it has no axis " + name};
+    if (found == in.axes.end()) fail<std::invalid_argument>({"it has no axis ", name});
     return *found;
 }
 
@@ -21,18 +22,18 @@ inline void check_settings(benchmark_definition const& of) try {
     if (auto const& baseline = of.baseline) {
         axis const& variants = axis_named(of, baseline->axis);
         if (std::ranges::count(variants.values, baseline->value.text, &axis_value::text) == 0) {
-            throw std::invalid_argument{"its baseline, " + baseline->value.text +
-                                        ", is not one of " + first_values(variants)};
+            fail<std::invalid_argument>({"its baseline, ", baseline->value.text, ", is not one of ",
+                                         first_values(variants)});
         }
     }
-    auto const is_positive = [](axis_value const& value) { return number_of(value.typed) > 0; };
+    auto const is_positive = [](axis_value const& value) { return value.number() > 0; };
     if (of.fit_axis && !std::ranges::all_of(axis_named(of, *of.fit_axis).values, is_positive))
         throw std::invalid_argument{"a fit needs numbers above 0 on the axis " + *of.fit_axis};
     auto const& own = of.settings;
     if (own.iterations == 0U || own.time_budget.value_or(1) <= 0 || own.timeout.value_or(1) <= 0)
         throw std::invalid_argument{"its iterations, time budget and timeout must be above 0"};
 } catch (std::invalid_argument const& error) {
-    throw std::invalid_argument{"cannot run the benchmark " + of.name + ": " + error.what()};
+    fail<std::invalid_argument>({"cannot run the benchmark ", of.name, ": ", error.what()});
 }
 
 } // namespace runsheet::detail

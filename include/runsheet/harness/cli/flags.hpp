@@ -2,6 +2,7 @@
 // The harness's flags, but for those of its probes.
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/flag_table.hpp>
 
 #include <array>
@@ -43,7 +44,7 @@ struct flag_value {
     }
 
     [[noreturn]] void refuse(char const* wanted) const {
-        throw std::invalid_argument{flag + " takes " + wanted + ", not " + json_of(text)};
+        fail<std::invalid_argument>({flag, " takes ", wanted, ", not ", json_of(text)});
     }
 };
 

@@ -3,6 +3,7 @@
 // rest.
 #include <runsheet/harness/options.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/console.hpp>
 
 #include <stdexcept>
@@ -32,7 +33,7 @@ inline void check_flags_under_mpi(options const& flags) {
         "under MPI, give --in-process --no-resume --repeat N --iterations-per-run N, so that each "
         "rank starts no process and calls its body equally often";
     if (!flags.in_process) throw std::invalid_argument{advice};
-    remark("warning: " + advice);
+    remark(concat({"warning: ", advice}));
 }
 
 } // namespace runsheet::detail

@@ -10,7 +10,7 @@
 #include <runsheet/cuda/timeline_probe.hpp>
 #include <runsheet/measure/cpu_counters_probe.hpp>
 #include <runsheet/measure/resource_probe.hpp>
-#include <runsheet/suite/suite.hpp>
+#include <runsheet/suite/definition.hpp>
 #include <runsheet/terminal/flag_table.hpp>
 
 #include <algorithm>
@@ -21,8 +21,9 @@ namespace runsheet::detail {
 
 /// A flag asks for the numbers, and is no mistake where the program has the probe already. With
 /// `only_if`, only the benchmarks that say so get it.
-inline void attach_if_lacking(suite_definition& to, std::shared_ptr<any_probe> const& added,
-                              bool benchmark_definition::* only_if) {
+[[gnu::noinline]] inline void attach_if_lacking(suite_definition& to, any_probe* made_with_new,
+                                                bool benchmark_definition::* only_if) {
+    std::shared_ptr<any_probe> const added{made_with_new};
     auto const lacks = [&](probe_list const& probes) {
         return std::ranges::none_of(probes, [&](auto const& held) {
             return !held->keys().empty() && held->keys().front().key == added->keys().front().key;
@@ -36,7 +37,7 @@ inline void attach_if_lacking(suite_definition& to, std::shared_ptr<any_probe> c
 
 template <probe... Probes>
 void attach_probes(suite_definition& to, bool benchmark_definition::* only_if) {
-    (attach_if_lacking(to, erase_probe(Probes{}), only_if), ...);
+    (attach_if_lacking(to, new erased_probe<Probes>{Probes{}}, only_if), ...);
 }
 
 /// A GPU time means little without knowing whether the GPU was throttled.

@@ -5,7 +5,8 @@
 #include <runsheet/harness/cli/check_settings.hpp>
 #include <runsheet/harness/cli/flags.hpp>
 #include <runsheet/harness/cli/probe_flags.hpp>
-#include <runsheet/suite/suite.hpp>
+#include <runsheet/schema/concat.hpp>
+#include <runsheet/suite/definition.hpp>
 #include <runsheet/terminal/console.hpp>
 
 #include <algorithm>
@@ -22,13 +23,13 @@
 namespace runsheet::detail {
 
 /// The table's rows are the harness's flags, then the probes', and then the program's own.
-inline flag_table table_of_flags(std::vector<own_option> const& own) {
+inline flag_table table_of_flags(std::list<own_option> const& own) {
     flag_table table;
     for (auto const& flag : harness_flags) table.add(flag.text);
     for (auto const& flag : probe_flags) table.add(flag.text);
     for (auto const& one : own) {
         table.add({one.name, one.takes_value ? "VALUE" : "", one.help,
-                   &one == own.data() ? "This program's own" : ""});
+                   &one == &own.front() ? "This program's own" : ""});
     }
     return table;
 }
@@ -38,13 +39,13 @@ inline void take_own(own_option const& own, std::size_t row, std::vector<given_f
                      options& flags) {
     for (auto const& use : given) {
         if (use.row != row) continue;
-        flags.own_arguments.push_back(own.name + '=' + use.value);
+        flags.own_arguments.push_back(concat({own.name, "=", use.value}));
         try {
             own.given(use.value);
         } catch (std::exception const& error) {
-            throw std::invalid_argument{"cannot use " + own.name +
-                                        (own.takes_value ? ' ' + json_of(use.value) : "") + ": " +
-                                        error.what()};
+            fail<std::invalid_argument>({"cannot use ", own.name,
+                                         own.takes_value ? concat({" ", json_of(use.value)}) : "",
+                                         ": ", error.what()});
         }
         if (!own.takes_value) return;
     }
@@ -53,37 +54,36 @@ inline void take_own(own_option const& own, std::size_t row, std::vector<given_f
 /// False if only the help was asked for. Throws `std::invalid_argument` for a bad command line.
 inline bool read_flags(suite& all, options& flags, int argc, char const* const* argv) {
     auto& definition = definition_of(all);
-    auto const own = definition.options; // A copy, since an option may add to the suite.
-    flag_table const table = table_of_flags(own);
+    std::size_t const own_count = definition.options.size(); // An option may add more.
+    flag_table const table = table_of_flags(definition.options);
     auto const given = table.read(argc, argv);
     flags.progress_bar = isatty(STDERR_FILENO) != 0;
     for (auto const& [row, value] : given) {
         if (row == given_flag::no_row)
-            throw std::invalid_argument{"unexpected argument " + json_of(value) +
-                                        "; to choose benchmarks, use --filter"};
+            fail<std::invalid_argument>(
+                {"unexpected argument ", json_of(value), "; to choose benchmarks, use --filter"});
         if (row >= harness_flags.size()) continue;
         std::string_view const names = harness_flags[row].text.names;
         harness_flags[row].take(flags, {std::string{names.substr(names.find("--"))}, value});
     }
     if (flags.help) {
-        print(stdout, "Runs the benchmarks of " + definition.name +
-                          " and appends their results to a sheet.\nUsage: " + argv[0] +
-                          " [OPTIONS]\n" + table.help());
+        print(stdout, concat({"Runs the benchmarks of ", definition.name,
+                              " and appends their results to a sheet.\nUsage: ", argv[0],
+                              " [OPTIONS]\n", table.help()}));
         return false;
     }
     settle_options(flags);
     try {
         if (!flags.devices.empty()) choose_devices(flags.devices);
     } catch (std::exception const& error) {
-        throw std::invalid_argument{"cannot use --device " + joined(flags.devices, ",") + ": " +
-                                    error.what()};
+        fail<std::invalid_argument>(
+            {"cannot use --device ", joined(flags.devices, ","), ": ", error.what()});
     }
 
-    for (std::size_t i = 0; i < own.size(); ++i)
-        take_own(own[i], harness_flags.size() + probe_flags.size() + i, given, flags);
-    while (!definition.after_flags.empty()) { // One may add another.
-        for (auto const& then : std::exchange(definition.after_flags, {})) then();
-    }
+    auto own = definition.options.begin();
+    for (std::size_t i = 0; i < own_count; ++i)
+        take_own(*own++, harness_flags.size() + probe_flags.size() + i, given, flags);
+    for (auto& due = definition.after_flags; !due.empty(); due.pop_front()) due.front()();
     for (std::size_t i = 0; i < probe_flags.size(); ++i) {
         if (std::ranges::count(given, harness_flags.size() + i, &given_flag::row) == 0) continue;
         flags.own_arguments.emplace_back(probe_flags[i].text.names);

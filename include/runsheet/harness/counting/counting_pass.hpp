@@ -5,11 +5,11 @@
 #include <runsheet/harness/counting/heap_probe.hpp>
 #include <runsheet/harness/counting/instruction_probe.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/harness/requests.hpp>
 #include <runsheet/harness/sampling/thread_team.hpp>
 #include <runsheet/measure/runner.hpp>
 #include <runsheet/record/events.hpp>
-#include <runsheet/results/sample_set.hpp>
-#include <runsheet/suite/state.hpp>
+#include <runsheet/results/readings.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -18,30 +18,28 @@
 
 namespace runsheet::detail {
 
-/// A sample for each row. `why_null` goes with any key that has no value.
-template <schema Schema>
-sample_set counted_set(pass which, std::vector<Schema> const& rows, std::uint64_t iterations,
-                       std::string const& why_null) {
-    sample_set set{.passes = {{which, {iterations, rows.size()}}}};
-    for (auto const& key : columns<Schema>)
-        set.add_key(key, which, set.keys.empty() ? origin::probe : origin::probe_detail);
-    for (auto const& row : rows) {
-        std::vector<reading> readings;
-        sample_info unused;
-        append_readings(readings, row, unused);
-        for (std::size_t i = 0; i < readings.size(); ++i) {
-            if (is_null(readings[i].value)) set.keys[i].why_missing = why_null;
-            set.keys[i].add(readings[i]);
-        }
+/// Adds a sample of `iterations` to a counting pass. `why_null` goes with any key that has no
+/// value.
+inline void add_count(result& to, pass which, metric_source&& row, std::uint64_t iterations,
+                      std::string_view why_null) {
+    readings taken;
+    taken.read(row, why_null);
+    for (auto next = taken.all.begin(); auto const& described : row.keys()) {
+        if (to.find(described.key) == nullptr)
+            add_key(to, described, enumerator_name(which),
+                    next == taken.all.begin() ? origin::probe : origin::probe_detail);
+        to.at(described.key).add((next++)->value);
+        taken.pass_reason_to(to.at(described.key));
     }
-    return set;
+    add_samples(to.passes, enumerator_name(which), {iterations, 1});
 }
 
 class counting_pass {
 public:
     /// Makes the first call, which is not counted.
-    counting_pass(thread_team& team, requests const& asked, sampling_rules const& rules)
-        : team_{&team}, asked_{&asked}, rules_{&rules} {
+    counting_pass(thread_team& team, requests const& asked, sampling_rules const& rules,
+                  result& into)
+        : team_{&team}, asked_{&asked}, rules_{&rules}, into_{&into} {
         struct {
             void start() {}
             void stop() {}
@@ -50,7 +48,7 @@ public:
     }
 
     /// An iteration takes `time`.
-    sample_set count_allocations(seconds time) {
+    void count_allocations(seconds time) {
         heap_probe& probe = heap_probe::hooked();
         std::uint64_t const iterations = iterations_up_to(time < seconds{1e-5}   ? 10'000
                                                           : time < seconds{0.01} ? 100
@@ -60,12 +58,13 @@ public:
             take(probe, iterations);
             rows.push_back(probe.collect());
         }
-        return counted_set(pass::allocations, rows, iterations * team_->size(), "");
+        for (auto const& row : rows)
+            add_count(*into_, pass::allocations, row_source{row}, iterations * team_->size(), "");
     }
 
     /// With `by_function`, it also logs the tables to `log`.
-    sample_set count_instructions(std::string const& file_prefix, bool by_function,
-                                  event_target const& log) {
+    void count_instructions(std::string const& file_prefix, bool by_function,
+                            event_target const& log) {
         instruction_probe probe{file_prefix};
         team_->count_no_waits(instruction_probe::toggle_this_thread);
         std::uint64_t const once = instructions_of(probe, 1);
@@ -95,8 +94,10 @@ public:
             log_rows<"functions">(profile.functions());
             log_rows<"stacks">(profile.stacks());
         }
-        return counted_set(pass::instructions, rows, in_all,
-                           "the program has no symbols; do not strip it");
+        for (auto const& row : rows) {
+            add_count(*into_, pass::instructions, row_source{row}, in_all,
+                      "the program has no symbols; do not strip it");
+        }
     }
 
 private:
@@ -142,6 +143,7 @@ private:
     thread_team* team_;
     requests const* asked_;
     sampling_rules const* rules_;
+    result* into_;
 };
 
 } // namespace runsheet::detail

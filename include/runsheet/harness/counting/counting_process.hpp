@@ -5,11 +5,10 @@
 #include <runsheet/harness/isolation.hpp>
 #include <runsheet/posix/work_folder.hpp>
 #include <runsheet/results/noise.hpp>
+#include <runsheet/schema/concat.hpp>
 
-#include <cmath>
 #include <exception>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -19,8 +18,7 @@
 namespace runsheet::detail {
 
 /// Runs a round in a child whose command has been changed. Empty if a signal cut it short.
-using round_runner = std::function<std::optional<round_result>(
-    round_plan const&, std::function<void(child_command&)> const&)>;
+using round_runner = callback<std::optional<result>(round_plan const&, command_change const&)>;
 
 /// Empty where no folder of PATH has it.
 inline std::string find_program(std::string const& name) {
@@ -57,10 +55,10 @@ inline void run_under_callgrind(child_command& command, std::string prefix, bool
                                    "--read-inline-info=no",
                                    "--instr-atstart=no",
                                    "--dump-line=no",
-                                   "--callgrind-out-file=" + prefix + "%p"};
+                                   concat({"--callgrind-out-file=", prefix, "%p"})};
     // The caches are fixed, so that every machine gives the same estimate.
     if (by_function) {
-        words.insert(words.end(), {"--separate-callers=" + std::to_string(most_callers),
+        words.insert(words.end(), {concat({"--separate-callers=", most_callers}),
                                    "--compress-mangled=yes", "--compress-pos=no", "--demangle=no",
                                    "--collect-systime=yes", "--branch-sim=yes", "--cache-sim=yes",
                                    "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"});
@@ -70,65 +68,71 @@ inline void run_under_callgrind(child_command& command, std::string prefix, bool
 }
 
 /// Why a counting process gave no count.
-inline std::string why_not_counted(round_result const& failed, pass which) {
-    std::string const cause = failed.error.value_or("");
+inline std::string why_not_counted(result const& failed, pass which) {
+    std::string const& cause = failed.error;
     if (which == pass::allocations)
-        return failed.how == status::error ? cause : "its process was " + cause;
+        return failed.how == status::error ? cause : concat({"its process was ", cause});
     if (cause.find("SIGILL") != std::string::npos) {
         return "the code has an instruction that Valgrind cannot run, such as those of AVX-512; "
                "build it with -march=x86-64-v3 at most";
     }
-    std::string const output = failed.output.value_or("");
-    auto const complaint = output.rfind("Valgrind: debuginfo reader");
-    return "under Valgrind: " +
-           (complaint == std::string::npos
-                ? cause
-                : "it cannot read the program's debug information; build with -gdwarf-4");
+    auto const complaint = failed.output.rfind("Valgrind: debuginfo reader");
+    return concat({"under Valgrind: ",
+                   complaint == std::string::npos
+                       ? cause
+                       : "it cannot read the program's debug information; build with -gdwarf-4"});
 }
 
-/// `timed` is what the first round measured. Empty if a signal cut the pass short.
-inline std::optional<sample_set> count_apart(pass which, options const& flags,
-                                             build_info const& build, sample_set const& timed,
-                                             round_runner const& run) try {
+/// `timed` is what the first round, of the plan `first`, measured. Empty if a signal cut the pass
+/// short.
+inline std::optional<result> count_apart(pass which, options const& flags, build_info const& build,
+                                         round_plan const& first, result const& timed,
+                                         round_runner const& run) try {
     if (flags.in_process)
-        throw std::runtime_error{"counting needs a process of its own; leave out --in-process"};
-    if (build.sanitized) throw std::runtime_error{"a sanitizer is in the way; build without it"};
+        fail<std::runtime_error>({"counting needs a process of its own; leave out --in-process"});
+    if (build.sanitized) fail<std::runtime_error>({"a sanitizer is in the way; build without it"});
     work_folder const folder{"runsheet-counts", ""};
-    double const time =
-        median(timed.wall_times()).value_or(0) / timed.iterations_of(timed.keys.front());
-    round_plan const plan{.counts = which,
-                          .iteration_nanoseconds = std::llround(time * 1e9),
-                          .file_prefix = folder.path() + "/counts."};
-    auto const round = run(plan, [&](child_command& command) {
+    round_plan const plan{.run = first.run,
+                          .attempt = first.attempt,
+                          .counts = which,
+                          .iteration_time = median(wall_times(timed)).value_or(0) /
+                                            iterations_of(timed.metrics.front(), timed),
+                          .path = concat({folder.path(), "/counts."})};
+    auto round = run(plan, [&](child_command& command) {
         if (which == pass::instructions)
-            return run_under_callgrind(command, plan.file_prefix, flags.profile_functions);
-        command.environment = {std::string{"LD_PRELOAD="} + malloc_hooks_library + ' ' +
-                               environment("LD_PRELOAD")};
+            return run_under_callgrind(command, plan.path, flags.profile_functions);
+        command.environment.push_back(
+            concat({"LD_PRELOAD=", malloc_hooks_library, " ", environment("LD_PRELOAD")}));
     });
-    if (!round) return std::nullopt;
-    if (round->how != status::ok) throw std::runtime_error{why_not_counted(*round, which)};
-    return round->counted;
+    if (round && round->how != status::ok)
+        fail<std::runtime_error>({why_not_counted(*round, which)});
+    return round;
 } catch (std::exception const& error) {
-    return which == pass::allocations ? counted_set<HeapUsage>(which, {{}}, 1, error.what())
-                                      : counted_set<InstructionCount>(which, {{}}, 1, error.what());
+    result nulls;
+    which == pass::allocations
+        ? add_count(nulls, which, row_source{HeapUsage{}}, 1, error.what())
+        : add_count(nulls, which, row_source{InstructionCount{}}, 1, error.what());
+    return nulls;
 }
 
 /// Adds the passes that the flags ask for to the first round. False if a signal cut one short.
-inline bool add_counting_passes(round_result& first, options const& flags, build_info const& build,
-                                round_runner const& run) {
+inline bool add_counting_passes(result& round, round_plan const& plan, options const& flags,
+                                build_info const& build, round_runner const& run) try {
     for (pass const which : {pass::instructions, pass::allocations}) {
         if (!(which == pass::instructions ? flags.counts_instructions : flags.counts_allocations))
             continue;
-        auto counted = count_apart(which, flags, build, first.set, run);
+        auto counted = count_apart(which, flags, build, plan, round, run);
         if (!counted) return false;
-        if (which == pass::instructions && !flags.profile_functions) counted->keys.pop_back();
-        first.counted.add_passes(*counted);
+        if (which == pass::instructions && !flags.profile_functions) counted->metrics.pop_back();
+        for (auto& key : counted->metrics) {
+            require_new_key(round, key.key, key.combines_as);
+            round.at(key.key) = std::move(key);
+        }
+        add_samples(round.passes, enumerator_name(which), pass_in(counted->passes, which));
     }
-    try {
-        sample_set{first.set}.add_passes(first.counted);
-    } catch (std::invalid_argument const& clash) {
-        first.end_as(status::error, clash.what());
-    }
+    return true;
+} catch (std::invalid_argument const& clash) {
+    round.end_as(status::error, clash.what());
     return true;
 }
 

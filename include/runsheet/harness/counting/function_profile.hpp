@@ -3,6 +3,7 @@
 #include <runsheet/format/symbols.hpp>
 #include <runsheet/harness/counting/callgrind_file.hpp>
 #include <runsheet/metrics/cpu_details.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -47,8 +48,8 @@ public:
         std::map<std::string, StackEvent> rest;
         for (; rows.size() > most_rows; rows.pop_back()) {
             StackEvent row = rows.back();
-            row.path = row.path.substr(0, row.path.find(';')) + ";...;" + row.function +
-                       (row.library_call ? ';' + *row.library_call : "");
+            row.path = concat({row.path.substr(0, row.path.find(';')), ";...;", row.function,
+                               row.library_call ? ';' + *row.library_call : ""});
             add_to(rest, row);
         }
         for (auto const& [path, row] : rest) rows.push_back(row);
@@ -83,7 +84,7 @@ private:
     static frame frame_of(symbol_in_file const& call) {
         std::string const file = call.file.substr(call.file.rfind('/') + 1);
         std::string name =
-            call.symbol.starts_with("0x") ? '(' + file + ')' : function_name(call.symbol);
+            call.symbol.starts_with("0x") ? concat({"(", file, ")"}) : function_name(call.symbol);
         auto const starts = [](std::string const& text, std::vector<std::string_view> const& ways) {
             return std::ranges::any_of(ways, [&](auto way) { return text.starts_with(way); });
         };

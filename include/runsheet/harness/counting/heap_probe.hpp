@@ -3,6 +3,7 @@
 // preloaded libc_malloc_debug, so no other pass pays for them.
 #include <runsheet/measure/driver.hpp>
 #include <runsheet/metrics/cpu_details.hpp>
+#include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -110,9 +111,9 @@ private:
             ::operator delete(block);
             stop();
             if (count_ == 2 && total_ == 2 * size && held_ == 0) continue;
-            throw std::runtime_error{
-                std::string{"malloc or new is not glibc's, or glibc's "} + malloc_hooks_library +
-                " is not installed; build without another allocator or a sanitizer"};
+            fail<std::runtime_error>(
+                {"malloc or new is not glibc's, or glibc's ", malloc_hooks_library,
+                 " is not installed; build without another allocator or a sanitizer"});
         }
     }
 

@@ -1,10 +1,10 @@
 #pragma once
 // What it costs to time nothing, and the warnings for samples that are not much longer.
+#include <runsheet/harness/requests.hpp>
 #include <runsheet/measure/clock_probes.hpp>
 #include <runsheet/measure/runner.hpp>
 #include <runsheet/measure/sampling.hpp>
-#include <runsheet/results/sample_set.hpp>
-#include <runsheet/suite/state.hpp>
+#include <runsheet/results/times.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,17 +21,17 @@ public:
         return std::max({clock_resolution(), nothing_.wall, nothing_.cpu});
     }
 
-    /// A sample of `set` had `iterations` of `body` on each thread.
-    void warn_of_short_times(sample_set& set, any_body& body, std::uint64_t iterations,
+    /// A sample of `round` had `iterations` of `body` on each thread.
+    void warn_of_short_times(result& round, any_body& body, std::uint64_t iterations,
                              requests const& asked) const {
-        seconds const least{std::ranges::min(set.wall_times())};
+        seconds const least{std::ranges::min(wall_times(round))};
         if (least < overhead() * 20) {
-            set.warn(
-                std::string{"samples are so short that reading the clocks is over 5% of their wall "
-                            "or CPU time; "} +
-                (asked.set_up_serves_one_iteration ? "have before_each_sample take a count of "
-                                                     "iterations, and prepare that many inputs"
-                                                   : "give each more iterations"));
+            round.warn(concat({"samples are so short that reading the clocks is over 5% of their "
+                               "wall or CPU time; ",
+                               asked.set_up_serves_one_iteration
+                                   ? "have before_each_sample take a count of iterations, and "
+                                     "prepare that many inputs"
+                                   : "give each more iterations"}));
         }
         // Where a loop lies in memory can double its cost, hence the margin.
         constexpr std::uint64_t empty_iterations = 100'000;
@@ -39,10 +39,11 @@ public:
             least_times([&] { body.run_empty(empty_iterations); }).wall / empty_iterations;
         if ((least - nothing_.wall) / iterations < empty * 2.2 &&
             empty * iterations > nothing_.wall) {
-            set.warn("the body is about as fast as an empty loop that only adds up its metrics, so "
-                     "it may have been "
-                     "optimised away; return its result, use runsheet::do_not_optimize, or give "
-                     "each call more work");
+            round.warn(
+                "the body is about as fast as an empty loop that only adds up its metrics, so it "
+                "may have been optimised away; return its result, use runsheet::do_not_optimize, "
+                "or give "
+                "each call more work");
         }
     }
 

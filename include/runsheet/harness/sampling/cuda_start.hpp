@@ -3,7 +3,7 @@
 // does not check its launches then looks very fast.
 #include <runsheet/measure/launch_errors.hpp>
 #include <runsheet/posix/file.hpp>
-#include <runsheet/suite/benchmark.hpp>
+#include <runsheet/suite/definition.hpp>
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 // Gives a derived metric its figure for one call, however many calls the sample had.
-#include <runsheet/measure/totals/any_total.hpp>
 #include <runsheet/measure/totals/trial_row.hpp>
+#include <runsheet/results/readings.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,33 +18,34 @@
 namespace runsheet::detail {
 
 /// A number or labelled values, multiplied by `times` and divided by `parts`.
-inline stored_value rescaled(stored_value const& value, double times, double parts = 1) {
-    if (times == parts) return value;
-    auto const of = [&](double number) {
-        double const scaled = number * times / parts;
-        return scaled == std::floor(scaled) ? stored_total<std::int64_t>(scaled)
-                                            : to_stored(scaled);
-    };
-    if (value.form == stored_form::number) return of(value.nearest);
-    stored_value all = value;
-    all.by_label.clear();
-    for (auto const& [label, sum] : value.by_label)
-        all.add_label(label, sum.digits.empty() ? stored_value{} : of(sum.nearest));
-    return all;
+inline cell rescaled(cell value, double times, double parts = 1) {
+    if (times == parts || std::holds_alternative<bool>(value)) return value;
+    if (auto const number = number_of(value)) return exact_cell(*number * times / parts);
+    if (auto* const sums = std::get_if<label_amounts>(&value)) {
+        for (auto& [label, sum] : sums->amounts) {
+            if (sum) sum = static_cast<double>(*sum) * times / parts;
+        }
+    }
+    return value;
 }
 
 /// By what share two values differ. It is 1 or more unless they are of one sort.
-inline double distance(stored_value const& one, stored_value const& other) {
-    auto const between = [](double left, double right) {
-        return left == right ? 0
-                             : std::abs(left - right) / std::max(std::abs(left), std::abs(right));
+inline double distance(cell const& one, cell const& other) {
+    auto const between = [](long double left, long double right) {
+        return static_cast<double>(
+            left == right ? 0 : std::abs(left - right) / std::max(std::abs(left), std::abs(right)));
     };
-    if (one.form != other.form || one.by_label.size() != other.by_label.size()) return 1;
-    if (one.form == stored_form::text) return one.text == other.text ? 0 : 1;
-    double most = between(one.nearest, other.nearest);
-    for (std::size_t i = 0; i < one.by_label.size(); ++i)
-        most = std::max(most,
-                        between(one.by_label[i].second.nearest, other.by_label[i].second.nearest));
+    auto const left = number_of(one), right = number_of(other);
+    if (left && right) return between(*left, *right);
+    auto const* const ours = std::get_if<label_amounts>(&one);
+    auto const* const theirs = std::get_if<label_amounts>(&other);
+    if (ours == nullptr || theirs == nullptr || ours->amounts.size() != theirs->amounts.size())
+        return json_of(one) == json_of(other) ? 0 : 1;
+    double most = 0;
+    for (std::size_t i = 0; i < ours->amounts.size(); ++i) {
+        most = std::max(most, between(ours->amounts[i].second.value_or(0),
+                                      theirs->amounts[i].second.value_or(0)));
+    }
     return most;
 }
 
@@ -61,38 +62,41 @@ public:
                  double calls, bool is_of_body)
         : row_{&row}, keys_{keys}, sample_{sample}, calls_{calls} {
         for (std::size_t i = 0; i < keys.size(); ++i) {
-            stored_value const& value = sample[i].value;
             if (keys[i].is_derived) continue;
-            for (auto const& [label, part] : value.by_label) add_sum(i, label, part.nearest);
-            if (value.form != stored_form::number) continue;
+            if (auto const* const parts = std::get_if<label_amounts>(&sample[i].value)) {
+                for (auto const& [label, part] : parts->amounts)
+                    add_sum(i, label, static_cast<double>(part.value_or(0)));
+            }
+            auto const value = number_of(sample[i].value);
+            if (!value || !keys[i].is_number()) continue;
             if (keys[i].combines_as == kind::counter) {
-                add_sum(i, {}, value.nearest);
+                add_sum(i, {}, *value);
             } else if (keys[i].is_plain_float) {
                 double const values = is_of_body ? sample[i].share_of_calls * calls : 1;
-                sums_.push_back({i, {}, value.nearest * values, value.nearest, 0, values != calls});
+                sums_.push_back({i, {}, *value * values, *value, 0, values != calls});
             } else if (is_of_body && keys[i].combines_as == kind::peak) {
-                row.put(i, {}, value.nearest);
+                row.put(i, {}, *value);
             }
         }
     }
 
-    /// A derived key that has a reason in `info` stays null.
-    void fill(sample_info& info) {
-        bool const has_lost_some = std::ranges::any_of(
-            info.missing, [](auto const& null) { return null.second == overwritten_by_body; });
+    /// A derived key that `whole`, which holds the sample, has a reason for stays null.
+    void fill(readings& whole) {
+        bool has_lost_some = false;
+        for (auto const& [key, why] : whole.about.missing)
+            has_lost_some |= why == overwritten_by_body;
         for (key_ = 0; key_ < keys_.size(); ++key_) {
             column const& key = keys_[key_];
-            if (!key.is_derived || info.missing.contains(key.key)) continue;
-            auto const found = has_lost_some ? std::nullopt : figure();
-            sample_[key_] = found ? found->value : reading{};
-            if (!found) {
-                info.missing.emplace(key.key,
-                                     has_lost_some ? overwritten_by_body : hinges_on_rounding);
+            if (!key.is_derived || whole.about.missing.contains(key.key)) continue;
+            sample_[key_] = {};
+            if (has_lost_some || !find_figure()) {
+                whole.explain(key.key, has_lost_some ? overwritten_by_body : hinges_on_rounding);
                 continue;
             }
             bool const adds_up = key.combines_as == kind::counter || key.combines_as == kind::tally;
-            sample_[key_].value = rescaled(found->value.value, adds_up ? calls_ : 1, found->calls);
-            info.missing.insert(found->info.missing.begin(), found->info.missing.end());
+            sample_[key_].span = figure_.span;
+            sample_[key_].value = rescaled(figure_.value, adds_up ? calls_ : 1, figure_.calls);
+            if (!figure_.why_null.empty()) whole.explain(key.key, figure_.why_null);
         }
     }
 
@@ -115,8 +119,9 @@ private:
     };
 
     struct outcome {
-        reading value;
-        sample_info info;
+        cell value{};
+        std::optional<call_span> span{};
+        std::string_view why_null{};
         bool threw = false;
         double calls = 1; ///< How many the value is a sum of.
     };
@@ -141,12 +146,13 @@ private:
     double put(sum const& one, double value) { return row_->put(one.key, one.label, value); }
 
     /// Only on the mean row is an exception the function's own fault.
-    outcome read(bool is_trial = true) {
-        outcome found;
-        std::vector<reading> one;
-        found.threw = !row_->read_derived(key_, one, found.info, is_trial);
-        if (!found.threw) found.value = std::move(one.back());
-        return found;
+    [[gnu::noinline]] outcome read(bool is_trial = true) {
+        readings one;
+        one.expect(keys_.subspan(key_, 1), unset_by_body);
+        if (!row_->read_derived(key_, one, is_trial)) return {.threw = true};
+        reading& found = one.all.back();
+        std::string_view const why = found.span ? not_finite : unset_by_body;
+        return {std::move(found.value), found.span, one.about.missing.empty() ? "" : why};
     }
 
     void hold(holding value_of) {
@@ -159,10 +165,9 @@ private:
         return read();
     }
 
-    static double apart(outcome const& one, outcome const& other, double factor = 1) {
-        return one.threw || other.threw
-                   ? 1
-                   : distance(rescaled(one.value.value, factor), other.value.value);
+    [[gnu::noinline]] static double apart(outcome const& one, outcome const& other,
+                                          double factor = 1) {
+        return one.threw || other.threw ? 1 : distance(rescaled(one.value, factor), other.value);
     }
 
     /// How far the figure moves from `at_base` as one sum at a time leaves it for `other`.
@@ -184,33 +189,31 @@ private:
         return std::max(moved(rounded, mean, one_down), apart(mean, with(one_down)));
     }
 
-    std::optional<outcome> figure() {
+    /// As do the two after it, it returns whether it has left a sound figure in `figure_`.
+    bool find_figure() {
         hold(rounded);
         row_->double_spreads(false);
-        outcome const mean = read(false);
-        if (calls_ == 1) return mean;
+        outcome const mean = figure_ = read(false);
+        if (calls_ == 1) return true;
         double const by_spreads = apart(mean, with(rounded, true));
         double const by_steps = std::max(by_spreads, moved(rounded, mean, one_up));
         bool const reads_sparse = moved(rounded, mean, [](sum const& one) {
                                       return one.is_sparse ? doubled(one) : one.rounded;
                                   }) != 0;
-        if (reads_sparse) {
-            if (auto ratio = by_totals(mean, false)) return ratio;
-        }
-        if (by_steps == 0 && moved_down(mean) == 0) return mean;
-        if (auto found = reads_sparse ? std::nullopt : by_totals(mean, true)) return found;
-        if (auto found = by_spreads == 0 ? along_line(mean) : std::nullopt) return found;
-        return by_steps <= 1e-4 && moved_down(mean) <= 1e-4 ? std::optional{mean} : std::nullopt;
+        return (reads_sparse && by_totals(mean, false)) ||
+               (by_steps == 0 && moved_down(mean) == 0) ||
+               (!reads_sparse && by_totals(mean, true)) || (by_spreads == 0 && along_line(mean)) ||
+               (by_steps <= 1e-4 && moved_down(mean) <= 1e-4);
     }
 
-    std::optional<outcome> by_totals(outcome const& mean, bool may_be_a_sum) {
+    bool by_totals(outcome const& mean, bool may_be_a_sum) {
         for (auto& one : sums_) {
             one.most = put(one, 2 * one.total);
             one.fits_twice = std::abs(one.most - 2 * one.total) <= 1e-6 * std::abs(one.total);
         }
         outcome const two_means = with(doubled, true);
         bool const is_ratio = apart(mean, two_means) < 1e-6;
-        if (!is_ratio && (!may_be_a_sum || apart(mean, two_means, 2) >= 1e-6)) return std::nullopt;
+        if (!is_ratio && (!may_be_a_sum || apart(mean, two_means, 2) >= 1e-6)) return false;
         outcome all = with(totalled);
         outcome const twice =
             with([](sum const& one) { return one.fits_twice ? 2 * one.total : one.rounded; }, true);
@@ -218,14 +221,15 @@ private:
                                                                return one.fits_twice ? one.total
                                                                                      : one.most / 2;
                                                            }) != 0)
-            return std::nullopt;
+            return false;
         all.calls = is_ratio ? 1 : calls_;
-        return all;
+        figure_ = all;
+        return true;
     }
 
-    std::optional<outcome> along_line(outcome const& mean) {
+    bool along_line(outcome const& mean) {
         auto const number = [](outcome const& of) {
-            return number_of(of.value.value).value_or(std::numeric_limits<double>::quiet_NaN());
+            return number_of(of.value).value_or(std::numeric_limits<double>::quiet_NaN());
         };
         double const base = number(mean);
         auto const is_near = [&](outcome const& seen, double expected) {
@@ -240,13 +244,14 @@ private:
             put(one, one_up(one));
             double const rise = number(read()) - base;
             put(one, one_down(one));
-            if (!is_near(read(), base - rise)) return std::nullopt;
+            if (!is_near(read(), base - rise)) return false;
             put(one, one.rounded);
             at_means -= rise * (one.rounded - one.total / calls_) / one.step;
             all_down -= rise;
         }
-        if (!is_near(with(one_down), all_down)) return std::nullopt;
-        return outcome{{to_stored(at_means)}, {}};
+        if (!is_near(with(one_down), all_down)) return false;
+        figure_ = {real_cell(at_means)};
+        return true;
     }
 
     trial_row* row_;
@@ -255,6 +260,7 @@ private:
     double calls_;
     std::vector<sum> sums_;
     std::size_t key_ = 0; ///< The derived one that is being worked out.
+    outcome figure_;
 };
 
 } // namespace runsheet::detail

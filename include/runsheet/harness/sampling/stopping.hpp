@@ -1,7 +1,7 @@
 #pragma once
 #include <runsheet/harness/options.hpp>
 #include <runsheet/measure/sampling.hpp>
-#include <runsheet/results/sample_set.hpp>
+#include <runsheet/results/times.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -16,9 +16,9 @@ namespace runsheet::detail {
 /// samples.
 class stopping_rule {
 public:
-    stopping_rule(sample_set const& set, pass which, sampling_rules const& rules,
+    stopping_rule(result const& round, pass which, sampling_rules const& rules,
                   std::uint64_t rounds)
-        : set_{&set}, which_{which}, rules_{&rules}, rounds_{rounds} {}
+        : round_{&round}, which_{which}, rules_{&rules}, rounds_{rounds} {}
 
     /// Ask after each sample.
     bool is_met() {
@@ -27,11 +27,11 @@ public:
         seconds const spent = std::chrono::steady_clock::now() - began_;
         bool const is_late = spent >= rules_->budget / static_cast<double>(rounds_);
         // A disturbed sample is taken again, for as long as the round can afford that.
-        if (set_->mark_on(which_, latest, trait::marks_disturbed) != nullptr && !is_late &&
-            taken_ < most_samples)
+        if (mark_on(*round_, enumerator_name(which_), latest, trait::marks_disturbed) != nullptr &&
+            !is_late && taken_ < most_samples)
             return false;
-        series const* const time = judged_time();
-        times_.push_back(time != nullptr ? number_of(time->values.at(latest)).value_or(0) : 1);
+        metric const* const time = judged_time();
+        times_.push_back(time != nullptr ? time->number(latest).value_or(0) : 1);
         if (time != nullptr || which_ == pass::untraced)
             return sampled_enough(times_, spent, rules_->budget, rounds_);
         return is_late || times_.size() >= std::max<std::uint64_t>(10 / rounds_, 3);
@@ -39,17 +39,16 @@ public:
 
 private:
     /// Null if this pass has none, as where the body does not use the device.
-    [[nodiscard]] series const* judged_time() const {
-        if (set_->clock().taken_in == which_) return &set_->clock();
-        auto const found = std::ranges::find_if(set_->keys, [&](series const& key) {
-            return key.taken_in == which_ && has(key.describes.traits, trait::device_time) &&
-                   std::ranges::any_of(key.values,
-                                       [](auto const& value) { return number_of(value) > 0; });
-        });
-        return found != set_->keys.end() ? &*found : nullptr;
+    [[nodiscard]] metric const* judged_time() const {
+        if (clock_of(*round_)->is_in(which_)) return clock_of(*round_);
+        for (auto const& key : round_->metrics) {
+            if (key.is_in(which_) && has(key.traits, trait::device_time) && sum_of(key.known()) > 0)
+                return &key;
+        }
+        return nullptr;
     }
 
-    sample_set const* set_;
+    result const* round_;
     pass which_;
     sampling_rules const* rules_;
     std::uint64_t rounds_;

@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -25,13 +24,13 @@ namespace runsheet::detail {
 class thread_team {
 public:
     /// Called where one thread has thrown and the others do not end, as when they wait for it.
-    using stuck_handler = std::function<void(std::exception_ptr const&)>;
+    using stuck_handler = callback<void(std::exception_ptr const&)>;
 
     using loop = void (any_body::*)(std::uint64_t);
 
     thread_team(std::size_t size, body_maker const& make, stuck_handler when_stuck)
         : when_stuck_{std::move(when_stuck)}, bodies_(size) {
-        bodies_.front() = make(0);
+        bodies_.front().reset(make(0));
         try {
             for (std::size_t index = 1; index < size; ++index) {
                 workers_.emplace_back([this, index, &make] { work(index, make); });
@@ -48,7 +47,7 @@ public:
     ~thread_team() { dismiss(); }
 
     [[nodiscard]] std::size_t size() const { return bodies_.size(); }
-    [[nodiscard]] any_body& first_body() const { return *bodies_.front(); }
+    [[nodiscard]] any_body& body(std::size_t thread) const { return *bodies_[thread]; }
 
     /// `toggle` turns a count of the calling thread's work off or on, and it is now on for all.
     /// From now on the threads' waits are not counted, since their length differs each time.
@@ -57,7 +56,7 @@ public:
     /// Begins the metrics anew, and has the other threads spin until `run`, since waking takes too
     /// long.
     void get_ready(std::span<gauge_mark const> marks = {}) {
-        for (auto const& body : bodies_) body->begin_sample(marks);
+        for (auto const& one : bodies_) one->begin_sample(marks);
         if (workers_.empty()) return;
         ready_ = finished_ = 0;
         {
@@ -71,11 +70,14 @@ public:
     /// Each thread calls its body so often. Returns the CPU time that this one spent waiting for
     /// the last, and throws the first exception of any.
     std::chrono::nanoseconds run(std::uint64_t iterations, loop which = &any_body::run) {
-        if (workers_.empty()) return (first_body().*which)(iterations), std::chrono::nanoseconds{};
+        if (workers_.empty()) {
+            (body(0).*which)(iterations);
+            return {};
+        }
         loop_ = which;
         iterations_ = iterations;
         released_ = called_;
-        take_part([&] { (first_body().*which)(iterations); });
+        take_part([&] { (body(0).*which)(iterations); });
         auto const began = read_clock(CLOCK_THREAD_CPUTIME_ID);
         toggle_count();
         wait_until([&] { return finished_ == bodies_.size(); });
@@ -84,21 +86,10 @@ public:
         return read_clock(CLOCK_THREAD_CPUTIME_ID) - began;
     }
 
-    /// What each thread's body has recorded, before they are merged. Empty for a team of one.
-    [[nodiscard]] std::vector<std::vector<reading>> readings_by_thread() const {
-        std::vector<std::vector<reading>> all(workers_.empty() ? 0 : bodies_.size());
-        for (std::size_t thread = 0; thread < all.size(); ++thread) {
-            sample_info unused;
-            bodies_[thread]->collect(all[thread], unused);
-        }
-        return all;
-    }
-
     /// The body that now holds all threads' metrics. A gauge is that of the first thread that set
     /// it.
     any_body& merged() {
-        for (auto body = bodies_.rbegin() + 1; body != bodies_.rend(); ++body)
-            bodies_.back()->absorb(**body);
+        for (std::size_t thread = size() - 1; thread-- != 0;) bodies_.back()->absorb(body(thread));
         return *bodies_.back();
     }
 
@@ -139,7 +130,7 @@ private:
 
     /// `make` lasts only until this thread has counted itself as finished.
     void work(std::size_t index, body_maker const& make) {
-        try_to([&] { bodies_[index] = make(index); });
+        try_to([&] { bodies_[index].reset(make(index)); });
         ++finished_;
         bool is_counted = true;
         for (std::uint64_t sample = 1;; ++sample) {

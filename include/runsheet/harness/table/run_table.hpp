@@ -1,17 +1,17 @@
 #pragma once
+
 // What a run prints: each row once it is known, with those that an earlier process finished.
+
 #include <runsheet/harness/experiments.hpp>
-#include <runsheet/harness/saved_records.hpp>
-#include <runsheet/harness/table/growth.hpp>
+#include <runsheet/harness/table/fits.hpp>
 #include <runsheet/harness/table/speedups.hpp>
 #include <runsheet/posix/interrupts.hpp>
-#include <runsheet/record/events.hpp>
 #include <runsheet/results/summary.hpp>
 #include <runsheet/terminal/console.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,53 +22,47 @@ namespace runsheet::detail {
 /// Variants wait for each other, and are printed together.
 class run_table {
 public:
-    run_table(std::vector<experiment> const& chosen, options const& flags, fingerprint const& of,
-              std::string run)
-        : flags_{&flags}, run_{std::move(run)}, saved_{"table", flags, of},
-          summary_{widest_id(chosen), table_width(STDOUT_FILENO)} {
-        for (auto& entry : saved_.read(run_)) earlier_[entry.id] = std::move(entry);
+    run_table(std::vector<experiment> const& chosen, options const& flags)
+        : flags_{&flags}, summary_{widest_id(chosen), table_width(STDOUT_FILENO)} {}
+
+    /// `set` is that of `which`.
+    void add(variant_set const& set, experiment const& which, result&& of, row_age age) {
+        has_news_ = has_news_ || age == row_age::fresh;
+        leave_out_disturbed(of);
+        // A label of the whole run tells no row from another.
+        std::erase_if(of.labels,
+                      [&](entry const& label) { return flags_->labels.contains(label.name); });
+        held_.push_back({&set, &which, std::move(of), age});
+        if (std::ranges::count(held_, &set, &held_row::set) == std::ssize(set)) print_set(set);
     }
 
-    /// For an experiment whose result is now in the file.
-    void add(variant_set const& set, table_entry entry) {
-        try {
-            saved_.add(run_, entry, durability::cached);
-        } catch (std::system_error const&) { // NOLINT(bugprone-empty-catch): it is only for show
-        }
-        has_news_ = true;
-        hold(set, std::move(entry));
-    }
-
-    void add_earlier(variant_set const& set, std::string const& id, status how) {
-        table_entry entry = std::move(earlier_[id]);
-        if (entry.how != how) entry = {.id = id, .how = how, .error = "the file has the cause"};
-        entry.is_earlier = true;
-        hold(set, std::move(entry));
-    }
-
-    /// For an experiment that has rounds still to come.
-    void add_unfinished(variant_set const& set, table_entry entry) {
-        entry.how.reset();
-        entry.notes = {"unfinished, and so not yet in the file"};
-        hold(set, std::move(entry));
-    }
-
-    /// Prints what is still held, and the notes. Failures can be retried, and so keep a run open.
-    void close(std::string const& shown_path, bool is_whole) {
-        while (!held_.empty()) print_set(*held_.begin()->second.first);
-        std::string findings = is_whole ? fit_lines() : "";
+    /// Prints what is still held, and the notes.
+    void close(std::string const& run, std::string const& shown_path, bool is_whole) {
+        while (!held_.empty()) print_set(*held_.front().set);
+        event_target const log{.directory = flags_->output_dirname,
+                               .run = run,
+                               .results_name = flags_->output_basename};
+        // A process that has added nothing to the run logs no fit again.
+        std::string findings = is_whole ? fits_.lines(has_news_ ? &log : nullptr) : "";
         if (any_speedup_) findings += speedup_legend;
-        if (is_whole && !summary_.any_failed()) saved_.remove(run_);
-        saved_.remove_outdated();
-        print(stdout, summary_.closing(run_, shown_path, findings));
+        std::string advice;
+        if (shortest_round_) {
+            advice =
+                concat({"A round timed its body for as little as ", scaled(*shortest_round_, "s"),
+                        ". A rarer stall, or a body that settles later, needs a larger "
+                        "--time-budget.\n"});
+        }
+        print(stdout, concat({summary_.notes(findings, advice), summary_.ending(run, shown_path)}));
     }
 
     [[nodiscard]] bool any_failed() const { return summary_.any_failed(); }
 
 private:
-    struct curve {
-        std::map<double, double> time_by_size;
-        std::optional<std::string> lacks;
+    struct held_row {
+        variant_set const* set;
+        experiment const* which;
+        result of;
+        row_age age;
     };
 
     static std::size_t widest_id(std::vector<experiment> const& chosen) {
@@ -77,82 +71,44 @@ private:
         return width;
     }
 
-    void hold(variant_set const& set, table_entry entry) {
-        auto& [whose, entries] = held_[set.front()->index];
-        whose = &set;
-        entries[entry.id] = std::move(entry);
-        if (entries.size() == set.size()) print_set(set);
-    }
-
     void print_set(variant_set const& set) {
-        auto held = std::move(held_.extract(set.front()->index).mapped().second);
-        std::vector<table_entry> entries;
-        for (auto const* const which : set) {
-            if (!held.contains(which->id)) continue;
-            auto const& entry = entries.emplace_back(std::move(held.at(which->id)));
-            if (auto const& name = which->benchmark->fit_axis) note_for_fit(*which, *name, entry);
-        }
-        if (set.front()->benchmark->baseline) {
-            bool const has_it = set.front()->is_baseline() && entries.front().id == set.front()->id;
-            add_speedups(entries, has_it ? entries.data() : nullptr);
-            any_speedup_ = true;
-        }
         // The run goes on if nobody reads any more, as after `| head`.
         broken_pipes_ignored const quietly;
-        for (auto const& entry : entries) print(stdout, summary_.add(entry));
-    }
-
-    void note_for_fit(experiment const& which, std::string const& name, table_entry const& entry) {
-        curve& points = to_fit_[{which.id_across(name), name}];
-        auto const size =
-            number_of(std::ranges::find(which.at, name, &coordinate::axis)->value.typed);
-        if (entry.time && size > 0) points.time_by_size[*size] = *entry.time;
-        // The sizes that fail are the largest, which decide the curve.
-        if (!entry.time && entry.how != status::skipped) points.lacks = which.id;
-    }
-
-    /// Also logs each fit, unless this process has added nothing to the run.
-    [[nodiscard]] std::string fit_lines() const {
-        std::string text;
-        for (auto const& [subject, points] : to_fit_) {
-            auto const& [id, axis_name] = subject;
-            text += printable(id) + ": ";
-            if (points.lacks) {
-                text += "there is no fit, since " + printable(*points.lacks) + " has no time.\n";
-                continue;
-            }
-            if (points.time_by_size.size() < 3) {
-                text += "a fit needs three values of " + printable(axis_name) + ".\n";
-                continue;
-            }
-            auto const fit = fit_growth(axis_name, points.time_by_size);
-            if (!fit) {
-                text += "no curve fits to within " + with_decimals(100 * poorest_fit, 0) + "%.\n";
-                continue;
-            }
-            text += scaled(fit->coefficient.count(), "s") + " × " + fit->growth;
-            if (fit->linear.count() > 0) text += " + " + scaled(fit->linear.count(), "s") + " × n";
-            if (fit->constant.count() > 0) text += " + " + scaled(fit->constant.count(), "s");
-            text += ", where n is " + printable(axis_name) + ", fits best, with an error of " +
-                    with_decimals(100 * fit->error, 1) + "%.\n";
-            if (!has_news_) continue;
-            event_redirection const logging{{.directory = flags_->output_dirname,
-                                             .run = run_,
-                                             .experiment = id,
-                                             .results_name = flags_->output_basename}};
-            write_event<"fits">(*fit);
+        result const* baseline = nullptr;
+        for (auto const* const which : set) {
+            auto const held = std::ranges::find(held_, which, &held_row::which);
+            if (held == held_.end()) continue;
+            if (which->is_baseline()) baseline = &held->of;
+            print_row(*held, baseline);
         }
-        return text;
+        held_.remove_if([&](held_row const& row) { return row.set == &set; });
+    }
+
+    void print_row(held_row const& held, result const* baseline) {
+        table_row row{held.of};
+        if (held.age == row_age::unfinished) {
+            row.notes.clear();
+            row.notes.emplace_back("unfinished, and so not yet in the file");
+        }
+        fits_.add(*held.which, held.of);
+        any_speedup_ = any_speedup_ || held.which->benchmark->baseline;
+        if (!row.cells.empty() && held.which->benchmark->baseline)
+            row.cells.insert(row.cells.begin() + 1,
+                             {"speedup", speedup_text(baseline, held.of, row), true, 26});
+        if (!row.cells.empty() && !flags_->repeat) {
+            double const time =
+                sum_of(wall_times(held.of)) / static_cast<double>(held.of.rounds.size());
+            shortest_round_ = std::min(time, shortest_round_.value_or(time));
+        }
+        print(stdout, summary_.add(held.of, row, held.age));
     }
 
     options const* flags_;
-    std::string run_;
-    saved_records<table_entry> saved_;
     summary summary_;
-    std::map<std::string, table_entry> earlier_;
-    /// By the index of a set's first experiment, and then by id.
-    std::map<std::size_t, std::pair<variant_set const*, std::map<std::string, table_entry>>> held_;
-    std::map<std::pair<std::string, std::string>, curve> to_fit_;
+    std::list<held_row> held_;
+    growth_fits fits_;
+    /// Seconds of samples in an average round, where the time budget decided that.
+    std::optional<double> shortest_round_;
     bool any_speedup_ = false;
     bool has_news_ = false;
 };

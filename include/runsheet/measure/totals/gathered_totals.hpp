@@ -2,13 +2,12 @@
 // What the calls of one sample left in a member that holds many values.
 #include <runsheet/measure/totals/any_total.hpp>
 #include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/schema/sample_info.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -25,15 +24,9 @@ public:
         if (auto const& more = static_cast<spread_of_calls const&>(other).value()) add(*more);
     }
 
-    void read(column const* keys, std::uint64_t /*calls*/, std::vector<reading>& out,
-              sample_info& info) const override {
-        std::size_t const first = out.size();
-        sample_info own;
-        append_readings(out, row_, own);
-        for (std::size_t i = first; i != out.size(); ++i) {
-            if (is_null(out[i].value)) info.missing.emplace(keys[i - first].key, unset_by_body);
-        }
-    }
+    void read(std::uint64_t /*calls*/, reading_sink& out) const override { put_row(out, row_); }
+
+    static constexpr std::size_t key_count() { return keys<Figures>.size(); }
 
 private:
     /// Has the same figures as the member, in the same order.
@@ -72,12 +65,13 @@ public:
             add_labelled(all_ ? *all_ : all_.emplace(), *more, {});
     }
 
-    void read(column const* key, std::uint64_t /*calls*/, std::vector<reading>& out,
-              sample_info& info) const override {
-        if (!all_) return append_reading(out, key->key, std::nullopt, info);
-        stored_value& sums = out.emplace_back().value = {stored_form::labelled};
-        for (auto const& [label, total] : *all_) sums.add_label(label, stored_total<amount>(total));
+    void read(std::uint64_t /*calls*/, reading_sink& out) const override {
+        out.put({all_ ? value_form::labelled : value_form::null});
+        if (!all_) return;
+        for (auto const& [label, total] : *all_) out.put_label(label, plain_like<amount>(total));
     }
+
+    static constexpr std::size_t key_count() { return 1; }
 
 private:
     std::optional<wide_sums> all_;
@@ -109,15 +103,10 @@ public:
             has_lost_some_ || static_cast<gathered_in_row const&>(other).has_lost_some_;
     }
 
-    void read(column const* keys, std::uint64_t calls, std::vector<reading>& out,
-              sample_info& info) const override {
-        std::size_t const first = out.size();
-        Total::read(keys, calls, out, info);
-        for (std::size_t i = first; has_lost_some_ && i != out.size(); ++i) {
-            out[i] = {};
-            info.missing.insert_or_assign(std::string{keys[i - first].key},
-                                          std::string{overwritten_by_body});
-        }
+    void read(std::uint64_t calls, reading_sink& out) const override {
+        if (!has_lost_some_) return Total::read(calls, out);
+        for (std::size_t i = 0; i != Total::key_count(); ++i)
+            out.put({.text = overwritten_by_body});
     }
 
 private:

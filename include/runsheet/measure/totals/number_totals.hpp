@@ -6,7 +6,6 @@
 #include <limits>
 #include <optional>
 #include <type_traits>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -52,49 +51,42 @@ public:
         sum_ -= detail::to_number(start);
     }
 
-    void absorb(any_total const& other) override;
-    void read(column const* key, std::uint64_t calls, std::vector<reading>& out,
-              sample_info& info) const override;
+    [[gnu::cold]] void absorb(any_total const& other) override {
+        auto const& more = static_cast<sum_of_calls const&>(other);
+        sum_ += more.sum_;
+        if constexpr (IsNullable) values_ += more.values_;
+        if constexpr (HasLimit || !is_whole) span_.widen(more.span_.least, more.span_.most);
+    }
+
+    [[gnu::cold]] void read(std::uint64_t calls, reading_sink& out) const override {
+        auto const count = static_cast<long double>(IsNullable ? values_ : calls);
+        if (count == 0) return void(out.put({}));
+        long double figure = total(count);
+        if constexpr (!IsCounter) figure = static_cast<number>(figure / count);
+        call_facts& facts = out.put(plain_like<T>(figure));
+        if constexpr (IsNullable)
+            facts.share_of_calls = static_cast<double>(values_) / static_cast<double>(calls);
+        // What is not finite has a span already, which says so.
+        if (HasLimit && !facts.span) facts.span = span_.in_unit();
+    }
 
 private:
+    /// Values that were all the same have exactly that mean, however their sum was rounded.
+    [[nodiscard]] long double total([[maybe_unused]] long double count) const {
+        auto const sum = static_cast<long double>(sum_);
+        if constexpr (!is_whole) {
+            long double const product = count * span_.least;
+            bool const is_rounding = !is_finite(sum_) || __builtin_fabsl(sum - product) <=
+                                                             1e-6L * __builtin_fabsl(product);
+            if (span_.least == span_.most && !is_nan(sum_) && is_rounding) return product;
+        }
+        return sum;
+    }
+
     std::conditional_t<is_whole, wide_integer, std::common_type_t<number, double>> sum_ = 0;
     std::uint64_t values_ = 0;
     value_span<T> span_;
 };
-
-template <class T, bool IsCounter, bool IsNullable, bool HasLimit>
-void sum_of_calls<T, IsCounter, IsNullable, HasLimit>::absorb(any_total const& other) {
-    auto const& more = static_cast<sum_of_calls const&>(other);
-    sum_ += more.sum_;
-    values_ += more.values_;
-    span_.widen(more.span_.least, more.span_.most);
-}
-
-template <class T, bool IsCounter, bool IsNullable, bool HasLimit>
-void sum_of_calls<T, IsCounter, IsNullable, HasLimit>::read(column const* key, std::uint64_t calls,
-                                                            std::vector<reading>& out,
-                                                            sample_info& info) const {
-    auto const count = static_cast<long double>(IsNullable ? values_ : calls);
-    if (count == 0) return append_reading(out, key->key, std::nullopt, info);
-    auto total = static_cast<long double>(sum_);
-    if constexpr (!is_whole) {
-        // Values that were all the same have exactly that mean, however their sum was rounded.
-        long double const product = count * span_.least;
-        bool const is_rounding = !is_finite(sum_) || __builtin_fabsl(total - product) <=
-                                                         1e-6L * __builtin_fabsl(product);
-        if (span_.least == span_.most && !is_nan(sum_) && is_rounding) total = product;
-        if (!is_finite(static_cast<double>(IsCounter ? total : total / count)))
-            return append_reading(out, key->key, static_cast<double>(total), info);
-    }
-    if constexpr (IsCounter) {
-        out.push_back({stored_total<T>(total)});
-    } else {
-        append_reading(out, key->key, from_number<T>(static_cast<number>(total / count)), info);
-    }
-    if constexpr (IsNullable)
-        out.back().share_of_calls = static_cast<double>(values_) / static_cast<double>(calls);
-    if constexpr (HasLimit) out.back().span = span_.in_unit();
-}
 
 /// Of a peak, which each call gets afresh too.
 template <quantity T>
@@ -109,11 +101,9 @@ public:
         if (more.saw_nan) add_nan();
     }
 
-    void read(column const* key, std::uint64_t /*calls*/, std::vector<reading>& out,
-              sample_info& info) const override {
-        greatest_.largest ? append_reading(out, key->key, *greatest_.largest, info)
-                          : append_reading(out, key->key, std::nullopt, info);
-        if (greatest_.saw_nan) out.back().span = span_of_nan;
+    [[gnu::cold]] void read(std::uint64_t /*calls*/, reading_sink& out) const override {
+        call_facts& facts = out.put(greatest_.largest ? plain(*greatest_.largest) : plain_value{});
+        if (greatest_.saw_nan) facts.span = span_of_nan;
     }
 
 private:
@@ -141,9 +131,25 @@ public:
 
     [[nodiscard]] std::optional<T> const& value() const { return last_; }
 
-    void absorb(any_total const& other) override;
-    void read(column const* key, std::uint64_t calls, std::vector<reading>& out,
-              sample_info& info) const override;
+    [[gnu::cold]] void absorb(any_total const& other) override {
+        auto const& more = static_cast<last_of_calls const&>(other);
+        if (more.is_changed_) last_ = more.last_;
+        is_changed_ = is_changed_ || more.is_changed_;
+        if constexpr (HasLimit) {
+            if (more.held_at_first_) held_at_first_ = more.held_at_first_;
+            saw_nan_ = saw_nan_ || more.saw_nan_;
+            span_.widen(more.span_.least, more.span_.most);
+        }
+    }
+
+    [[gnu::cold]] void read(std::uint64_t /*calls*/, reading_sink& out) const override {
+        if (!last_) return void(out.put({}));
+        call_facts& facts = put_reading(out, *last_);
+        facts.is_untouched = quantity<T> && !is_changed_;
+        if (!HasLimit || !is_changed_) return;
+        facts.span = saw_nan_ ? span_of_nan : span_.in_unit();
+        facts.held_at_first = held_at_first_;
+    }
 
 private:
     static bool same(T const& one, T const& other) {
@@ -160,25 +166,5 @@ private:
     value_span<double> span_;
     std::optional<double> held_at_first_;
 };
-
-template <class T, bool HasLimit>
-void last_of_calls<T, HasLimit>::absorb(any_total const& other) {
-    auto const& more = static_cast<last_of_calls const&>(other);
-    if (more.is_changed_) last_ = more.last_;
-    if (more.held_at_first_) held_at_first_ = more.held_at_first_;
-    is_changed_ = is_changed_ || more.is_changed_;
-    saw_nan_ = saw_nan_ || more.saw_nan_;
-    span_.widen(more.span_.least, more.span_.most);
-}
-
-template <class T, bool HasLimit>
-void last_of_calls<T, HasLimit>::read(column const* key, std::uint64_t /*calls*/,
-                                      std::vector<reading>& out, sample_info& info) const {
-    if (!last_) return append_reading(out, key->key, std::nullopt, info);
-    append_reading(out, key->key, *last_, info);
-    out.back().is_untouched = quantity<T> && !is_changed_;
-    if (HasLimit && is_changed_) out.back().span = saw_nan_ ? span_of_nan : span_.in_unit();
-    if (is_changed_) out.back().held_at_first = held_at_first_;
-}
 
 } // namespace runsheet::detail

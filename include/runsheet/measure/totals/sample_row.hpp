@@ -12,7 +12,6 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -169,10 +168,10 @@ public:
         for (std::size_t i = 0; i != erased_.size(); ++i) erased_[i]->absorb(*other.erased_[i]);
     }
 
-    /// Appends one reading for each key. No call may follow before the next `begin`.
-    [[gnu::cold]] void collect(std::vector<reading>& out, sample_info& info) {
+    /// No call may follow before the next `begin`.
+    [[gnu::cold]] void collect(reading_sink& out) {
         close();
-        read_totals(columns<Schema>, erased_, calls_, out, info);
+        read_totals(erased_, calls_, out);
     }
 
     /// The row, with all threads' distributions, texts and gauges. Call it after `collect`.

@@ -1,8 +1,8 @@
 #pragma once
 // A row has no room for the totals of many calls, nor an integer for their mean. So the harness
 // works out derived metrics on rows that stand in for the sample; see harness/sampling/derived.hpp.
-#include <runsheet/results/reading.hpp>
 #include <runsheet/schema/arithmetic.hpp>
+#include <runsheet/schema/reading_sink.hpp>
 
 #include <cstddef>
 #include <limits>
@@ -11,7 +11,6 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -23,9 +22,8 @@ public:
     virtual double put(std::size_t key, std::string_view label, double value) = 0;
     /// Has each distribution hold the sample's values twice, or once again.
     virtual void double_spreads(bool twice) = 0;
-    /// Appends the reading of a derived key. In a trial, false stands for an exception.
-    virtual bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
-                              bool is_trial) = 0;
+    /// Puts one derived key. In a trial, false stands for an exception.
+    virtual bool read_derived(std::size_t key, reading_sink& out, bool is_trial) = 0;
 
 protected:
     trial_row() = default;
@@ -93,12 +91,11 @@ public:
         });
     }
 
-    [[gnu::cold]] bool read_derived(std::size_t key, std::vector<reading>& out, sample_info& info,
-                                    bool is_trial) override try {
+    [[gnu::cold]] bool read_derived(std::size_t key, reading_sink& out, bool is_trial) override
+        try {
         mp::mp_for_each<mp::mp_copy_if<field_list<Schema>, is_derived>>([&]<class Field>(Field) {
             if (key != mp::mp_find<field_list<Schema>, Field>::value) return;
-            Field::read(*row_,
-                        [&](auto const& value) { append_reading(out, Field::key, value, info); });
+            Field::read(*row_, reading_putter{&out});
         });
         return true;
     } catch (...) {

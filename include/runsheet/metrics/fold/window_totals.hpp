@@ -3,6 +3,7 @@
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/fold/window.hpp>
 #include <runsheet/metrics/times.hpp>
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/sample_info.hpp>
 
 #include <chrono>
@@ -63,7 +64,7 @@ inline CudaProfile to_profile(closed_window const& window, sample_info& info) {
 
     std::string const reason = why_incomplete(window);
     p.cuda_incomplete = !reason.empty();
-    if (!reason.empty()) info.warn("GPU figures are incomplete: " + reason);
+    if (!reason.empty()) info.warn(concat({"GPU figures are incomplete: ", reason}));
     for (auto const& warning : window.warnings) info.warn(warning);
     info.explain_nulls(p, reason.empty() ? "the records do not give their sizes" : reason);
     return p;

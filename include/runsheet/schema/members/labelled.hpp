@@ -1,13 +1,12 @@
 #pragma once
+#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/if_used.hpp>
 #include <runsheet/schema/members/units.hpp>
 #include <runsheet/schema/utf8.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iterator>
 #include <set>
 #include <stdexcept>
@@ -117,7 +116,7 @@ public:
     /// Throws `std::range_error` where an integer would overflow.
     void add(std::string_view label, T const& amount) {
         if (!add_to(slot_or_other(label), amount))
-            throw std::range_error{"the sum of " + std::string{label} + " does not fit its type"};
+            detail::fail<std::range_error>({"the sum of ", label, " does not fit its type"});
     }
 
     [[nodiscard]] std::size_t size() const {
@@ -135,7 +134,9 @@ public:
         return *this;
     }
     friend bool operator==(labelled const& left, labelled const& right) {
-        return std::equal(left.begin(), left.end(), right.begin(), right.end());
+        auto one = left.begin(), other = right.begin();
+        while (one != left.end() && other != right.end() && *one == *other) ++one, ++other;
+        return one == left.end() && other == right.end();
     }
 
 private:

@@ -2,7 +2,6 @@
 // The steps that lead from a schema down to one stored value.
 #include <boost/mp11/list.hpp>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <type_traits>
 
@@ -100,7 +99,7 @@ struct path<> {
 
     template <class Value>
     static constexpr Value* find(Value& value) {
-        return std::addressof(value);
+        return __builtin_addressof(value);
     }
     template <class Value>
     static constexpr Value& make(Value& value) {

@@ -6,7 +6,7 @@
 
 #include <runsheet/format/lists.hpp>
 #include <runsheet/metrics/fold/window_totals.hpp>
-#include <runsheet/results/reading.hpp>
+#include <runsheet/results/readings.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -114,7 +114,7 @@ result outline_of(trace_events const& events, json_node const& about, std::strin
 event row_of(KernelEvent const& kernel, result const& of) {
     event row = event_of("kernels", kernel, of.run, of.id);
     cell const shared = count_cell(kernel.dynamic_shared.count);
-    for (auto& [name, value, unit] : row.values) {
+    for (auto& [name, value, unit, as] : row.values) {
         bool const is_size =
             name.starts_with("grid_") || name.starts_with("block_") || name == "registers";
         if (name.ends_with("_shared_bytes") || (is_size && value == count_cell(0))) value = {};
@@ -180,17 +180,13 @@ void add_samples(result& to, std::vector<step_sample>& samples) {
                               .iterations = 1});
     }
     for (auto& sample : samples) {
-        sample_info info = std::move(sample.info);
-        info.explain_nulls(sample, never_recorded);
-        std::vector<reading> readings;
-        append_readings(readings, sample, info);
-        for (std::size_t i = 0; i < readings.size(); ++i)
-            to.metrics[i].add(cell_of(readings[i].value));
+        readings taken;
+        sample_info& info = taken.about = std::move(sample.info);
+        row_source source{sample};
+        taken.read(source, never_recorded);
+        for (std::size_t i = 0; i < taken.all.size(); ++i) to.metrics[i].add(taken.all[i].value);
         for (auto const& [key, reason] : info.missing) to.at(key).why_missing = reason;
-        for (auto const& text : info.warnings) {
-            if (std::ranges::count(to.warnings, text, &warning::text) == 0)
-                to.warnings.push_back({text});
-        }
+        for (auto const& text : info.warnings) to.warn(text);
     }
 }
 

@@ -27,7 +27,7 @@ concept word_gauge =
 
 /// One thread's share of a field that needs a lock.
 template <class Field>
-struct cell {
+struct share {
     std::optional<loaded_t<typename Field::stored_type>> pending;
 };
 
@@ -37,7 +37,7 @@ concept real_counter = Field::kind == kind::counter && Field::shows == figure::w
 
 /// At least a double, since a float stops growing at 2^24 times what is added.
 template <real_counter Field>
-struct cell<Field> {
+struct share<Field> {
     std::optional<std::common_type_t<number_t<typename Field::stored_type>, double>> pending;
 };
 
@@ -46,7 +46,7 @@ concept distribution_field = distributed_values<typename Field::stored_type>;
 
 /// The thread queues its values with no lock. Whoever holds its lock may move them to `pending`.
 template <distribution_field Field>
-struct cell<Field> {
+struct share<Field> {
     using number = number_t<content_t<typename Field::stored_type>>;
 
     std::array<number, 128> queue{};
@@ -78,7 +78,7 @@ struct cell<Field> {
 
 /// All threads share one, so that the last write of any stands.
 template <word_gauge Field>
-struct alignas(16) cell<Field> { // In one cache line, or threads would contend for two.
+struct alignas(16) share<Field> { // In one cache line, or threads would contend for two.
     std::atomic<typename Field::stored_type> value{};
     std::atomic<bool> is_fresh{false};
 };
@@ -108,7 +108,7 @@ template <class Wide>
 
 /// One thread's share, which only grows by that thread's adds; readers note how far they have come.
 template <integer_counter Field>
-struct cell<Field> {
+struct share<Field> {
     using wide = std::conditional_t<std::is_signed_v<number_t<typename Field::stored_type>>,
                                     std::int64_t, std::uint64_t>;
 

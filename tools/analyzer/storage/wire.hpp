@@ -1,13 +1,11 @@
 #pragma once
-// Values as bytes that only this same program reads back: from a child, or from a temporary file.
-#include <runsheet/format/parse_numbers.hpp>
-#include <runsheet/schema/walk/flatten.hpp>
+// Values as bytes that only this same program reads back, from a temporary file.
+#include <runsheet/results/metric.hpp>
 
 #include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
 
 #include <cstddef>
-#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -17,9 +15,6 @@
 
 namespace runsheet::detail {
 
-template <class T>
-concept whole_number = std::is_integral_v<T> || std::is_enum_v<T>;
-
 /// A view is left out, and so is a described struct, which may hold one. So is a pair, of which
 /// compilers disagree whether it is trivial.
 template <class T>
@@ -27,20 +22,26 @@ concept plain_bytes =
     std::is_trivially_copyable_v<T> && !std::same_as<T, std::string_view> &&
     !boost::describe::has_describe_members<T>::value && !requires(T pair) { pair.second; };
 
+BOOST_DESCRIBE_STRUCT(json_text, (), (text))
+BOOST_DESCRIBE_STRUCT(label_amounts, (), (amounts))
+BOOST_DESCRIBE_STRUCT(metric, (),
+                      (key, unit, type, combines_as, higher_is_better, direction_is_guessed, traits,
+                       pass, iterations, numbers, cells, first, pooled, round_sizes, round_pooled,
+                       reported, why_missing, imported_as, convention, left_out, from,
+                       has_first_call, is_percentile, pool, total, labelled))
+static_assert(!leaves_something_out<metric, mp::mp_size<public_members<metric>>::value>());
+
 template <class T>
 concept list_of_plain_bytes =
     plain_bytes<typename T::value_type> && requires(T const& list) { list.data(); };
 
-/// A whole number is its digits and `:`, so a struct of those and strings suits the environment.
 /// A list is its size and a variant its index, and then their contents.
 template <class T>
 void encode(std::string& out, T const& value) {
-    if constexpr (whole_number<T>) {
-        (out += std::to_string(static_cast<std::size_t>(value))) += ':';
-    } else if constexpr (plain_bytes<T>) {
+    if constexpr (plain_bytes<T>) {
         out.append(reinterpret_cast<char const*>(&value), sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
-        encode(out, value.has_value());
+        encode(out, std::size_t{value.has_value()});
         if (value) encode(out, *value);
     } else if constexpr (requires { value.second; }) {
         encode(out, value.first), encode(out, value.second);
@@ -60,12 +61,6 @@ void encode(std::string& out, T const& value) {
     }
 }
 
-/// A view of `text` that lasts as long as the process. Call it from one thread only.
-inline std::string_view kept_text(std::string text) {
-    static std::set<std::string> kept;
-    return *kept.insert(std::move(text)).first;
-}
-
 inline bool decode_bytes(std::string_view& in, void* to, std::size_t size) {
     if (size > in.size()) return false;
     in.remove_prefix(in.copy(static_cast<char*>(to), size));
@@ -77,23 +72,13 @@ template <class T>
 bool decode(std::string_view& in, T& value) {
     [[maybe_unused]] std::size_t count = 0;
     [[maybe_unused]] bool whole = true;
-    if constexpr (whole_number<T>) {
-        auto const end = in.find(':');
-        auto const number = parse_plain<std::size_t>(in.substr(0, end));
-        if (end == std::string_view::npos || !number) return false;
-        in.remove_prefix(end + 1);
-        value = static_cast<T>(*number);
-    } else if constexpr (plain_bytes<T>) {
+    if constexpr (plain_bytes<T>) {
         whole = decode_bytes(in, &value, sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
         value.reset();
         whole = decode(in, count) && (count == 0 || decode(in, value.emplace()));
     } else if constexpr (requires { value.second; }) {
         whole = decode(in, value.first) && decode(in, value.second);
-    } else if constexpr (std::same_as<T, std::string_view>) {
-        std::string text;
-        whole = decode(in, text);
-        value = kept_text(std::move(text));
     } else if constexpr (requires { typename T::mapped_type; }) {
         std::vector<std::pair<typename T::key_type, typename T::mapped_type>> items;
         whole = decode(in, items);
