@@ -1,5 +1,6 @@
 #include <runsheet/main.hpp>
-#include <runsheet/runsheet.hpp>
+
+#include <boost/hana/tuple.hpp>
 
 #include <algorithm>
 #include <numeric>

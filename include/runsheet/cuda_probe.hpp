@@ -8,3 +8,4 @@
 #include <runsheet/cuda/cuda_probe.hpp>
 #include <runsheet/format/json.hpp>
 #include <runsheet/measure/timed_run.hpp>
+#include <runsheet/record/scoped_timer.hpp>

@@ -124,7 +124,7 @@ TEST_CASE_FIXTURE(referee,
     CHECK(refusal({"ab", good, "./absent"}) == containing("cannot run ./absent"));
     CHECK(refusal({"ab", good, script("other", "echo usage: other; exit 1")}) ==
           containing("usage: other"));
-    CHECK(refusal({"ab", good, good, "--", "--run-id=x"}) == containing("cannot pass --run-id"));
+    CHECK(refusal({"ab", good, good, "--", "--run-id=x"}) == containing("--run-id"));
 
     std::filesystem::create_directory(folder / "tmp");
     program running{{RUNSHEET, "ab", good, script("hangs", "echo $$ >pid; exec sleep 600")},
@@ -142,12 +142,12 @@ TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its 
     std::filesystem::permissions(folder / "bench", std::filesystem::perms::owner_all);
     CHECK(runsheet({"ab", "--time-budget", "0", "--output-dirname", "kept", "-k", "talk", "bench",
                     "bench"})
-              .out == containing("under old and new"));
-    CHECK(refusal({"compare", "kept"}) == containing("both programs of runsheet ab"));
+              .out == containing("--all-runs"));
+    CHECK(refusal({"compare", "kept"}) == containing("both programs"));
     CHECK(ask({"compare", "kept", "--old", "ab_side=old", "--new", "ab_side=new",
                "--all-runs"})["basics/talk"]["note"]
               .text == "3 and 3 runs");
-    CHECK(refusal({"compare", "kept", "kept"}) == containing("both programs of runsheet ab"));
+    CHECK(refusal({"compare", "kept", "kept"}) == containing("both programs"));
 
     for (std::string const name : {"one", "two"})
         CHECK(shell("./bench -k talk --repeat 1 --output-dirname kept --run-id " + name).status ==

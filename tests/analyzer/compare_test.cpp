@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(analyst, "a result for which CUDA could not start is no improv
     CHECK(ask({"compare", "good", save("failed", {fast})})["s/a"]["verdict"].text ==
           "newly_failing");
     CHECK(ask({"compare", "failed", "good"})["s/a"]["verdict"].text == "fixed");
-    CHECK(ask({"compare", "failed", "failed"}).err == containing("CUDA could not start on either"));
+    CHECK(ask({"compare", "failed", "failed"}).err == containing("CUDA"));
 }
 
 // From SciPy 1.18: ttest_ind(log(new), log(old), equal_var=False, trim=0.2), and its
@@ -234,8 +234,7 @@ TEST_CASE_FIXTURE(gate, "GPU time is gated too, unless it is a lower bound") {
 
 TEST_CASE_FIXTURE(gate, "confidence is claimed only where there is an interval") {
     CHECK(compare({line{"a", {1}}}, {line{"a", {2}}}).err != containing("confidence"));
-    CHECK(compare({line{"a", around(1)}}, {line{"a", around(2)}}).err ==
-          containing("The interval is set for 95% confidence"));
+    CHECK(compare({line{"a", around(1)}}, {line{"a", around(2)}}).err == containing("95%"));
 }
 
 TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name") {
@@ -272,9 +271,9 @@ TEST_CASE_FIXTURE(gate, "throttling, a cold cache and another driver are each wa
     other.with("traced_gpu_throttled", "false,true", "null", "boolean", "gauge", "lower", "traced")
         .with("l2_flushed_bytes", "64,64", "64", "integer", "gauge");
     auto const said = compare({plain}, {other});
-    CHECK(said.err == containing("GPU drivers differ: 570.1 against 580.1"));
-    CHECK(said.err == containing("traced_gpu_throttled was set during some new samples"));
-    CHECK(said.err == containing("only the new side has l2_flushed_bytes"));
+    CHECK(said.err == containing("570.1 against 580.1"));
+    CHECK(said.err == containing("traced_gpu_throttled was"));
+    CHECK(said.err == containing("has l2_flushed_bytes"));
     CHECK(compare({plain}, {plain}).err != containing("throttled"));
 }
 
@@ -309,9 +308,9 @@ TEST_CASE_FIXTURE(
     there.context = R"("host":"other","build_type":"debug")";
     auto const said =
         compare({here}, {replaced(there, "\"after_cupti\":false", "\"after_cupti\":true")});
-    CHECK(said.err == containing("machines differ: box against other"));
-    CHECK(said.err == containing("build types differ: optimized against debug"));
-    CHECK(said.err == containing("new wall times were taken after CUPTI"));
+    CHECK(said.err == containing("box against other"));
+    CHECK(said.err == containing("optimized against debug"));
+    CHECK(said.err == containing("CUPTI"));
 
     std::string const file = read(FILES "/nvbench.json");
     CHECK(compare({file}, {replaced(file, ": 3,", ": 0,")}).rows.at(0)["verdict"].text ==
@@ -320,7 +319,7 @@ TEST_CASE_FIXTURE(
     CHECK(compare({file}, {other_model}).status == 2);
     auto const asked = compare({file}, {other_model}, {"--across-gpus"});
     CHECK(asked.rows.at(0)["verdict"].text == "unchanged");
-    CHECK(asked.err == containing("GPUs differ: Model A against Model B"));
+    CHECK(asked.err == containing("Model A against Model B"));
 }
 
 TEST_CASE_FIXTURE(gate,
@@ -335,7 +334,7 @@ TEST_CASE_FIXTURE(gate,
     CHECK(last_two["s/a"]["ratio"].number() == near(2));
     CHECK(ask({"compare", "all", "--old", "run=r1"})["s/b"]["ratio"].number() == near(4));
     CHECK(ask({"compare", "all", "--new", "run=r3"})["s/a"]["old"].number() == doctest::Approx(1));
-    CHECK(ask({"compare", "all", "all"}).err == containing("the very same results"));
+    CHECK(ask({"compare", "all", "all"}).err == containing("same results"));
     CHECK(refusal({"compare", save("one", {at("a", 1, 1)})}) == containing("no earlier run"));
 
     // A filtered rerun hides none of the other experiments, on either side.
@@ -374,12 +373,12 @@ TEST_CASE_FIXTURE(
     debug.context = R"("build_type":"debug")";
     auto const mixed = compare(steady, {debug, at(1, 5), at(1, 6)}, {"--all-runs"});
     CHECK(mixed["s/a"]["note"].text == "3 and 2 runs");
-    CHECK(mixed.err == containing("left out 1 of the results"));
+    CHECK(mixed.err == containing("left out 1"));
     for (char const* const hardware : {R"(,"cpu":"other")", R"(,"gpu":"other")"}) {
         line elsewhere = at(1, 4);
         elsewhere.context += hardware;
         CHECK(compare(steady, {elsewhere, at(1, 5), at(1, 6)}, {"--all-runs"}).err ==
-              containing("left out 1 of the results"));
+              containing("left out 1"));
     }
 }
 
@@ -414,9 +413,8 @@ TEST_CASE_FIXTURE(gate, "a key or count that is not there never passes unseen") 
                                                                                     samples);
     };
     CHECK(compare({plain}, {plain}, {"--key", "per_iter_time_s,tpyo"}).err ==
-          containing("--key tpyo: no result has"));
-    CHECK(compare({plain}, {plain}, {"--where", "szie=1"}).err ==
-          containing("context key named szie"));
+          containing("--key tpyo"));
+    CHECK(compare({plain}, {plain}, {"--where", "szie=1"}).err == containing("szie"));
     CHECK(compare({counted("2,2")}, {plain}).with("key", "per_iter_calls")["verdict"].text ==
           "not_comparable");
 

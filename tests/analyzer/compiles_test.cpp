@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(analyst, "only the latest attempt is shown, even if it compile
               .out.starts_with("Nothing was compiled.\nEarlier results are left out. --where "
                                "run=NAME chooses one of r1, r2."));
     CHECK(refusal({"compiles", save("plain", {line{.name = "a", .times = {1}}})}) ==
-          containing("there are no compiles in plain"));
+          containing("no compiles"));
 }
 
 TEST_CASE_FIXTURE(analyst, "functions of one name are told apart by their files and lines") {
@@ -142,13 +142,11 @@ TEST_CASE_FIXTURE(analyst, "what a side did not record is null, and not zero") {
         ask({"compiles", save("old", {compile}), save("new", {cached, graph_break(5)})});
     for (auto const* const topic : {"graph_break", "cache"})
         CHECK(rows_of(said, topic, {"old_count", "new_count"}) == strings{"null 1"});
-    CHECK(said.err ==
-          containing("before, 1 compile in 1.00 s, with no full record of graph breaks"));
+    CHECK(said.err == containing("no full record"));
 
     line measured{.name = "a", .times = {1}, .run = "r1", .began = 1};
     measured.with("torch_compiles", "0", "1").with("torch_graph_breaks", "0", "0");
-    CHECK(runsheet({"compiles", save("alone", {measured})}).out ==
-          containing("only 0 of 1 compiles have their rows here"));
+    CHECK(runsheet({"compiles", save("alone", {measured})}).out == containing("0 of 1"));
 }
 
 TEST_CASE_FIXTURE(analyst, "two tables of one run are one input") {

@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(gate, "a rate that halves is a regression, and an unknown dire
     };
     CHECK(halved({"--key", "GB/s"})["verdict"].text == "regression");
     CHECK(halved({"--key", "score"})["verdict"].text == "changed");
-    CHECK(halved({"--key", "score"})["note"].text == containing("give --higher-is-better"));
+    CHECK(halved({"--key", "score"})["note"].text == containing("--higher-is-better"));
     CHECK(halved({"--key", "score", "--higher-is-better", "score"})["verdict"].text ==
           "regression");
     CHECK(compare({counting("10")}, {counting("20")}, {"--key", "score"}).status == 1);

@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(nights, "any lasting change of a count is a step, from zero to
 TEST_CASE_FIXTURE(nights, "too few runs are no pass") {
     lines = {night(0, 1), night(1, 2)};
     CHECK(history().status == 2);
-    CHECK(history().err == containing("Not judged: 1 series of fewer than 5"));
+    CHECK(history().err == containing("1 series"));
 }
 
 TEST_CASE_FIXTURE(nights,

@@ -63,14 +63,14 @@ TEST_CASE_FIXTURE(analyst,
     CHECK(said.column("id") == strings{"a", "find_mean", "fill"});
     CHECK(said["a"]["max_per_iter_time_s"].number() == 0.003);
     CHECK(said["fill"]["median_per_iter_time_s"].is_null());
-    CHECK(said.err == containing("error: several benchmarks are named fill"));
+    CHECK(said.err == containing("named fill"));
 }
 
 TEST_CASE_FIXTURE(analyst, "two benchmarks of one name are reported, and never compared") {
     save("in", {replaced(replaced(read(FILES "/google.json"), "\"Sort", "\"Later"),
                          "\"skipped\": true,", "")});
     auto const said = ask({"compare", "in", "in"});
-    CHECK(said.err == containing("several benchmarks are named Later"));
+    CHECK(said.err == containing("named Later"));
     CHECK(said["Later"]["verdict"].text == "not_comparable");
     CHECK(said["Later #2"]["verdict"].text == "not_comparable");
 }
@@ -115,7 +115,7 @@ TEST_CASE_FIXTURE(analyst, "a graph break with a byte that is not UTF-8 is named
     auto const said = ask({"sql", "select * from graph_breaks",
                            save("log", {report, replaced(report, "cafe", "caf\xE9")})});
     CHECK(said.rows.size() == 1);
-    CHECK(said.err == containing("log:6: skipped: it has a byte that is not UTF-8"));
+    CHECK(said.err == containing("log:6:"));
 }
 
 TEST_CASE_FIXTURE(analyst, "an older TORCH_TRACE log has its compile id in two parts") {

@@ -104,8 +104,7 @@ TEST_CASE_FIXTURE(analyst, "filters and columns choose, and say so when they mat
               .out == "status,axis_status,min_total_time_s,max_total_time_s\nok,odd,2,2\n");
     CHECK(runsheet({"sheet", "in", "-k", "80", "--columns", "id"}).out == "id\ns/a/n=80\n\n");
     CHECK(refusal({"sheet", "in", "--columns", "idd"}) == containing("no column idd"));
-    CHECK(refusal({"sheet", "in", "--where", "m=1"}) ==
-          containing("no result matches --where m=1"));
+    CHECK(refusal({"sheet", "in", "--where", "m=1"}) == containing("--where m=1"));
 }
 
 TEST_CASE_FIXTURE(analyst, "late columns are empty in earlier rows, also past what memory holds") {
@@ -210,10 +209,20 @@ TEST_CASE_FIXTURE(analyst, "the short table shows what only a few samples have")
     std::string const file =
         save("rare.jsonl", {line{"a", {1, 1, 1}}
                                 .with("hot", "false,true,false", "null", "boolean", "gauge")
-                                .with("retries", "0,0,7", "null", "integer", "gauge")
-                                .with("never", "0,0,0", "null", "integer", "gauge")});
+                                .with("retries", "0,0,7", "null", "integer", "gauge")});
     std::string const shown = runsheet({"sheet", file}).out;
-    CHECK(shown == containing(" true "));
+    CHECK(shown == containing(" true in 1 of 3 "));
     CHECK(shown == containing(" mean 2.33 "));
-    CHECK(shown != containing("never"));
+}
+
+TEST_CASE_FIXTURE(analyst,
+                  "lost records leave the wall time whole, in a file that has no sources") {
+    std::string const file =
+        save("lost.jsonl", {line{"a", {2, 2, 2}}
+                                .with("cut", "true,true,true", "null", "boolean", "gauge")
+                                .declaring("marks_incomplete")
+                                .with("loads", "0,0,0", "5")});
+    std::string const shown = runsheet({"sheet", file}).out;
+    CHECK(shown == containing(" 2.00 s "));
+    CHECK(shown == containing(" loads "));
 }

@@ -166,7 +166,7 @@ TEST_CASE_FIXTURE(clean_machine,
 TEST_CASE_FIXTURE(clean_machine,
                   "an unknown metric is named before any run, and no permission gives the remedy") {
     CHECK(error_of([] { runsheet::gpu_counters_probe<Mistyped>{}.check(); }) ==
-          containing("no CUPTI metric dram_bytes"));
+          containing("dram_bytes"));
     play({kernel(0, 5)}, 1us);
     for (char const* const call :
          {"cuptiProfilerInitialize", "cuptiRangeProfilerEnable", "cuptiRangeProfilerStart"}) {

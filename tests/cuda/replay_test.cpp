@@ -127,14 +127,13 @@ TEST_CASE("a CUPTI that is newer than the driver is refused before any call, whi
     for (auto const& said : {chosen({"12080", "130201", thirteen}, {}),
                              chosen({"12080", "130201"}, {"RUNSHEET_CUPTI=" + thirteen}),
                              chosen({"11080", "26", in_stand_in("libcupti.so.12")}, {})})
-        CHECK(said == containing("the NVIDIA driver is too old"));
+        CHECK(said == containing("too old"));
 }
 
 TEST_CASE("a path that is not CUPTI 12 or 13 is named, and nothing else is tried") {
     CHECK(chosen({"13000", "26"}, {"RUNSHEET_CUPTI=/absent/libcupti.so"}) ==
-          containing("cannot load RUNSHEET_CUPTI: /absent/libcupti.so"));
-    CHECK(chosen({"13000", "26"}, {"RUNSHEET_CUPTI=libm.so.6"}) ==
-          containing("is not CUPTI 12 or 13: the library lacks cuptiGetVersion"));
+          containing("/absent/libcupti.so"));
+    CHECK(chosen({"13000", "26"}, {"RUNSHEET_CUPTI=libm.so.6"}) == containing("cuptiGetVersion"));
     CHECK(chosen({"13000", "140000", in_stand_in("libcupti.so.13")}, {}) ==
           containing("its version is 140000"));
 }

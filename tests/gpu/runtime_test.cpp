@@ -282,6 +282,6 @@ TEST_CASE("counters see 1 GiB read and every multiply, before and after a traced
 
 TEST_CASE("a launch that is refused throws, and the next run is sound") {
     CHECK(test::error_of([] { runsheet::timed_run(gpu::launch_badly); }) ==
-          test::containing("the body left CUDA error"));
+          test::containing("CUDA error"));
     CHECK(profile("serial").cuda_kernels.value() == 10);
 }

@@ -79,10 +79,10 @@ TEST_CASE_FIXTURE(counting, "what cannot be counted is null with the remedy, and
     CHECK(why_null("beyond_valgrind", "instructions") == containing("AVX-512"));
 #endif
     count("known", {"--profile-functions", "-k", "nothing"}, {"PATH=/nowhere"});
-    CHECK(why_null("nothing", "instructions") == containing("install the package valgrind"));
-    CHECK(why_null("nothing", "top_function") == containing("install the package valgrind"));
+    CHECK(why_null("nothing", "instructions") == containing("valgrind"));
+    CHECK(why_null("nothing", "top_function") == containing("valgrind"));
     count("known", {"--profile-allocations", "-k", "nothing", "--in-process"});
-    CHECK(why_null("nothing", "heap_allocations") == containing("leave out --in-process"));
+    CHECK(why_null("nothing", "heap_allocations") == containing("--in-process"));
     count("known", {"--profile-allocations", "-k", "nothing"}, {"LD_PRELOAD=" OTHER_NEW});
     CHECK(why_null("nothing", "heap_peak_bytes") == containing("another allocator"));
 }

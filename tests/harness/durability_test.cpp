@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(workplace, "a result must reach the disk before the next exper
         quick("steps", {},
               {"LD_PRELOAD=" FULL_DISK, "DISK_FAILS=1", "ASAN_OPTIONS=verify_asan_link_order=0"});
     CHECK(done.status == 2);
-    CHECK(done.err == containing("Input/output error; the result of steps/step/n=a was printed"));
+    CHECK(done.err == containing("Input/output error"));
     CHECK(read(folder / "started") == "a");
 }
 

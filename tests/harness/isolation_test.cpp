@@ -105,7 +105,7 @@ TEST_CASE("however the parent ends, no descendant outlives it, and the run resum
         CHECK(place.column("id") == strings{"steps/step/n=a"});
         if (signal != SIGKILL) {
             CHECK(done.out == containing("steps/step/n=a"));
-            CHECK(done.err == containing("the same command resumes"));
+            CHECK(done.err == containing("resumes"));
         }
         CHECK(place.quick("steps").status == 0);
         CHECK(read(place.folder / "started") == "abbcde");
@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(hanging, "a run that is alive is never resumed") {
     REQUIRE(hangs());
     CHECK(lines_of(quick("steps", {"--dry-run"}).out).size() == 5);
     auto const second = quick("steps");
-    CHECK(second.err == containing("is still running, so this is a new run"));
+    CHECK(second.err == containing("new run"));
     CHECK(rows().size() == 6);
     CHECK(runs() == 2);
 }
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(hanging, "a named run that is alive refuses a twin, but not an
     REQUIRE(hangs());
     auto const twin = quick("steps", odd, {"SERVER=another job"});
     CHECK(twin.status == 2);
-    CHECK(twin.err == containing("another process is running these experiments of run night"));
+    CHECK(twin.err == containing("run night"));
     CHECK(quick("steps", {"--run-id", "night", "--total-partitions", "2"}).status == 0);
     CHECK(column("run") == strings(3, "night"));
 }

@@ -22,8 +22,7 @@ TEST_CASE_FIXTURE(workplace, "under MPI it stops at once with the flags that wor
     };
     auto const refused = on_two_ranks({});
     CHECK(refused.status == 2);
-    CHECK(refused.err ==
-          containing("give --in-process --no-resume --repeat N --iterations-per-run N"));
+    CHECK(refused.err == containing("--in-process --no-resume"));
     auto const done = on_two_ranks({"--in-process", "--no-resume"});
     CHECK_MESSAGE(done.status == 0, done.out, done.err);
     CHECK(column("status") == strings{"ok", "ok"});

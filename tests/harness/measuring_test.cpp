@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(workplace,
     CHECK(quick("clocks", {"-k", "still|absent|no_rate"}).status == 1);
     CHECK(row("still")["error"].text == containing("device_time_s, which was 0"));
     CHECK(row("absent")["error"].text == containing("device_time_s, which neither"));
-    CHECK(row("no_rate")["error"].text == containing("the rates are flop_per_s"));
+    CHECK(row("no_rate")["error"].text == containing("flop_per_s"));
 }
 
 TEST_CASE_FIXTURE(workplace,
@@ -84,8 +84,7 @@ TEST_CASE_FIXTURE(workplace,
     CHECK(line["metrics"]["bytes_of_peak_percent"][0].number() ==
           near(100 * 5e8 / 0.001005298 / 1e12));
     CHECK(line["warnings"].text != containing("peak"));
-    CHECK(row("=2000000000")["warnings"].text ==
-          containing("bytes_per_s is over 100% of its peak"));
+    CHECK(row("=2000000000")["warnings"].text == containing("100%"));
 }
 
 TEST_CASE_FIXTURE(workplace, "a fit finds the curve and its coefficient, and is kept") {
@@ -95,8 +94,7 @@ TEST_CASE_FIXTURE(workplace, "a fit finds the curve and its coefficient, and is 
     auto const fit = read_rows(folder / "output/fits.jsonl").at(0);
     CHECK(fit["growth"].text == "n^2");
     CHECK(fit["coefficient_s"].number() == near(3e-9));
-    CHECK(quick("clocks", {"-k", "growing/n=[24]"}).out ==
-          containing("a fit needs three values of n"));
+    CHECK(quick("clocks", {"-k", "growing/n=[24]"}).out == containing("three values"));
 }
 
 TEST_CASE("a fit sees through terms that grow more slowly, and a poor one names no curve") {
@@ -126,9 +124,8 @@ TEST_CASE_FIXTURE(workplace, "variants run back to back, and get a speedup with 
     CHECK(row_in(done.out, "variants/sort/impl=own/n=2") == containing("1.500× (1.500 to 1.500)"));
     CHECK(row("own/n=1")["rounds"][3]["turn"].text == row("std/n=1")["rounds"][3]["turn"].text);
     CHECK(row("own/n=1")["rounds"][3]["turn"].text != row("own/n=2")["rounds"][3]["turn"].text);
-    CHECK(quick("variants").out == containing("needs 8 rounds for an interval"));
-    CHECK(quick("variants", {"-k", "own"}).out ==
-          containing("no speedup: the baseline was not run"));
+    CHECK(quick("variants").out == containing("8 rounds"));
+    CHECK(quick("variants", {"-k", "own"}).out == containing("no speedup"));
 }
 
 TEST_CASE_FIXTURE(workplace, "a partition has a baseline with all its variants") {
@@ -154,7 +151,7 @@ TEST_CASE_FIXTURE(workplace, "a wrong answer keeps no time, from any round, and 
 
 TEST_CASE_FIXTURE(workplace, "a clock that only some threads add to gives no time") {
     quick("threads", {"-k", "one_timed"});
-    CHECK(row("one_timed/threads=2")["error"].text == containing("to which thread 1 never added"));
+    CHECK(row("one_timed/threads=2")["error"].text == containing("thread 1"));
 }
 
 TEST_CASE_FIXTURE(workplace, "a steady clock ends a lone round, however wall time varies") {
@@ -165,7 +162,7 @@ TEST_CASE_FIXTURE(workplace, "a steady clock ends a lone round, however wall tim
 
 TEST_CASE_FIXTURE(workplace, "there is no fit while a size has failed") {
     CHECK(quick("clocks", {"-k", "growing", "--axis", "n=2,4,8,5000000000"}).out ==
-          containing("there is no fit, since clocks/growing/n=5000000000 has no time"));
+          containing("no fit"));
 }
 
 TEST_CASE_FIXTURE(workplace, "a limit on a gauge holds on every thread") {

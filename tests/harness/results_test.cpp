@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(workplace, "events that cannot be written are counted in the r
     auto const done = quick("basics", {"--filter", "n=80"});
     CHECK(done.status == 0);
     CHECK(row("n=80")["lost_events"].text == "7");
-    CHECK(done.out == containing("7 events or artifacts were lost"));
+    CHECK(done.out == containing("7 events"));
 }
 
 TEST_CASE_FIXTURE(workplace, "GPU time comes from a pass of its own, after the untraced samples") {

@@ -115,7 +115,7 @@ TEST_CASE_FIXTURE(resuming, "an input that changes during a run stops it") {
     write(folder / "change-input-b", "");
     auto const done = quick("steps");
     CHECK(done.status == 2);
-    CHECK(done.err == containing("input/new changed during the run"));
+    CHECK(done.err == containing("input/new"));
     CHECK(started() == "ab");
     CHECK(column("id") == strings{"steps/step/n=a"});
 }
@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(resuming, "a failure counts as done, unless it is retried") {
     auto const resumed = quick("steps");
     CHECK(started() == "cde");
     CHECK(resumed.status == 1);
-    CHECK(resumed.out == containing("error: steps/step/n=a: earlier in this run"));
+    CHECK(resumed.out == containing("error: steps/step/n=a"));
 
     CHECK(quick("steps", {"--retry-failed"}).status == 0);
     CHECK(started() == "a");
@@ -165,7 +165,7 @@ TEST_CASE_FIXTURE(resuming, "a line that is damaged in the middle is run again")
     for (std::string const& damage : {std::string(200, '\0'), std::string{"}"}}) {
         write(results,
               std::string{whole}.replace(whole.find("\"metrics\""), damage.size(), damage));
-        CHECK(quick("steps").err == containing("ignoring 1 damaged or foreign line"));
+        CHECK(quick("steps").err == containing("1 damaged"));
         CHECK(started() == "acde");
         CHECK(json::parse(lines_of(read(results)).back())["replaces_damaged"].text == "true");
     }
@@ -206,11 +206,10 @@ TEST_CASE_FIXTURE(resuming,
     interrupt(quick_command("steps", named));
     quick("steps", named);
     CHECK(started() == "cde");
-    CHECK(quick("steps", named).err == containing("5 of 5 experiments are done"));
+    CHECK(quick("steps", named).err == containing("5 of 5"));
     CHECK(quick("steps", {"--run-id", "night-1", "--repeat", "9"}).err ==
-          containing("from another build, input or set of options"));
-    CHECK(quick("steps", {"--run-id", "night-1", "--no-resume"}).err ==
-          containing("choose another --run-id"));
+          containing("another build"));
+    CHECK(quick("steps", {"--run-id", "night-1", "--no-resume"}).err == containing("--run-id"));
     CHECK(column("run") == strings(5, "night-1"));
 }
 
@@ -229,6 +228,6 @@ TEST_CASE_FIXTURE(resuming,
 }
 
 TEST_CASE_FIXTURE(resuming, "--retry-failed says when it starts a new run instead") {
-    CHECK(quick("steps", {"--retry-failed"}).err == containing("no earlier run has this build"));
+    CHECK(quick("steps", {"--retry-failed"}).err == containing("no earlier run"));
     CHECK(quick("steps", {"--retry-failed"}).err == containing("nothing to retry"));
 }

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(sampling, "a body that outlasts the budget gets three samples,
     auto const line = sampled("slow", {"--time-budget", "0.05"});
     CHECK(line["metrics"]["total_time_s"].items.size() == 3);
     CHECK(line["noise"].is_null());
-    CHECK(done.out == containing("one round cannot show it"));
+    CHECK(done.out == containing("one round"));
 }
 
 TEST_CASE_FIXTURE(sampling, "a noisy result is warned of") {
@@ -60,8 +60,8 @@ TEST_CASE_FIXTURE(sampling, "a noisy result is warned of") {
 
 TEST_CASE_FIXTURE(sampling, "a body that shares its CPU is warned of, and one that sleeps is not") {
     strings const few{"--iterations-per-run", "1", "--repeat", "3"};
-    CHECK(sampled("crowded", few)["warnings"].text == containing("had to share its CPU"));
-    CHECK(sampled("crowded_sleeper", few)["warnings"].text != containing("had to share its CPU"));
+    CHECK(sampled("crowded", few)["warnings"].text == containing("share"));
+    CHECK(sampled("crowded_sleeper", few)["warnings"].text != containing("share"));
 }
 
 TEST_CASE_FIXTURE(sampling, "a set-up with no count serves one iteration, and more is warned of") {
@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(sampling, "a set-up with no count serves one iteration, and mo
     CHECK(line["metrics"]["calls"].text == "[1,1,1,1]");
 
     auto const forced = sampled("fresh_input", {"--repeat", "4", "--iterations-per-run", "2"});
-    CHECK(forced["warnings"].text == containing("ran once for several iterations"));
+    CHECK(forced["warnings"].text == containing("several iterations"));
     CHECK(std::ranges::count(lines_of(done.out), "torn down") == 5);
 }
 

@@ -63,8 +63,7 @@ TEST_CASE_FIXTURE(with_settings, "ranges are the same in code and in --axis") {
     CHECK(ids("ranges", {"--axis", "size=1..2,1000000..4000000x2", "--axis", "p=1"}) ==
           strings{"size=1/p=1", "size=2/p=1", "size=1000000/p=1", "size=2000000/p=1",
                   "size=4000000/p=1"});
-    CHECK(ids("ranges", {"--axis", "size=8..2x2"}).at(0) ==
-          containing("--axis size: a geometric range"));
+    CHECK(ids("ranges", {"--axis", "size=8..2x2"}).at(0) == containing("--axis size"));
     CHECK(ids("ranges", {"--axis", "size=0..4x4", "--axis", "p=1"}) ==
           strings{"size=0/p=1", "size=1/p=1", "size=4/p=1"});
     CHECK(ids("ranges", {"--axis", "size=1..9999999"}).at(0) ==

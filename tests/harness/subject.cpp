@@ -12,6 +12,7 @@
 #include <dlfcn.h>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <sstream>
 #include <sys/wait.h>
 #include <thread>
@@ -352,6 +353,7 @@ void add_sampling(suite& all) {
     all.add("counted_input", [](state& s) {
         std::uint64_t stock = 0;
         s.before_each_sample([&](std::uint64_t iterations) { stock = iterations; });
+        s.after_each_sample(std::function<void()>{}); // An optional tear-down that was not given.
         s.measure([&] {
             if (stock-- == 0) throw std::logic_error{"out of input"};
         });

@@ -2,6 +2,8 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Annotated
 
 import pytest
 import runsheet
@@ -84,14 +86,20 @@ def test_a_tracer_is_off_during_a_bench():
 
 
 def test_a_disturbed_sample_is_in_no_figure():
-    result = runsheet.bench(list, repeat=2)
-    line = result.line
-    line["keys"]["hot"] = {"type": "boolean", "pass": "untraced", "traits": ["marks_disturbed"]}
-    line["keys"]["mode"] = {"type": "text", "pass": "untraced", "traits": []}
-    line["metrics"] |= {"hot": [False, True], "mode": ["calm", "slow"]}
+    @dataclass
+    class Heat:
+        hot: Annotated[bool, runsheet.Traits("marks_disturbed")]
+        mode: str
+
+    def body(row: Heat):
+        row.hot, row.mode = next(states)
+
+    states = iter([(False, "first"), (False, "calm"), (True, "slow")])
+    result = runsheet.bench(body, repeat=2, iterations_per_run=1)
     assert (result["hot"], result["mode"]) == (True, "calm")
-    result._figures.clear()
-    assert result["total_time_s"] is None
+    assert result.time == result.line["metrics"]["total_time_s"][0]
+    states = iter([(True, "slow")] * 3)
+    assert runsheet.bench(body, repeat=2, iterations_per_run=1)["total_time_s"] is None
 
 
 def test_no_other_thread_can_measure_during_a_bench():

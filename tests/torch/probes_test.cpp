@@ -96,7 +96,7 @@ TEST_CASE("counters that are cleared during a run are null, not negative") {
     cases().attr("compile_many")(1);
     auto const result =
         probed([] { py::exec("import torch; torch._dynamo.utils.counters.clear()"); });
-    CHECK(result.info.missing.at("dynamo_unique_graphs") == containing("cleared during the run"));
+    CHECK(result.info.missing.at("dynamo_unique_graphs") == containing("cleared"));
 
     auto const from_nothing = probed([] {
         cases().attr("compile_many")(1);

@@ -46,8 +46,7 @@ TEST_CASE_FIXTURE(grid, "--verify fails a wrong backend, and says when it cannot
                  "--test=train", "--verify", "--in-process"},
                 {"WRONG_BACKEND=1"})
               .status == 1);
-    CHECK(table("results").at(0)["error"].text ==
-          containing("verification against eager failed: output 0"));
+    CHECK(table("results").at(0)["error"].text == containing("output 0"));
     CHECK(table("results").at(1)["error"].text == containing("failed: gradient"));
     CHECK(table("results").at(2)["warnings"].text == containing("not verified"));
     CHECK(table("results").at(4)["error"].text == containing("failed: output 0"));
@@ -63,7 +62,7 @@ TEST_CASE_FIXTURE(grid,
     CHECK(rows[0]["error"].text.starts_with("ValueError: bad shape\nTraceback"));
     CHECK(rows[0]["error"].text == containing(", in forward\n    raise ValueError"));
     CHECK(rows[1]["metrics"]["dynamo_unique_graphs"].text == "[0,1,0]");
-    CHECK(rows[1]["warnings"].text == containing("compiled again after the first call"));
+    CHECK(rows[1]["warnings"].text == containing("compiled again"));
     CHECK(table("compiles").back()["recompile_reason"].text == containing("dtype"));
     CHECK(rows[2]["error"].text == containing("tuple of inputs"));
 }

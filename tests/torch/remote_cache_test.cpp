@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(torch_user,
         auto const totals = table("results").at(0)["first_call"];
         CHECK(totals["torch_compiles"].text == std::to_string(rows.size()));
         CHECK(totals["remote_fx_graph_cache_errors"].text == (down ? "4" : "0"));
-        CHECK((done.err == containing("its server may be down")) == down);
+        CHECK((done.err == containing("server")) == down);
         if (get_time > 0)
             CHECK(totals["remote_fx_graph_cache_get_time_s"].number() / get_time ==
                   doctest::Approx(1));

@@ -26,6 +26,8 @@ inline constexpr char const* l2_heading = "l2_cache";
 
 inline std::string_view heading_of(metric const& key) {
     std::string_view heading = key.combines_as == kind::counter ? counted_thing(key.key) : key.key;
+    if (key.from != origin::body && heading.starts_with(per_iteration_prefix.view()))
+        heading.remove_prefix(per_iteration_prefix.view().size());
     if (heading.ends_with(concat({"_", key.unit}))) heading.remove_suffix(key.unit.size() + 1);
     return heading;
 }
@@ -171,6 +173,10 @@ private:
         std::string text = key.type == value_class::time ? date_text(number_of(value).value_or(0))
                                                          : cell_text(value);
         if (text.size() > longest) text.erase(longest) += "...";
+        auto const flags = key.type == value_class::boolean ? key.known() : std::vector<double>{};
+        if (auto const raised = std::ranges::count(flags, 1.0);
+            raised != 0 && raised != std::ssize(flags))
+            text = concat({"true in ", raised, " of ", flags.size()});
         add(heading, text, !is_detail || key.type != value_class::boolean || number_of(value) > 0);
     }
 

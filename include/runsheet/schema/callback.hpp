@@ -17,11 +17,17 @@ public:
 
     template <class Function>
         requires(!std::same_as<Function, callback> && std::invocable<Function&, Arguments...>)
-    callback(Function function)
-        : held_{new Function(std::move(function))}, call_{[](void* held, Arguments... arguments) {
-              return static_cast<Result>((*static_cast<Function*>(held))(arguments...));
-          }},
-          destroy_{[](void* held) { delete static_cast<Function*>(held); }} {}
+    callback(Function function) {
+        // A null pointer, or an empty `std::function`, gives an empty callback.
+        if constexpr (requires { function = nullptr; }) {
+            if (!function) return;
+        }
+        held_ = new Function(std::move(function));
+        call_ = [](void* held, Arguments... arguments) {
+            return static_cast<Result>((*static_cast<Function*>(held))(arguments...));
+        };
+        destroy_ = [](void* held) { delete static_cast<Function*>(held); };
+    }
 
     callback(callback&& other) noexcept { *this = std::move(other); }
     callback& operator=(callback&& other) noexcept {

@@ -47,14 +47,16 @@ column const* key_of_first_release(std::string_view name, json_node const& descr
 
 void upgrade(result& parsed, json_node const& line) {
     json_node const described = line["keys"];
-    auto const has_traits = [&](metric const& key) {
-        return described[key.key]["traits"].is_array();
-    };
-    // A line has traits for all its keys or for none, so one lookup serves a line of thousands.
-    bool const lacks_traits = !parsed.metrics.empty() && !has_traits(parsed.metrics.front());
-    for (auto& key : lacks_traits ? std::span{parsed.metrics} : std::span<metric>{}) {
+    // A line has `source` for all its keys or for none, so one lookup serves a line of thousands.
+    bool const is_earlier =
+        !parsed.metrics.empty() && !described[parsed.metrics.front().key]["source"].is_text();
+    bool const lacks_traits =
+        is_earlier && !described[parsed.metrics.front().key]["traits"].is_array();
+    for (auto& key : is_earlier ? std::span{parsed.metrics} : std::span<metric>{}) {
         column const* const built_in = key_of_first_release(key.key, described);
-        if (built_in == nullptr || has_traits(key)) continue;
+        if (built_in == nullptr) key.from = origin::body;
+        if (built_in == nullptr || !lacks_traits || described[key.key]["traits"].is_array())
+            continue;
         key.traits = built_in->traits;
         if (!described[key.key].is_object())
             key.combines_as = built_in->combines_as, key.unit = built_in->unit;

@@ -177,7 +177,8 @@ void judge(finding& row, double risk, gate_options const& options) {
     row.old_value = deciding.of->old_value;
     row.new_value = deciding.of->new_value;
     // Two or three draws can give an interval of many powers of ten, which says nothing.
-    if (deciding.of->is_repeated && deciding.of->is_ratio &&
+    // Nor does that of a rare count, whose difference is only where its processes stopped.
+    if (deciding.of->is_repeated && deciding.of->is_ratio && !may_be_rounding(row, *deciding.of) &&
         deciding.bounds.high - deciding.bounds.low < std::log(1e6))
         row.bounds = deciding.bounds;
     if (!deciding.of->is_repeated) row.add_note("a side has one process");

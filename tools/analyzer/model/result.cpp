@@ -1,6 +1,7 @@
 #include "model/result.hpp"
 
 #include <runsheet/metrics/cuda_profile.hpp>
+#include <runsheet/metrics/times.hpp>
 #include <runsheet/results/times.hpp>
 
 #include <range/v3/view/reverse.hpp>
@@ -143,10 +144,15 @@ void choose_gpu_time(result& imported) {
         !has(imported.at(busy_gpu_key).traits, trait::device_time))
         return;
     imported.time_key = gpu_busy_key;
+    imported.timed_by = busy_gpu_key;
     if (imported.from == tool::runsheet) rate_by_busy_time(imported);
 }
 
 void derive_keys(result& of) {
+    // Whatever tool read them, no lost record makes the host's clocks lower bounds.
+    for (auto const clock : keys<combined<WallTime, CpuTime>>) {
+        if (of.find(clock) != nullptr) of.at(clock).from = origin::harness;
+    }
     for (std::size_t i = 0, stored = of.metrics.size(); i < stored; ++i) {
         metric const& total = of.metrics[i];
         if (total.combines_as != kind::counter || !total.is_numeric()) continue;

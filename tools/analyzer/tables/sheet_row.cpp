@@ -169,6 +169,13 @@ by_name<std::string> const& context_columns() {
     return all;
 }
 
+std::size_t rounds_with_samples(result const& of) {
+    metric const* const time = of.find(total_wall_key);
+    if (time == nullptr) return 0;
+    return time->round_sizes.size() -
+           static_cast<std::size_t>(std::ranges::count(time->round_sizes, 0));
+}
+
 cell sample_count(result const& of) {
     metric const* const time = of.find(of.time_key);
     if (time == nullptr) return {};
@@ -208,7 +215,7 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("warnings", of.warnings.empty() ? cell{} : cell{json_text{json_of(of.warnings)}});
     for (auto const& [name, column] : context_columns())
         row.add(column, value_in(of.context, name));
-    row.add("sample_rounds", of.rounds.empty() ? cell{} : count_cell(of.rounds.size()));
+    row.add("sample_rounds", of.rounds.empty() ? cell{} : count_cell(rounds_with_samples(of)));
     row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti()} : cell{});
     row.add("attempt", of.attempt, notation::exact);
     for (auto const& label : of.labels)
