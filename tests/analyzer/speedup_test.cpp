@@ -120,6 +120,12 @@ TEST_CASE_FIXTURE(analyst, "a variant for which CUDA could not start has no spee
     CHECK(said.rows.at(0)["note"].text == containing("CUDA"));
 }
 
+TEST_CASE_FIXTURE(analyst, "a variant's own warnings reach its speedup") {
+    save("in", {by("a", "None", {1, 1}), replaced(by("a", "inductor", {2, 2}), R"("missing":{})",
+                                                  R"("missing":{},"warnings":["crowded"])")});
+    CHECK(ask({"speedup", "in", "--baseline", "None"}).err == containing("crowded"));
+}
+
 TEST_CASE_FIXTURE(analyst, "a condition that differs in every experiment gets one warning") {
     strings lines;
     for (char const* const model : {"a", "b", "c"}) {

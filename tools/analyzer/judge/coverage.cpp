@@ -60,8 +60,9 @@ void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs) {
         auto const other = ids.find({warning, side == "old" ? "new" : "old"});
         bool const is_shared = other != ids.end() && other->second == about;
         if (is_shared && side == "old") continue;
-        to.warn(concat({is_shared ? "both sides" : "the " + side + " side", ": ", warning, " [",
-                        first_few(about, 1), "]"}));
+        std::string const subject =
+            concat({is_shared ? "both sides" : "the " + side + " side", ": ", warning});
+        to.warn(concat({subject, " [", first_few(about, 1), "]"}), subject);
     }
 }
 

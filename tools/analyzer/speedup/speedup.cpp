@@ -1,4 +1,5 @@
 #include "speedup/speedup.hpp"
+#include "judge/coverage.hpp"
 
 #include "judge/differences.hpp"
 #include "judge/gate.hpp"
@@ -224,6 +225,7 @@ private:
         if (!found.better) return {std::nullopt, key + " has no better direction"};
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};
         add_differences(differences_, {&before, &after});
+        add_own_warnings(differences_, {{&before, &after}});
         if (found.direction_is_guessed)
             differences_.warn(" lower is taken as better for " + key + "; see --higher-is-better");
         estimate gain = moved.change;
