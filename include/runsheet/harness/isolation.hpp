@@ -43,7 +43,8 @@ BOOST_DESCRIBE_STRUCT(child_task, (),
 inline std::string from_hex(std::string_view hex) {
     std::string bytes;
     for (unsigned char byte = 0; hex.size() >= 2; hex.remove_prefix(2)) {
-        std::from_chars(hex.data(), hex.data() + 2, byte, 16);
+        std::string_view const digits = hex.substr(0, 2);
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16);
         bytes += static_cast<char>(byte);
     }
     return bytes;

@@ -78,7 +78,9 @@ public:
     void warn(std::string const& text) final { record.taken.warn(text); }
     void set_items(double per_iteration) final { items_per_iteration = per_iteration; }
     void set_bytes(double per_iteration) final { bytes_per_iteration = per_iteration; }
-    void peak_rate(std::string const& key, double most) final { peak_rates.push_back({key, most}); }
+    void peak_rate(std::string const& key, double most) final {
+        peak_rates.emplace_back(key, most);
+    }
 
     void report(metric_source& row) final {
         for (auto const& key : row.keys()) reported_keys.push_back(key);

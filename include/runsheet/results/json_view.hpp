@@ -87,7 +87,8 @@ private:
         for (int depth = 0; end < rest.size(); ++end) {
             char const c = rest[end];
             if (c == '"') {
-                while (++end < rest.size() && rest[end] != '"') end += rest[end] == '\\' ? 1U : 0U;
+                ++end;
+                while (end < rest.size() && rest[end] != '"') end += rest[end] == '\\' ? 2U : 1U;
             } else if (c == '{' || c == '[') {
                 ++depth;
             } else if (c == '}' || c == ']' ? depth-- == 0 : depth == 0 && (c == ',' || c == ':')) {

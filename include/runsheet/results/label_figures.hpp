@@ -64,7 +64,7 @@ struct label_figure {
     std::optional<double> mean{};
 
     /// The median, unless that would hide what is rare.
-    [[nodiscard]] bool is_rare() const { return median == 0 && mean != 0; }
+    [[nodiscard]] bool is_rare() const { return median.value_or(1) == 0 && mean.value_or(0) != 0; }
     [[nodiscard]] double headline() const { return (is_rare() ? mean : median).value_or(0); }
 
     [[nodiscard]] std::string text(std::string_view unit) const {

@@ -63,7 +63,8 @@ struct bucket_pool {
         for (auto const& part : buckets) count += part.count;
         std::uint64_t seen = 0;
         for (auto const& part : buckets) {
-            if ((seen += part.count) >= nearest_rank(count, millionths)) return part.value;
+            seen += part.count;
+            if (seen >= nearest_rank(count, millionths)) return part.value;
         }
         return std::nullopt;
     }

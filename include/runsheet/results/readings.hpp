@@ -67,7 +67,7 @@ public:
 
     void put_label(std::string_view label, plain_value const& sum) override {
         if (auto* const sums = std::get_if<label_amounts>(&all.back().value))
-            sums->amounts.push_back({std::string{label}, exact_number_of(cell_of(sum))});
+            sums->amounts.emplace_back(label, exact_number_of(cell_of(sum)));
     }
 
     void put_bucket(std::size_t keys_back, bucket const& part) override {

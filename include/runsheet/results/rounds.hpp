@@ -23,7 +23,7 @@ inline void add_samples(pass_list& to, std::string_view name, pass_description c
         all = {more.iterations, all.samples + more.samples, all.after_cupti || more.after_cupti};
         return;
     }
-    to.push_back({std::string{name}, more});
+    to.emplace_back(name, more);
 }
 
 /// Tells each key what the passes and rounds say of it. One whose samples are not those that the
@@ -58,9 +58,11 @@ inline void close_round(result& round) {
     round_description& only = round.rounds.front();
     only.samples.clear();
     only.pooled.clear();
-    for (auto const& [name, taken] : round.passes) only.samples.push_back({name, taken.samples});
+    for (auto const& [name, taken] : round.passes) only.samples.emplace_back(name, taken.samples);
     for (auto& key : round.metrics) {
-        if (key.is_percentile) only.pooled.push_back({key.key, key.pooled = key.pool.percentile()});
+        if (!key.is_percentile) continue;
+        key.pooled = key.pool.percentile();
+        only.pooled.emplace_back(key.key, key.pooled);
     }
     describe_samples(round);
 }

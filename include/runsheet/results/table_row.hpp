@@ -192,13 +192,13 @@ private:
                 rest += all[i].headline();
                 continue;
             }
-            below.push_back({concat({heading_of(key), "[", printable(label.substr(0, longest)),
-                                     label.size() > longest ? "...]" : "]"}),
-                             all[i].text(key.unit)});
+            below.emplace_back(concat({heading_of(key), "[", printable(label.substr(0, longest)),
+                                       label.size() > longest ? "...]" : "]"}),
+                               all[i].text(key.unit));
         }
         if (shown == all.size()) return;
-        below.push_back({concat({heading_of(key), ", ", all.size() - shown, " more labels"}),
-                         scaled(rest, key.unit)});
+        below.emplace_back(concat({heading_of(key), ", ", all.size() - shown, " more labels"}),
+                           scaled(rest, key.unit));
     }
 
     static bool is_unmeasured(metric const& key) {

@@ -117,7 +117,7 @@ struct suite_definition final : suite_builder {
     void add_after_flags(callback<void()> then) override { after_flags.push_back(std::move(then)); }
 
     void add_label(std::string const& its_name, std::string const& value) override {
-        labels.push_back({its_name, value});
+        labels.emplace_back(its_name, value);
     }
 
     void add_input(std::string const& path) override { input_paths.push_back(path); }

@@ -86,8 +86,7 @@ std::vector<double> slowness_of(result const& of, bool adds_waiting) {
 }
 
 metric const& total_behind(result const& of, metric const& key) {
-    metric const* const total = key.total.empty() ? nullptr : of.find(key.total);
-    return total != nullptr ? *total : key;
+    return *(key.total.empty() ? &key : of.find(key.total));
 }
 
 metric const* key_among(result_list const& results, std::string const& name) {
