@@ -64,7 +64,7 @@ struct label_figure {
     std::optional<double> mean{};
 
     /// The median, unless that would hide what is rare.
-    [[nodiscard]] bool is_rare() const { return median.value_or(1) == 0 && mean.value_or(0) != 0; }
+    [[nodiscard]] bool is_rare() const { return median == 0 && mean != 0; }
     [[nodiscard]] double headline() const { return (is_rare() ? mean : median).value_or(0); }
 
     [[nodiscard]] std::string text(std::string_view unit) const {
@@ -76,11 +76,10 @@ struct label_figure {
 inline std::vector<label_figure> figures_by_label(metric const& key) {
     std::vector<label_figure> ranked;
     for (auto& [label, sums, has_null] : by_label(key)) {
-        label_figure figure{std::move(label)};
-        if (!has_null) {
-            figure.median = median(sums).value_or(0) / key.iterations.value_or(1);
-            figure.mean = mean(sums).value_or(0) / key.iterations.value_or(1);
-        }
+        double const iterations = key.iterations.value_or(1);
+        label_figure figure{std::move(label), median(sums).value_or(0) / iterations,
+                            mean(sums).value_or(0) / iterations};
+        if (has_null) figure.median.reset(), figure.mean.reset();
         auto const smaller = std::ranges::partition_point(
             ranked, [&](label_figure const& one) { return one.headline() >= figure.headline(); });
         ranked.insert(smaller, std::move(figure));
