@@ -11,7 +11,7 @@
 namespace {
 
 using namespace runsheet::detail::analyzer;
-using runsheet::detail::json_of;
+using namespace runsheet::detail;
 
 /// All that is made of `bytes` when they arrive `step` at a time.
 std::string read_in_steps(std::string_view bytes, std::size_t step) {

@@ -33,11 +33,12 @@ void add_caches(remarks& said, result const& before, result const& after) {
         if (!has(newer.traits, trait::first_call_varies) || newer.type != value_class::integer)
             continue;
         metric const* const older = before.find(newer.key);
-        auto const one = older != nullptr ? number_of(older->first) : std::nullopt;
+        if (older == nullptr) continue;
+        auto const one = number_of(older->first);
         auto const other = number_of(newer.first);
-        if (one && other && (one == 0) != (other == 0))
+        if (one && other && (*one == 0) != (*other == 0))
             changes.push_back(newer.key +
-                              (one == 0 ? " is 0 only in the old" : " is 0 only in the new"));
+                              (*one == 0 ? " is 0 only in the old" : " is 0 only in the new"));
     }
     if (!changes.empty())
         said.warn("the first calls found a cache in different states, such as cold and warm: " +
