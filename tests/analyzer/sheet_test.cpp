@@ -205,6 +205,21 @@ TEST_CASE_FIXTURE(analyst, "linked folders are read, and a circle of them once")
     CHECK(ask({"sheet", "output"}).column("id") == strings{"s/a", "s/b"});
 }
 
+TEST_CASE_FIXTURE(analyst,
+                  "the short table has a column for a label only where rows differ in it") {
+    auto const labelled = [](std::string const& name, std::string const& corpus) {
+        line one{name, {1, 1}};
+        one.context = R"("labels":{"branch":"main","corpus":")" + corpus + "\"}";
+        return one;
+    };
+    line failed = labelled("c", "zipf");
+    failed.status = "error";
+    std::string const shown =
+        runsheet({"sheet", save("in", {labelled("a", "zipf"), labelled("b", "flat"), failed})}).out;
+    CHECK(shown == containing("corpus"));
+    CHECK(shown != containing("branch"));
+}
+
 TEST_CASE_FIXTURE(analyst, "the short table shows what only a few samples have") {
     std::string const file =
         save("rare.jsonl", {line{"a", {1, 1, 1}}

@@ -33,6 +33,7 @@ public:
             row.push_back({name, one.text, {}, notation::figure});
         }
         to.add(row);
+        if (!shown.cells.empty()) ++rows_with_cells_;
         if (measured.how != status::ok)
             notes_.emplace(position, note{measured.id, cause_of(measured)});
         std::vector<std::string> labels;
@@ -48,7 +49,7 @@ public:
         table& rows = to.tables.front();
         if (runs_.size() > 1) wanted_.insert("run");
         for (auto const& [label, rows_with_it] : labels_) {
-            if (rows_with_it != count_) wanted_.insert(label.first);
+            if (rows_with_it != rows_with_cells_) wanted_.insert(label.first);
         }
         auto all = rows.columns();
         std::erase_if(all, [&](table_heading const& one) { return !wanted_.contains(one.name); });
@@ -72,6 +73,7 @@ private:
     std::set<std::string> runs_;
     std::multimap<std::size_t, note> notes_; ///< By the position of their result.
     std::size_t count_ = 0;
+    std::size_t rows_with_cells_ = 0; ///< A failure has none.
 };
 
 } // namespace
