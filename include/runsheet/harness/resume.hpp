@@ -61,6 +61,11 @@ public:
                                    [](auto const& known) { return known.how || known.begun; });
     }
 
+    /// Among the chosen experiments.
+    [[nodiscard]] std::size_t position_of(experiment const& which) const {
+        return static_cast<std::size_t>(&which - chosen_->data());
+    }
+
     [[nodiscard]] bool is_left(experiment const& which) const {
         return states_[position_of(which)].is_left;
     }
@@ -159,10 +164,6 @@ private:
         bool has_other_fingerprint = false;
         std::unique_ptr<result> begun{};
     };
-
-    [[nodiscard]] std::size_t position_of(experiment const& which) const {
-        return static_cast<std::size_t>(&which - chosen_->data());
-    }
 
     /// Null for a line of another run or experiment.
     progress* state_for(found_line const& line) {

@@ -2,6 +2,7 @@
 // What one process is told of its round. It answers with a `result`.
 
 #include <runsheet/measure/sampling.hpp>
+#include <runsheet/results/append.hpp>
 #include <runsheet/results/result.hpp>
 
 #include <boost/describe/class.hpp>
@@ -47,7 +48,7 @@ BOOST_DESCRIBE_STRUCT(round_plan, (),
 
 /// For the next round of `so_far`, in a process that is about to start.
 inline round_plan next_round(result const& so_far) {
-    return {so_far.run,           std::get<std::int64_t>(so_far.attempt),
+    return {so_far.run,           attempt_number(so_far),
             so_far.rounds.size(), so_far.progress.planned_rounds,
             so_far.passes,        steady_nanoseconds()};
 }

@@ -102,10 +102,11 @@ private:
     void show_earlier() {
         std::vector<std::size_t> set_of(chosen_->size());
         for (std::size_t number = 0; number < sets_.size(); ++number) {
-            for (auto const* const which : sets_[number]) set_of[position_of(*which)] = number;
+            for (auto const* const which : sets_[number])
+                set_of[plan_.position_of(*which)] = number;
         }
         plan_.each_done([&](experiment const& which, result& earlier) {
-            table_.add(sets_[set_of[position_of(which)]], which, std::move(earlier),
+            table_.add(sets_[set_of[plan_.position_of(which)]], which, std::move(earlier),
                        row_age::earlier);
         });
     }
@@ -120,10 +121,6 @@ private:
                 table_.add(set, *which, std::move(shown), row_age::unfinished);
             }
         }
-    }
-
-    [[nodiscard]] std::size_t position_of(experiment const& which) const {
-        return static_cast<std::size_t>(&which - chosen_->data());
     }
 
     /// Returns the signal that cut it short, or 0.

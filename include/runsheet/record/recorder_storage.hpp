@@ -4,16 +4,14 @@
 #include <runsheet/posix/process_wide.hpp>
 #include <runsheet/posix/spin_lock.hpp>
 #include <runsheet/posix/undisturbed.hpp>
+#include <runsheet/record/recorder_window.hpp>
 #include <runsheet/record/share.hpp>
-#include <runsheet/schema/arithmetic.hpp>
 #include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/fields.hpp>
 #include <runsheet/schema/sample_info.hpp>
 #include <runsheet/schema/type_name.hpp>
 
-#include <array>
 #include <atomic>
-#include <concepts>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -37,17 +35,6 @@ private:
     locked<Mutex> lock_;
 };
 
-/// A measurement that a plain row converts to, as `total().value_or(Schema{})` needs.
-template <schema Schema>
-struct recorded : measurement<Schema> {
-    recorded(Schema const& totals = {}) : measurement<Schema>{{{totals}}, {}} {}
-
-    [[nodiscard]] static recorded const& unset_row() {
-        static recorded const nothing;
-        return nothing;
-    }
-};
-
 [[gnu::cold]] inline std::string recorded_name(std::string_view type,
                                                std::span<std::string_view const> its_keys) {
     std::string name = concat({"recorded ", type});
@@ -58,47 +45,10 @@ struct recorded : measurement<Schema> {
 /// All that the process has recorded for one schema.
 template <schema Schema>
 class recorder_storage {
-    using stored_fields = mp::mp_copy_if<field_list<Schema>, owns_storage>;
-    template <class Field>
-    using is_real_counter = std::bool_constant<real_counter<Field>>;
-    using real_counters = mp::mp_copy_if<stored_fields, is_real_counter>;
+    using stored_fields = typename recorder_window<Schema>::stored_fields;
 
 public:
-    /// What was recorded between `open` and `close`.
-    struct window {
-        Schema totals{};
-        std::array<bool, mp::mp_size<stored_fields>::value> written{};
-        /// What each float counter's member had too few digits for.
-        std::array<double, mp::mp_size<real_counters>::value> rounded_off{};
-        std::string_view overflowed;
-
-        /// Names each key that has no value, a gauge or peak that nothing set among them.
-        void explain_nulls(sample_info& info) const {
-            bool reads_as_zero = false;
-            mp::mp_for_each<stored_fields>([&]<class Field>(Field) {
-                bool const is_sum = Field::kind == kind::counter || Field::kind == kind::tally;
-                if (is_sum || written[mp::mp_find<stored_fields, Field>::value]) return;
-                info.missing.emplace(Field::key, never_recorded);
-                reads_as_zero = reads_as_zero || !optional_itself<typename Field::path_type>;
-            });
-            visit_fields<Schema>([&]<class Field>(Field) {
-                if (Field::shows == figure::derived && reads_as_zero)
-                    info.missing.emplace(Field::key, beside_unset_gauge);
-            });
-            info.explain_nulls(totals, never_recorded);
-        }
-
-        [[nodiscard]] Schema const& checked_totals() const {
-            if (!overflowed.empty()) throw_out_of_range("add", overflowed);
-            return totals;
-        }
-
-        [[nodiscard]] recorded<Schema> with_nulls() const {
-            recorded<Schema> all{checked_totals()};
-            explain_nulls(all.info);
-            return all;
-        }
-    };
+    using window = recorder_window<Schema>;
 
     /// Two cache lines, which is what adjacent-line prefetch moves between cores.
     struct alignas(128) block {
@@ -322,7 +272,9 @@ private:
             if (from.is_fresh.exchange(false, std::memory_order_acquire))
                 add_to_windows<Field>(from.value.load(std::memory_order_relaxed));
         } else if constexpr (real_counter<Field>) {
-            if (auto const sum = std::exchange(from.pending, std::nullopt)) add_real<Field>(*sum);
+            if (auto const sum = std::exchange(from.pending, std::nullopt)) {
+                for (window* into : windows_) into->template add_real<Field>(*sum);
+            }
         } else {
             if constexpr (distribution_field<Field>) from.move_queued();
             if (from.pending) add_to_windows<Field>(*from.pending);
@@ -332,35 +284,7 @@ private:
 
     template <class Field>
     void add_to_windows(loaded_t<typename Field::stored_type> const& value) {
-        for (window* into : windows_) {
-            bool const was_written =
-                std::exchange(into->written[mp::mp_find<stored_fields, Field>::value], true);
-            auto* const total = Field::path_type::find(into->totals);
-            try {
-                if (total == nullptr || (Field::kind == kind::peak && !was_written)) {
-                    detail::assign(Field::path_type::make(into->totals), value);
-                } else {
-                    change_loaded(*total,
-                                  [&](auto& sum) { combine<Field::kind>(sum, value, Field::key); });
-                }
-            } catch (std::range_error const&) {
-                into->overflowed = Field::key;
-            }
-        }
-    }
-
-    template <real_counter Field, std::floating_point Wide>
-    void add_real(Wide amount) {
-        using stored = typename Field::stored_type;
-        add_to_windows<Field>(from_number<stored>(0)); // So that none is null.
-        for (window* into : windows_) {
-            stored& total = Field::path_type::make(into->totals);
-            double& rest = into->rounded_off[mp::mp_find<real_counters, Field>::value];
-            Wide const exact = amount + rest + detail::to_number(total);
-            total = from_number<stored>(static_cast<number_t<stored>>(exact));
-            auto const kept = detail::to_number(total);
-            rest = is_finite(kept) ? static_cast<double>(exact - kept) : 0;
-        }
+        for (window* into : windows_) into->template add<Field>(value);
     }
 
     block gauges_;

@@ -72,10 +72,12 @@ inline std::vector<double> times_of(result const& of, std::size_t begin = 0,
                                     std::size_t end = ~std::size_t{}) {
     std::vector<double> known;
     metric const* const clock = clock_of(of);
-    for (; clock != nullptr && begin < std::min(end, clock->numbers.size()); ++begin) {
+    if (clock == nullptr) return known;
+    double const iterations = iterations_of(*clock, of);
+    for (; begin < std::min(end, clock->numbers.size()); ++begin) {
         auto const total = clock_reading(of, *clock, begin);
         if (total && mark_on(of, clock->pass, begin, trait::marks_disturbed) == nullptr)
-            known.push_back(*total / iterations_of(*clock, of));
+            known.push_back(*total / iterations);
     }
     return known;
 }

@@ -68,7 +68,7 @@ inline axis_value to_axis_value(plain_value const& value) {
     // 1e+06 in an id would have to be escaped in a filter.
     if (auto const* const real = std::get_if<double>(&typed);
         real != nullptr && std::abs(*real) < 1e15 && *real != 0)
-        typed = whole_cell(value.tick.num == 0 && number == std::floor(number) ? number : *real);
+        typed = whole_cell(number == std::floor(number) ? number : *real);
     return {cell_text(typed), std::move(typed)};
 }
 

@@ -18,7 +18,7 @@ namespace {
 /// The rows that a run prints, for any results.
 class overview {
 public:
-    void add(table& to, result measured) {
+    void add(table& to, result const& measured) {
         runs_.insert(measured.run);
         std::size_t const position = count_++;
         table_row const shown{measured};
@@ -84,8 +84,8 @@ answer make_sheet(input const& from, sheet_options const& options) {
     bool const brief = options.columns.empty() && options.for_people;
     overview shown;
     entries row;
-    auto const keep = [&](result measured) {
-        if (brief) return shown.add(rows, std::move(measured));
+    auto const keep = [&](result const& measured) {
+        if (brief) return shown.add(rows, measured);
         fill_sheet_row(row, measured);
         rows.add(row);
     };

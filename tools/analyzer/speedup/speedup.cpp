@@ -227,7 +227,7 @@ private:
         add_differences(differences_, {&before, &after});
         add_own_warnings(differences_, {{&before, &after}});
         if (found.direction_is_guessed)
-            differences_.warn(" lower is taken as better for " + key + "; see --higher-is-better");
+            differences_.warn("lower is taken as better for " + key + "; see --higher-is-better");
         estimate gain = moved.change;
         if (!moved.is_repeated) gain.error.reset();
         if (found.better == direction::lower) gain.centre = -gain.centre;

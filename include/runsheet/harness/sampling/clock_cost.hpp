@@ -42,8 +42,7 @@ public:
             round.warn(
                 "the body is about as fast as an empty loop that only adds up its metrics, so it "
                 "may have been optimised away; return its result, use runsheet::do_not_optimize, "
-                "or give "
-                "each call more work");
+                "or give each call more work");
         }
     }
 
