@@ -159,6 +159,19 @@ TEST_CASE_FIXTURE(analyst, "an export to Google Benchmark's JSON reads back as i
 }
 
 #ifdef GOOGLE_EXAMPLE
+TEST_CASE_FIXTURE(analyst, "a skipped experiment is exported with the keys that compare.py reads") {
+    save("in", {line{.name = "b", .status = "skipped"}});
+    auto const rows =
+        json::parse(runsheet({"export", "--to", "google-benchmark", "in"}).out)["benchmarks"];
+    REQUIRE(rows.items.size() == 1);
+    for (auto const& [key, value] : {std::pair{"skipped", "true"},
+                                     {"iterations", "0"},
+                                     {"real_time", "0"},
+                                     {"cpu_time", "0"},
+                                     {"time_unit", "ns"}})
+        CHECK(rows[0][key].text == value);
+}
+
 TEST_CASE_FIXTURE(analyst, "the installed Google Benchmark's own output is read") {
     auto const made = run({GOOGLE_EXAMPLE, "--benchmark_format=json", "--benchmark_repetitions=3",
                            "--benchmark_min_time=0.001"});
