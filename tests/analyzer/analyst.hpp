@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 namespace test {
 
@@ -123,9 +124,15 @@ struct analyst {
         return name;
     }
 
+    /// Its progress is left out, since only the machine's speed decides whether there is any.
     [[nodiscard]] finished runsheet(strings arguments) const {
         arguments.insert(arguments.begin(), RUNSHEET);
-        return run(arguments, folder.path());
+        finished done = run(arguments, folder.path());
+        for (auto const& each : lines_of(std::exchange(done.err, {}))) {
+            if (!each.starts_with("runsheet: read ") && !each.starts_with("runsheet: stored "))
+                done.err += each + '\n';
+        }
+        return done;
     }
 
     /// `$0` in `script` is the program.
