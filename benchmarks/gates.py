@@ -1,26 +1,31 @@
 #!/usr/bin/env python3
 """Measures how often each gate raises a false alarm, or catches a slowdown.
 
-It runs gate_subject at its defaults, first on a quiet machine and then with one core kept busy.
+It runs the subjects in gates/ at their defaults, on a quiet machine and with one core kept busy.
+The ways in by Python need the package `runsheet`, pytest and PyTorch in this interpreter.
 """
 
 import argparse
 import json
+import os
 import re
 import shlex
-import statistics
+
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 CASES = 10
+SUBJECTS = Path(__file__).resolve().parent / "gates"
+UNUSABLE = 2
 Row = dict[str, Any]
 
 
@@ -62,14 +67,41 @@ class Bench:
     def verdicts(self, *arguments: str | Path) -> list[Row]:
         command = [self.runsheet, *arguments, "--format", "jsonl"]
         done = subprocess.run(command, check=False, capture_output=True, text=True)
-        if done.returncode > 1:
+        if done.returncode == UNUSABLE:
             sys.exit(done.stderr)
         return [row for row in map(json.loads, done.stdout.splitlines()) if row["id"] != "GEOMEAN"]
 
+    def status(self, *arguments: str | Path) -> int:
+        done = subprocess.run([self.runsheet, *arguments], check=False, capture_output=True)
+        if done.returncode == UNUSABLE:
+            sys.exit(done.stdout.decode() + done.stderr.decode())
+        return done.returncode
+
     def builds(self, work: float) -> list[Build]:
-        """Each case in turn. False alarms get twice the trials."""
-        count = self.trials * (2 if work == 100 else 1)
-        return [Build(trial % CASES, work) for trial in range(count)]
+        """Each case in turn."""
+        return [Build(trial % CASES, work) for trial in range(self.trials)]
+
+
+def commands_of(way: str, bench: Bench, output: Path) -> list[list[str | Path]]:
+    """What makes one run of the ten cases, by each way in."""
+    into: list[str | Path] = ["--output-dirname", output]
+    models = bench.runsheet.with_name("runsheet-torch")
+    pytest: list[str | Path] = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
+    pytest += ["-p", "no:runsheet", "-p", "runsheet._pytest_plugin"]  # Installed or not.
+    ways: dict[str, list[list[str | Path]]] = {
+        "harness": [[bench.subject, *into]],
+        "python": [[sys.executable, SUBJECTS / "suite.py", *into]],
+        "pytest": [[*pytest, SUBJECTS / "test_cases.py", f"--runsheet-output-dirname={output}"]],
+        "models": [[models, SUBJECTS / "models.py", "--dynamo=None", *into]],
+        "script": [
+            [models, *into, f"--name={case}", "--script", SUBJECTS / "script.py", str(case)]
+            for case in range(CASES)
+        ],
+        "google": [
+            [bench.subject.with_name("gate_google"), f"--benchmark_out={output}/results.json"]
+        ],
+    }
+    return ways[way]
 
 
 def tally(work: float, caught: int, trials: int) -> str:
@@ -77,40 +109,29 @@ def tally(work: float, caught: int, trials: int) -> str:
     return f"{what}: {caught} of {trials}"
 
 
-def coverage(runs: list[Path]) -> str:
-    """How often a run's median, give or take its noise, holds the median of all runs."""
-    by_id: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for run in runs:
-        for line in map(json.loads, (run / "results.jsonl").read_text().splitlines()):
-            median = statistics.median(line["metrics"]["per_iter_time_s"])
-            by_id[line["id"]].append((median, line["noise"] or 0))
-    holds = [
-        abs(statistics.median(median for median, _ in results) - median) <= noise * median
-        for results in by_id.values()
-        for median, noise in results
-    ]
-    noise = statistics.median(noise for results in by_id.values() for _, noise in results)
-    return f"noise, typically {noise:.1%}, held the median of all runs {sum(holds)} of {len(holds)}"
+def measure_compare(way: str, bench: Bench) -> Iterator[str]:
+    """Each run is compared with the unchanged run before it. One that was kept is not run again."""
 
+    def run(build: Build, name: str) -> Path:
+        output, unfinished = bench.folder / name, bench.folder / f"{name}-{os.getpid()}"
+        if not output.exists():
+            unfinished.mkdir()
+            settings = os.environ | {"SLOWER": str(build.case), "WORK": f"{build.work:g}"}
+            for command in commands_of(way, bench, unfinished):
+                subprocess.run(command, check=True, capture_output=True, env=settings)
+            unfinished.rename(output)
+        return output
 
-def measure_compare(bench: Bench) -> Iterator[str]:
-    """Each run is compared with the unchanged run before it."""
-    slowdowns = [200, 150, 125]
-    caught: Counter[int] = Counter()
-    unchanged = [bench.run(Build(), "same-0")]
-    began = time.monotonic()
-    for trial, same in enumerate(bench.builds(100)):
-        for work in slowdowns if trial < bench.trials else []:
-            slower = Build(trial % CASES, work)
-            new = bench.run(slower, f"slower-{trial}-{work}")
-            caught[work] += slower.is_caught(bench.verdicts("compare", unchanged[-1], new))
-        unchanged.append(bench.run(same, f"same-{trial + 1}"))
-        caught[100] += same.is_caught(bench.verdicts("compare", *unchanged[-2:]))
-    seconds = (time.monotonic() - began) / (bench.trials * (2 + len(slowdowns)))
-    for work in [100, *slowdowns]:
-        yield tally(work, caught[work], len(bench.builds(work)))
-    yield f"a run and its comparison took {seconds:.1f} s"
-    yield coverage(unchanged)
+    unchanged: Counter[int] = Counter()
+    slower: Counter[int] = Counter()
+    old = run(Build(), "same-0")
+    for trial, build in enumerate(bench.builds(150)):
+        slower[bench.status("compare", old, run(build, f"slower-{trial}"))] += 1
+        new = run(Build(), f"same-{trial + 1}")
+        unchanged[bench.status("compare", old, new)] += 1
+        old = new
+    for what, statuses in ("unchanged", unchanged), ("1.5x slower", slower):
+        yield f"{what}: " + ", ".join(f"exit {code} in {statuses[code]}" for code in (0, 1, 3))
 
 
 def measure_ab(bench: Bench, works: tuple[int, ...] = (100, 105)) -> Iterator[str]:
@@ -157,8 +178,8 @@ def measure_instructions(bench: Bench) -> Iterator[str]:
             caught[build.work] += build.is_caught(rows)
         old = new
     for work in 100, 100.5:
-        yield tally(work, caught[work], 2 * bench.trials)
-    yield f"a run and its comparison took {(time.monotonic() - began) / (4 * bench.trials):.1f} s"
+        yield tally(work, caught[work], bench.trials)
+    yield f"a run and its comparison took {(time.monotonic() - began) / (2 * bench.trials):.1f} s"
 
 
 @contextmanager
@@ -171,8 +192,9 @@ def machine(load: str) -> Iterator[None]:
 
 
 def main() -> None:
+    ways = "harness", "python", "pytest", "models", "script", "google"
     gates: dict[str, Callable[[Bench], Iterator[str]]] = {
-        "compare": measure_compare,
+        **{way: partial(measure_compare, way) for way in ways},
         "ab": measure_ab,
         "ab-2-percent": lambda bench: measure_ab(bench, (102,)),
         "baseline": measure_baseline,
@@ -180,8 +202,8 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runsheet", type=Path)
-    parser.add_argument("subject", type=Path)
-    parser.add_argument("--trials", type=int, default=20, help="for each slowdown")
+    parser.add_argument("subject", type=Path, help="gate_subject, with gate_google beside it")
+    parser.add_argument("--trials", type=int, default=20, help="with a slowdown, and without")
     parser.add_argument("--gate", choices=list(gates), action="append", help="only this one")
     parser.add_argument("--load", choices=["quiet", "busy"], action="append", help="only this one")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave every result there")
@@ -190,7 +212,7 @@ def main() -> None:
         for gate in given.gate or gates:
             for load in given.load or ["quiet", "busy"]:
                 folder = (given.keep or Path(temporary)).resolve() / f"{gate}-{load}"
-                folder.mkdir(parents=True)
+                folder.mkdir(parents=True, exist_ok=True)
                 programs = given.runsheet.resolve(), given.subject.resolve()
                 with machine(load):
                     for figure in gates[gate](Bench(*programs, folder, given.trials)):

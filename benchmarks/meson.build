@@ -9,8 +9,10 @@ if embedded_python.found()
 endif
 
 if has_analyzer
-  gate_subject = executable('gate_subject', 'gate_subject.cpp', dependencies: runsheet_main_dep, build_by_default: false)
-  run_target('measure-gates', command: [find_program('gates.py'), analyzer, gate_subject])
+  gate_subject = executable('gate_subject', 'gates/subject.cpp', dependencies: runsheet_main_dep, build_by_default: false)
+  gate_google = google_benchmark.found() ? executable('gate_google', 'gates/google.cpp', dependencies: google_benchmark, build_by_default: false) : []
+  run_target('measure-gates', command: [python.found() ? python : [], files('gates.py'), analyzer, gate_subject], depends: gate_google,
+    env: {'PYTHONPATH': meson.project_build_root() / 'python'})
 endif
 
 # For `run`, which installs the peers.

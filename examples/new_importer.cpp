@@ -27,8 +27,7 @@ int main() {
     using namespace runsheet::detail;
     using namespace analyzer;
     auto const print = [](result const& measured) {
-        std::cout << measured.id << " took " << measured.find(wall_key)->headline().value()
-                  << " s\n";
+        std::cout << measured.id << " took " << time_of(measured).value() << " s\n";
     };
     json_parser parser;
     auto const document = parser.parse(R"({"results":[{"command":"make","times":[3,1,2]}]})");

@@ -18,13 +18,11 @@
 namespace runsheet::detail {
 
 /// A number is for one iteration, and labelled values give each label's mean for one.
-inline cell figure_of(metric const& key, result const& of) {
+inline cell figure_cell(metric const& key, result const& of) {
     if (key.numbers.empty()) return {};
     if (key.is_number()) {
-        auto const figure = key.headline();
-        if (!figure) return {};
-        double const each = *figure / iterations_of(key, of);
-        return key.type == value_class::integer ? whole_cell(each) : cell{each};
+        auto const figure = figure_of(of, key);
+        return key.type == value_class::integer ? whole_cell(figure) : real_cell(figure);
     }
     if (key.type != value_class::tally) {
         return plain_figure(key, has(key.traits, trait::marks_incomplete) ||
@@ -66,6 +64,7 @@ public:
             }
         }
         switches_.insert(switches_.end(), {&cpu_, &wall_});
+        lone_.await_call();
         sample_.emplace(switches_).start();
     }
 
@@ -82,7 +81,7 @@ public:
         take_one_call(round, sources_);
         round.lost_events = layer_.lost();
         note_gpus(round, describe_gpus());
-        merge(lone_.whole, std::move(round));
+        lone_.add_call(std::move(round));
         lone_.flags.labels.insert(labels.begin(), labels.end());
         return report();
     }
@@ -125,7 +124,7 @@ private:
         told.times = times_of(counted);
         entries figures;
         for (auto const& key : counted.metrics)
-            figures.push_back({key.key, figure_of(key, counted)});
+            figures.push_back({key.key, figure_cell(key, counted)});
         told.figures = json_of(as_object{&figures});
         told.summary = lone_.table_with(row);
         told.rows = layer_.take_rows();

@@ -59,6 +59,7 @@ tests = {
   'record/events': {'suites': ['portable', 'threads']},
   'measure/timed_run': {},
   'measure/sampling': {},
+  'judge/judge': {},
   'measure/sample_row': {},
   'measure/system_probes': {},
   'cuda/interval_union': {},

@@ -11,7 +11,7 @@ from . import _core
 class Result:
     """One experiment's result. `result["key"]` is a key's figure, or None if it has no value.
 
-    A figure is the median of the samples, and for a counter that of one iteration. For a peak it
+    A figure is the mean of the samples, and for a counter that of one iteration. For a peak it
     is the greatest, and for a percentile that of all samples together. A dict has each label's
     mean for one iteration.
     """
@@ -31,7 +31,7 @@ class Result:
 
     @property
     def time(self) -> float:
-        """The median wall time of one iteration, in seconds."""
+        """The mean wall time of one iteration in seconds, less any wait for a CPU."""
         if self._figures.get("per_iter_time_s") is None:
             raise RuntimeError("; ".join(["every sample was disturbed", *self._notes]))
         return float(self._figures["per_iter_time_s"])

@@ -52,14 +52,16 @@ TEST_CASE_FIXTURE(referee, "pairs cancel the machine's drift, so 5% is found and
           "improvement");
 }
 
-TEST_CASE_FIXTURE(referee, "out of time it says unsure, which fails only a strict gate") {
+TEST_CASE_FIXTURE(referee, "out of time it is inconclusive, and says how to go on") {
     auto const steady = pretender("old", {line{"a", around(1)}});
     auto const jumpy = pretender(
         "new", {line{"a", {1, 1}}, line{"a", {1, 1}}, line{"a", {3, 3}}, line{"a", {3, 3}}});
     auto const said = ask({"ab", steady, jumpy, "--time-budget", "0"});
-    CHECK(said.status == 0);
+    CHECK(said.status == 3);
     CHECK(said["s/a"]["verdict"].text == "unsure");
-    CHECK(said["s/a"]["note"].text == "out of time after 2 pairs");
+    CHECK(lines_of(said.err).back().ends_with("./old ./new --time-budget 0 --time-budget 60"));
+    CHECK(ask({"ab", steady, steady, "--time-budget", "0", "--time-budget", "60"})["s/a"]["note"]
+              .text == "8 pairs");
     CHECK(ask({"ab", steady, jumpy, "--time-budget", "0", "--strict"}).status == 1);
 }
 
@@ -82,24 +84,22 @@ TEST_CASE_FIXTURE(referee, "a failure in a later process is a new failure, and c
 TEST_CASE_FIXTURE(referee,
                   "one failure of the old program costs one pair, and hides no regression") {
     strings flaky(40, line{"a", around(1)});
-    flaky[4] = flaky[5] = line{.name = "a", .status = "crashed"};
+    flaky[0] = flaky[4] = flaky[5] = line{.name = "a", .status = "crashed"};
     auto const said =
         ask({"ab", pretender("old", flaky), pretender("new", {line{"a", around(2)}})});
     CHECK(said["s/a"]["verdict"].text == "regression");
-    CHECK(said["s/a"]["note"].text == "7 pairs");
+    CHECK(said["s/a"]["note"].text == "8 pairs");
 }
 
-// Tukey and McLaughlin's interval, worked out with NumPy and mpmath: the mean of the middle five
-// logarithms, their winsorized squares over 5 * 4, and t = 4.6041 for 4 degrees and a risk of 0.01.
-TEST_CASE_FIXTURE(referee,
-                  "the first look takes a fifth of the risk, and the middle half of that") {
+// Tukey and McLaughlin's interval, worked out with mpmath: the mean of the middle six logarithms,
+// their winsorized squares over 6 * 5, and t for 5 degrees and a risk of 0.01.
+TEST_CASE_FIXTURE(referee, "the first look takes a fifth of the risk") {
     strings slower;
-    for (double const time : {1.0, 1.50, 1.52, 1.47, 1.55, 1.49, 1.90, 1.51})
+    for (double const time : {1.50, 1.52, 1.47, 1.55, 1.49, 1.90, 1.51, 1.48})
         slower.insert(slower.end(), 2, line{"a", {time, time}});
-    auto const said = ask({"ab", pretender("old", {line{"a", {1, 1}}}), pretender("new", slower),
-                           "--confidence", "90"});
-    CHECK(said["s/a"]["ratio"].number() == near(1.513860830313281));
-    CHECK(said["s/a"]["ratio_low"].number() == near(1.4506392598656532));
+    auto const said = ask({"ab", pretender("old", {line{"a", {1, 1}}}), pretender("new", slower)});
+    CHECK(said["s/a"]["ratio"].number() == near(1.5081640328097368));
+    CHECK(said["s/a"]["ratio_low"].number() == near(1.4543294763921706));
     CHECK(said["GEOMEAN"]["ratio_low"].text == said["s/a"]["ratio_low"].text);
 }
 
@@ -110,11 +110,11 @@ TEST_CASE_FIXTURE(referee, "real programs run one experiment at a time, whatever
     auto const said = ask({"ab", old_program, new_program, "-k", "n=8|x", "--time-budget", "0",
                            "--min-change", "1000", "--output-dirname", "kept", "--",
                            "--iterations-per-run", "2", "--repeat", "3"});
-    CHECK_MESSAGE(said.status == 0, said.err);
+    CHECK_MESSAGE((said.status == 0 || said.status == 3), said.err);
     CHECK(said["basics/extra"]["verdict"].text == "new");
     for (char const* const id : {"basics/count/n=8", "basics/count/n=80", "basics/f(x[0])+$"})
-        CHECK(said[id]["note"].text == containing("2 pairs"));
-    CHECK(said.err == containing("counts equal"));
+        CHECK(said[id]["note"].text == containing("3 pairs"));
+    CHECK(said.err == containing(" equal"));
     CHECK(ask({"sheet", "kept", "-k", "n=8$"}).column("iterations") == strings(6, "2"));
 }
 
@@ -144,9 +144,8 @@ TEST_CASE_FIXTURE(analyst, "what ab keeps is never compared by the order of its 
                     "bench"})
               .out == containing("--all-runs"));
     CHECK(refusal({"compare", "kept"}) == containing("both programs"));
-    CHECK(ask({"compare", "kept", "--old", "ab_side=old", "--new", "ab_side=new",
-               "--all-runs"})["basics/talk"]["note"]
-              .text == "3 and 3 runs");
+    CHECK(ask({"compare", "kept", "--old", "ab_side=old", "--new", "ab_side=new", "--all-runs"})
+              .err != containing("leaves out"));
     CHECK(refusal({"compare", "kept", "kept"}) == containing("both programs"));
 
     for (std::string const name : {"one", "two"})

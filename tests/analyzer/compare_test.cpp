@@ -11,7 +11,7 @@ using namespace test;
 namespace {
 
 numbers const before{10.1, 9.8, 10.4, 10.0, 9.9, 10.2, 31.0, 10.3, 9.7, 10.05, 10.15};
-numbers const after{10.9, 11.3, 10.7, 11.0, 11.8, 10.6, 11.1};
+numbers const after{10.9, 11.3, 10.7, 11.0, 11.8, 10.6, 11.1, 11.2};
 
 void check_interval(json const& row, double ratio, double low, double high) {
     CHECK(row["ratio"].number() == near(ratio));
@@ -31,23 +31,22 @@ TEST_CASE_FIXTURE(analyst, "a result for which CUDA could not start is no improv
     CHECK(ask({"compare", "failed", "failed"}).err == containing("CUDA"));
 }
 
-// From SciPy 1.18: ttest_ind(log(new), log(old), equal_var=False, trim=0.2), and its
-// confidence_interval(1 - 0.05 / k). Each time is a round. The mean takes the other half of the
-// risk.
-TEST_CASE_FIXTURE(gate, "ratios and intervals are SciPy's") {
+// Yuen's test on the logarithms, with a fifth trimmed, worked out with mpmath for a risk of
+// 0.05 / k. Each time is a round.
+TEST_CASE_FIXTURE(gate, "ratios and intervals are Yuen's, with the risk shared among the rows") {
     auto const last_row = [&](strings const& old_side, strings const& new_side) {
-        return compare(old_side, new_side, {"--confidence", "90"}).rows.at(old_side.size() - 1);
+        return compare(old_side, new_side).rows.at(old_side.size() - 1);
     };
     check_interval(
         last_row({line{"a", before}}, {line{.name = "a", .times = after, .iterations = 7}}),
-        1.089008922897574, 1.0516068992924092, 1.1277412072405701);
+        1.0923143250737415, 1.0602656298922768, 1.1253317575544983);
     check_interval(last_row({line{"a", {10.1, 9.8, 10.4}}}, {line{"a", {10.9, 11.3, 10.7, 11.0}}}),
                    1.0867427581334508, 1.0242529601350385, 1.1530450663279457);
     auto const four = [](numbers const& times) {
         return strings{line{"a", times}, line{"b", times}, line{"c", times}, line{"d", times}};
     };
-    check_interval(last_row(four(before), four(after)), 1.089008922897574, 1.036664206842065,
-                   1.143996702426142);
+    check_interval(last_row(four(before), four(after)), 1.0923143250737415, 1.0486928631247845,
+                   1.1377502667521535);
 }
 
 TEST_CASE_FIXTURE(gate,
@@ -78,10 +77,59 @@ TEST_CASE_FIXTURE(gate, "a change must exceed both its noise and the minimum siz
 
     CHECK(verdict({1}, {1.08}) == "unsure");
     CHECK(verdict({1}, {1.08}, {"--assume-noise", "5"}) == "regression");
-    auto const single = compare({line{"a", {1}}}, {line{"a", {1.2}}});
-    CHECK(single.status == 1);
-    CHECK(single["s/a"]["ratio_low"].is_null());
-    CHECK(single.err == containing("noise is unknown"));
+    CHECK(verdict({1}, {1.55}) == "unsure");
+    CHECK(verdict({1}, {1.65}) == "regression");
+    CHECK(verdict({1}, {1}) == "unsure");
+    CHECK(verdict({1}, {1}, {"--assume-noise", "5"}) == "unchanged");
+}
+
+TEST_CASE_FIXTURE(gate, "what may be much worse, and is not sure, is inconclusive") {
+    auto const said = [&](numbers const& one, numbers const& other) {
+        return compare({line{"a+", one}, line{"b", around(1)}},
+                       {line{"a+", other}, line{"b", around(1)}});
+    };
+    CHECK(said({1}, {1.2}).status == 0);
+    CHECK(said({1}, {1.3}).status == 3);
+    CHECK(said({1.3}, {1}).status == 0);
+    CHECK(said({0.5, 1, 2}, {0.5, 1, 2}).status == 3);
+    CHECK(
+        lines_of(said({1}, {1.3}).err).back().ends_with("runsheet compare OLD_FOLDER NEW_FOLDER"));
+    CHECK(compare({line{"a", {1}}, line{"b", {1}}}, {line{"a", {1.3}}, line{"b", {2}}}).status ==
+          1);
+
+    auto const built = [](double time) {
+        return replaced(line{"a+", {time}}, R"("attempt")", R"("fingerprint":"f","attempt")");
+    };
+    CHECK(lines_of(compare({built(1)}, {built(1.3)}).err)
+              .back()
+              .ends_with(R"(runsheet ab OLD_PROGRAM NEW_PROGRAM -k '^(s/a\+)$')"));
+}
+
+TEST_CASE_FIXTURE(gate,
+                  "people read the verdict first, and each change with the digits that show it") {
+    auto const side = [](double time, char const* nodes) {
+        return strings{line{"a", around(time)}, line{"b", around(1)}.with("nodes", nodes)};
+    };
+    save("old", side(1, "100000,100000"));
+    save("new", side(1.09, "100003,100003"));
+    auto const lines = lines_of(runsheet({"compare", "old", "new"}).out);
+    CHECK(lines.at(0).starts_with("FAILED"));
+    CHECK(lines.at(3) == containing(" +9% "));
+    CHECK(lines.at(4) == containing(" +0.003% "));
+
+    std::string const comment = runsheet({"compare", "old", "new", "--format", "markdown"}).out;
+    CHECK(comment.starts_with("**FAILED"));
+    CHECK(comment.find("regression |") < comment.find("<details>"));
+    CHECK(comment.find("unchanged |") > comment.find("<details>"));
+    CHECK(comment.ends_with("</details>\n"));
+
+    strings older, newer;
+    for (int id = 0; id < 2000; ++id) {
+        older.push_back(line{std::to_string(id), {1, 1}});
+        newer.push_back(line{std::to_string(id), {1.0 + id % 2, 1.0 + id % 2}});
+    }
+    CHECK(runsheet({"compare", save("old", older), save("new", newer), "--format", "markdown"})
+              .out.size() < 65'536);
 }
 
 TEST_CASE_FIXTURE(gate, "three hundred noisy experiments together raise no false alarm") {
@@ -144,7 +192,7 @@ TEST_CASE_FIXTURE(gate, "a count that never varies is compared exactly") {
     CHECK(compare({kernels("5000,5000")}, {kernels("5005,5005")}, {"--ignore-key", "cuda_*"})
               .status == 0);
     CHECK(compare({kernels("10,10")}, {kernels("15,20")}).status == 1);
-    CHECK(compare({kernels("10,15")}, {kernels("15,20")}).status == 0);
+    CHECK(compare({kernels("10,15")}, {kernels("15,20")}).status == 3);
 
     auto const breaks = compare({timed(1).with("dynamo_graph_breaks", "0,0", "0")},
                                 {timed(1).with("dynamo_graph_breaks", "0,0", "1")});
@@ -232,11 +280,6 @@ TEST_CASE_FIXTURE(gate, "GPU time is gated too, unless it is a lower bound") {
     CHECK(lossy.with("key", "per_iter_cuda_time_s")["verdict"].text == "not_comparable");
 }
 
-TEST_CASE_FIXTURE(gate, "confidence is claimed only where there is an interval") {
-    CHECK(compare({line{"a", {1}}}, {line{"a", {2}}}).err != containing("confidence"));
-    CHECK(compare({line{"a", around(1)}}, {line{"a", around(2)}}).err == containing("95%"));
-}
-
 TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name") {
     auto const lossy = [](std::string const& samples) {
         return line{"a", around(1)}
@@ -257,10 +300,8 @@ TEST_CASE_FIXTURE(gate, "a key is a lower bound by its pass, whatever its name")
 
     line const whole = line{"a", around(1)}.with("cuda_kernels", "4,4");
     line const partial = profiled(1).with("cuda_kernels", "2,2");
-    CHECK(compare({partial}, {whole}).with("key", "per_iter_cuda_kernels")["note"].text ==
-          "not counted in full in the old result");
-    CHECK(compare({whole}, {partial}).with("key", "per_iter_cuda_kernels")["note"].text ==
-          "not counted in full in the new result");
+    CHECK(compare({partial}, {whole}).with("key", "per_iter_cuda_kernels")["old"].is_null());
+    CHECK(compare({whole}, {partial}).with("key", "per_iter_cuda_kernels")["new"].is_null());
 }
 
 TEST_CASE_FIXTURE(gate, "throttling, a cold cache and another driver are each warned of") {
@@ -313,12 +354,11 @@ TEST_CASE_FIXTURE(
     CHECK(said.err == containing("CUPTI"));
 
     std::string const file = read(FILES "/nvbench.json");
-    CHECK(compare({file}, {replaced(file, ": 3,", ": 0,")}).rows.at(0)["verdict"].text ==
-          "unchanged");
+    CHECK(compare({file}, {replaced(file, ": 3,", ": 0,")}).rows.at(0)["ratio"].number() == 1);
     std::string const other_model = replaced(file, "Model A", "Model B");
-    CHECK(compare({file}, {other_model}).status == 2);
+    CHECK(compare({file}, {other_model}).status == 3);
     auto const asked = compare({file}, {other_model}, {"--across-gpus"});
-    CHECK(asked.rows.at(0)["verdict"].text == "unchanged");
+    CHECK(asked.rows.at(0)["ratio"].number() == 1);
     CHECK(asked.err == containing("Model A against Model B"));
 }
 
@@ -347,10 +387,18 @@ TEST_CASE_FIXTURE(gate,
 
     strings const drifting{at("a", 1.2, 1), at("a", 0.9, 2), at("a", 1.0, 3)};
     strings const as_much{at("a", 0.95, 4), at("a", 1.0, 5), at("a", 1.2, 6)};
-    CHECK(compare(drifting, as_much).status == 1);
-    CHECK(compare(drifting, as_much, {"--all-runs"})["s/a"]["verdict"].text == "unsure");
-    CHECK(compare(drifting, {at("a", 3, 4), at("a", 3.1, 5), at("a", 2.9, 6)}, {"--all-runs"})
-              .status == 1);
+    CHECK(compare(drifting, as_much, {"--latest"}).status == 1);
+    CHECK(compare(drifting, as_much)["s/a"]["verdict"].text == "unsure");
+    CHECK(compare(drifting, {at("a", 3, 4), at("a", 3.1, 5), at("a", 2.9, 6)}).status == 1);
+
+    // Runs of another build or commit are of other code.
+    for (std::string const other :
+         {R"("fingerprint":"f","context":{)", R"("context":{"commit":"c",)"}) {
+        strings const rebuilt{at("a", 1, 4), at("a", 1, 5),
+                              replaced(at("a", 4, 6), R"("context":{)", other)};
+        CHECK(compare({at("a", 1, 1)}, rebuilt)["s/a"]["ratio"].number() == near(4));
+        CHECK(compare({at("a", 1, 1)}, rebuilt, {"--all-runs"})["s/a"]["verdict"].text == "unsure");
+    }
 }
 
 TEST_CASE_FIXTURE(
@@ -372,13 +420,13 @@ TEST_CASE_FIXTURE(
     line debug = at(30, 4);
     debug.context = R"("build_type":"debug")";
     auto const mixed = compare(steady, {debug, at(1, 5), at(1, 6)}, {"--all-runs"});
-    CHECK(mixed["s/a"]["note"].text == "3 and 2 runs");
-    CHECK(mixed.err == containing("left out 1"));
+    CHECK(mixed["s/a"]["verdict"].text == "unchanged");
+    CHECK(mixed.err == containing("leaves out 1"));
     for (char const* const hardware : {R"(,"cpu":"other")", R"(,"gpu":"other")"}) {
         line elsewhere = at(1, 4);
         elsewhere.context += hardware;
         CHECK(compare(steady, {elsewhere, at(1, 5), at(1, 6)}, {"--all-runs"}).err ==
-              containing("left out 1"));
+              containing("leaves out 1"));
     }
 }
 
@@ -426,9 +474,9 @@ TEST_CASE_FIXTURE(gate, "a key or count that is not there never passes unseen") 
 }
 
 TEST_CASE_FIXTURE(gate, "one value must lie outside the other side's scatter") {
-    CHECK(compare({line{"a", around(1, 0.5)}}, {line{"a", {1.3}}})["s/a"]["verdict"].text ==
+    CHECK(compare({line{"a", around(1, 0.5)}}, {line{"a", {2}}})["s/a"]["verdict"].text ==
           "unsure");
-    CHECK(compare({line{"a", around(1)}}, {line{"a", {1.3}}}).status == 1);
+    CHECK(compare({line{"a", around(1)}}, {line{"a", {2}}}).status == 1);
 }
 
 TEST_CASE_FIXTURE(gate,
@@ -498,7 +546,37 @@ TEST_CASE_FIXTURE(gate, "a disturbed sample is in no figure or verdict, and stay
 
     auto const hot = compare({calm}, {throttled({9, 9}, "true,true")});
     CHECK(hot["s/a"]["verdict"].text == "not_comparable");
-    CHECK(hot.status == 2);
+    CHECK(hot.status == 3);
     line const other{"b", {1, 1}};
-    CHECK(compare({calm, other}, {throttled({9, 9}, "true,true"), other}).status == 2);
+    CHECK(compare({calm, other}, {throttled({9, 9}, "true,true"), other}).status == 3);
+}
+
+TEST_CASE_FIXTURE(analyst, "machines that work side by side are each compared with themselves") {
+    strings lines;
+    for (int night = 0; night < 3; ++night) {
+        for (auto const& [host, slower] : {std::pair{"alpha", 1}, {"beta", 2}}) {
+            lines.push_back(line{"a", around(slower), host + std::to_string(night),
+                                 100 * night + slower, night == 2 && slower == 1 ? "crashed" : "ok",
+                                 "", R"("host":")" + std::string{host} + '"'});
+        }
+    }
+    auto const said = ask({"compare", save("all", lines)});
+    CHECK(said["s/a [alpha]"]["verdict"].text == "newly_failing");
+    CHECK(said["s/a [beta]"]["verdict"].text == "unchanged");
+    CHECK(ask({"history", "all"}).column("machine") == strings{"alpha"});
+}
+
+TEST_CASE_FIXTURE(gate, "another host is one draw, and another CPU leaves only the counts") {
+    auto const on = [](std::string const& context, double time, char const* nodes = "5,5") {
+        return line{.name = "a", .times = around(time), .context = context}.with("nodes", nodes);
+    };
+    CHECK(compare({on(R"("host":"p")", 1)}, {on(R"("host":"q")", 1.4)}).status == 3);
+    CHECK(compare({on(R"("host":"p")", 1)}, {on(R"("host":"q")", 1.4)}, {"--assume-noise", "10"})
+              .status == 1);
+    CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 4)}).status == 3);
+    CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 4)}, {"--across-machines"}).status ==
+          1);
+    CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 1, "6,6")}).status == 1);
+    CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 4)}, {"--key", "nodes"}).status ==
+          0);
 }

@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(
     CHECK(said.rows.at(0)["note"].text == containing("divided by the threads"));
     CHECK(compare({threads(5, "")}, {threads(20, "v1.8.4")}).status == 1);
     auto const later = compare({threads(20, "v1.9.1")}, {threads(20, "v1.9.5")});
-    CHECK(later.rows.at(0)["verdict"].text == "unchanged");
+    CHECK(later.rows.at(0)["ratio"].number() == 1);
     CHECK(later.err == containing("tool differ: v1.9.1 against v1.9.5"));
 }
 

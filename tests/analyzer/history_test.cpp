@@ -48,15 +48,74 @@ TEST_CASE_FIXTURE(nights,
     CHECK(history({"--min-change", "30"}).column("run") == strings{"r45"});
 }
 
-TEST_CASE_FIXTURE(nights, "a bad night or a crash is no step, even as the last") {
+TEST_CASE_FIXTURE(nights, "one bad night or crash is no step, once the next is well again") {
     for (int n = 0; n < 60; ++n) {
-        line result = night(n, n == 0 || n == 30 || n == 59 ? 10 : 1);
+        line result = night(n, n == 0 || n == 30 ? 10 : 1);
         if (n == 40) result.status = "crashed";
         lines.push_back(result);
     }
     auto const found = history();
     CHECK(found.rows.empty());
     CHECK(found.err == containing("0 changes in 1 series over 60 runs"));
+    CHECK(found.err == containing("Not judged: 1 "));
+    lines.push_back(night(60, 10));
+    CHECK(history().column("commit") == strings{"c60"});
+}
+
+TEST_CASE_FIXTURE(nights, "a failure that lasts is a change, and so is its end") {
+    for (int n = 0; n < 20; ++n) {
+        line result = night(n, 1);
+        if (n == 3 || n == 4 || n >= 10) result.status = "crashed";
+        lines.push_back(result);
+    }
+    CHECK(history().column("commit") == strings{"c3", "c5", "c10"});
+    CHECK(history().column("verdict") == strings{"newly_failing", "fixed", "newly_failing"});
+}
+
+TEST_CASE_FIXTURE(nights, "a stray night beside a step is not blamed for it") {
+    for (int n = 0; n < 20; ++n) lines.push_back(night(n, n < 9 ? 1 : n == 9 ? 0.8 : 2));
+    CHECK(history().column("commit") == strings{"c10"});
+}
+
+TEST_CASE_FIXTURE(nights, "a creep goes from its first run's figure to its last's") {
+    for (int n = 0; n < 12; ++n)
+        lines.push_back(line{"a", {1.0 + n, 1.0 + n}, 'r' + std::to_string(n), n});
+    CHECK(history().column("old") == strings{"1"});
+    CHECK(history().column("new") == strings{"12"});
+}
+
+TEST_CASE_FIXTURE(nights, "runners that take turns and agree are one machine") {
+    for (int n = 0; n < 40; ++n) {
+        lines.push_back(night(n, n < 20 ? 1 : 2, "runner" + std::to_string(n % 5)));
+        lines.push_back(night(n, 1 + n % 2, "runner" + std::to_string(n % 2), "b"));
+    }
+    CHECK(history().column("id") == strings{"s/a"});
+    CHECK(history().column("commit") == strings{"c20"});
+}
+
+TEST_CASE_FIXTURE(nights, "a step names the compiler that came with it") {
+    for (int n = 0; n < 20; ++n) {
+        line result = night(n, n < 10 ? 1 : 2);
+        result.context += n < 10 ? R"(,"compiler":"gcc 12")" : R"(,"compiler":"gcc 14")";
+        lines.push_back(result);
+    }
+    CHECK(history()["s/a"]["note"].text == containing("gcc 12 against gcc 14"));
+}
+
+TEST_CASE_FIXTURE(nights, "commits that the repository knows are in its order, whenever they ran") {
+    auto const made = shell(R"(git init -q . && for n in 0 1 2 3 4 5 6 7; do
+        git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m "$n" && git rev-parse --short=9 HEAD
+        done && git tag v2 HEAD~5)");
+    strings commits = lines_of(made.out);
+    REQUIRE_MESSAGE(commits.size() == 8, made.err);
+    commits[2] = "v2";
+    for (int n = 0; n < 8; ++n) {
+        lines.push_back(replaced(night(7 - n, n < 2 ? 1 : 4), "\"c" + std::to_string(7 - n),
+                                 '"' + commits[static_cast<std::size_t>(n)]));
+    }
+    auto const found = history();
+    CHECK(found.column("commit") == strings{"v2"});
+    CHECK(found.column("verdict") == strings{"regression"});
 }
 
 TEST_CASE_FIXTURE(nights, "a slow creep is one row, from where it began") {
@@ -96,7 +155,14 @@ TEST_CASE_FIXTURE(nights, "a step that the machine took too is unsure") {
         lines.push_back(result);
     }
     CHECK(history()["s/a"]["verdict"].text == "unsure");
-    CHECK(history()["s/a"]["note"].text.ends_with("the machine became 30% slower"));
+    CHECK(history()["s/a"]["note"].text == containing("30% slower"));
+    lines.clear();
+    for (int n = 0; n < 40; ++n) {
+        line result = night(n, n < 20 ? 1 : 1.45);
+        result.reference *= n < 20 ? 1 : 1.2;
+        lines.push_back(result);
+    }
+    CHECK(history().column("verdict") == strings{"regression"});
 }
 
 TEST_CASE_FIXTURE(nights, "runs on which the machine was equally fast settle whose step it is") {
@@ -114,7 +180,7 @@ TEST_CASE_FIXTURE(nights, "runs on which the machine was equally fast settle who
     CHECK(found["s/b"]["verdict"].text == "unsure");
 }
 
-TEST_CASE_FIXTURE(nights, "any lasting change of a count is a step, from zero too") {
+TEST_CASE_FIXTURE(nights, "any change of a steady count is a step, from zero too") {
     for (int n = 0; n < 30; ++n) {
         lines.push_back(
             night(n, 1)
@@ -122,18 +188,19 @@ TEST_CASE_FIXTURE(nights, "any lasting change of a count is a step, from zero to
                 .with("nodes", n < 10 || n == 20 ? "5000,5000,5000" : "5001,5001,5001"));
     }
     auto const found = history();
-    CHECK(found.column("key") == strings{"per_iter_leaks", "per_iter_nodes"});
-    CHECK(found.column("run") == strings{"r28", "r10"});
-    CHECK(found.column("new") == strings{"1", "5001"});
+    CHECK(found.column("run") == strings{"r28", "r10", "r20", "r21"});
+    CHECK(found.column("new") == strings{"1", "5001", "5000", "5001"});
     CHECK(found.rows[0]["ratio"].is_null());
-    CHECK(history({"--key", "nodes"}).rows.size() == 1);
+    CHECK(history({"--key", "nodes"}).rows.size() == 3);
     CHECK(refusal({"history", "all.jsonl", "--key", "absent"}) == containing("--key absent"));
 }
 
-TEST_CASE_FIXTURE(nights, "too few runs are no pass") {
-    lines = {night(0, 1), night(1, 2)};
-    CHECK(history().status == 2);
-    CHECK(history().err == containing("1 series"));
+TEST_CASE_FIXTURE(nights, "too few runs are no error, and two are compared") {
+    lines = {night(0, 1)};
+    CHECK(history().status == 0);
+    CHECK(history().rows.empty());
+    lines.push_back(night(1, 2));
+    CHECK(history().column("verdict") == strings{"regression"});
 }
 
 TEST_CASE_FIXTURE(nights,
@@ -209,7 +276,7 @@ TEST_CASE_FIXTURE(nights, "a device's time is one series, which must not vanish"
     CHECK(idle.column("verdict") == strings{"newly_failing"});
     CHECK(idle.err == containing("in 2 series"));
     CHECK(idle.err != containing("Not judged"));
-    CHECK(from_the_tenth("null,null,null").err == containing("Not judged: 10 figures"));
+    CHECK(from_the_tenth("null,null,null").column("verdict") == strings{"newly_failing"});
 }
 
 TEST_CASE_FIXTURE(nights, "a creep from the first run names the conditions at its two ends") {
@@ -259,8 +326,8 @@ TEST_CASE_FIXTURE(nights, "a fall to zero is seen, though one run lies on the wa
         lines.push_back(night(n, 1).with("graphs", "0,0,0", count).declaring("zero_is_worst"));
     }
     auto const found = history();
-    CHECK(found.column("key") == strings{"first_graphs"});
-    CHECK(found.column("verdict") == strings{"regression"});
+    CHECK(found.with("new", "0")["key"].text == "first_graphs");
+    CHECK(found.with("new", "0")["verdict"].text == "regression");
 }
 
 TEST_CASE_FIXTURE(nights, "a first call is followed where compare would take it") {
@@ -315,7 +382,7 @@ TEST_CASE_FIXTURE(nights, "a label's amount that is whole by chance makes it no 
 
 TEST_CASE_FIXTURE(nights, "a key that two names ask for has one value in each run") {
     for (int n = 0; n < 20; ++n)
-        lines.push_back(night(n, 1).with("x", "0,0,0", n == 19 ? "5" : "1").declaring());
+        lines.push_back(night(n, 1).with("x", "0,0,0", n == 10 ? "5" : "1").declaring());
     for (char const* const keys : {"first_x", "x,first_x", "first_x,first_x"}) {
         auto const found = history({"--key", keys});
         CHECK(found.status == 0);
@@ -323,10 +390,12 @@ TEST_CASE_FIXTURE(nights, "a key that two names ask for has one value in each ru
     }
 }
 
-TEST_CASE_FIXTURE(nights, "a peak is followed over the whole of each run") {
+TEST_CASE_FIXTURE(nights, "a peak is followed by the greatest sample of a process") {
     for (int n = 0; n < 20; ++n) {
         char const* const peaks = n < 10 ? "4,4,4" : "4,9,4";
-        lines.push_back(night(n, 1).with("depth", peaks, "null", "integer", "peak").declaring());
+        line result = night(n, 1);
+        result.per_round = 3;
+        lines.push_back(result.with("depth", peaks, "null", "integer", "peak").declaring());
     }
     CHECK(history({"--key", "depth"}).with("key", "depth")["new"].number() == near(9));
 }

@@ -138,7 +138,8 @@ TEST_CASE_FIXTURE(analyst, "an export to Google Benchmark's JSON reads back as i
         json::parse(runsheet({"export", "--to", "google-benchmark", "in"}).out)["benchmarks"];
     REQUIRE(rows.items.size() == 2);
     CHECK(rows[0]["name"].text == "s/a/n=2");
-    CHECK(rows[0]["real_time"].number() == near(2000));
+    CHECK(rows[0]["real_time"].number() ==
+          near(ask({"sheet", "in", "--latest"})["s/a/n=2"]["time_s"].number() * 1e9));
     CHECK(rows[0]["time_unit"].text == "ns");
     CHECK(rows[0]["iterations"].text == "10");
     CHECK(rows[0]["bytes_per_second"].number() == 5);

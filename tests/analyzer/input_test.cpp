@@ -191,7 +191,8 @@ TEST_CASE_FIXTURE(analyst, "the fuzzer's seeds and findings harm no command") {
                                 {"sql", "select * from samples"}}) {
             command.push_back(each.path());
             auto const done = runsheet(command);
-            CHECK_MESSAGE((done.status == 0 || done.status == 2), each.path(), done.err);
+            CHECK_MESSAGE((done.status == 0 || done.status == 2 || done.status == 3), each.path(),
+                          done.err);
             CHECK(done.err != containing("basic_string"));
         }
     }

@@ -9,6 +9,7 @@ analyzer_tests = {
   'sheet': uses_subject,
   'compare': {},
   'verdicts': {},
+  'laws': {},
   'ab': uses_subject,
   'history': {},
   'compiles': {},

@@ -3,7 +3,7 @@
 #include "judge/pairing.hpp"
 #include "loading/load_results.hpp"
 #include "model/grouped.hpp"
-#include "model/inference.hpp"
+
 #include "model/statistics.hpp"
 #include "output/aligned_columns.hpp"
 #include "support/support.hpp"
@@ -30,36 +30,6 @@ TEST_CASE("a summary has the figures of NumPy") {
     CHECK(found.max == 10);
     CHECK_FALSE(summarise({}).median);
     CHECK_FALSE(summarise({1}).deviation);
-}
-
-TEST_CASE("stalls in a fifth of the samples move neither a trimmed mean nor its error") {
-    auto const quiet = mean_estimate({1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, taking::middle);
-    auto const stalled = mean_estimate({1, 2, 3, 4, 5, 6, 7, 8, 900, 1000}, taking::middle);
-    CHECK(quiet.centre == 5.5);
-    CHECK(stalled.centre == 5.5);
-    CHECK(stalled.error == quiet.error);
-    CHECK(quiet.freedom == 5);
-}
-
-TEST_CASE("a margin is Student's, and one value has none") {
-    CHECK(margin({.error = 2, .freedom = 10}, 0.05).value() == doctest::Approx(2 * 2.228139));
-    CHECK_FALSE(margin(mean_estimate({3}, taking::middle), 0.05));
-}
-
-TEST_CASE("a 95% interval of a difference misses about once in twenty") {
-    std::mt19937 random{1};
-    auto const draw = [&] {
-        std::vector<double> values(20);
-        for (auto& value : values) value = std::normal_distribution{}(random);
-        return mean_estimate(values, taking::middle);
-    };
-    int misses = 0;
-    for (int trial = 0; trial < 2000; ++trial) {
-        auto const change = difference(draw(), draw());
-        misses += std::abs(change.centre) > margin(change, 0.05).value() ? 1 : 0;
-    }
-    CHECK(misses > 60);
-    CHECK(misses < 140);
 }
 
 TEST_CASE("a repair touches nothing inside a string") {

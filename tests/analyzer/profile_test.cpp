@@ -126,8 +126,8 @@ TEST_CASE_FIXTURE(profiler, "compare names the kernels that moved GPU time") {
             .rows.at(0)["note"]
             .text;
     };
-    CHECK(note("old", "new") == "a side has one process; spin +1.01 ms");
-    CHECK(note("new", "old") == "a side has one process; spin -1.01 ms");
+    CHECK(note("old", "new") == "spin +1.01 ms");
+    CHECK(note("new", "old") == "spin -1.01 ms");
 
     CHECK(profile(R"("$0" names)").status == 0);
     CHECK(profile(R"("$0" names gaps copies)").err == containing("8 kernel calls"));
@@ -165,5 +165,5 @@ TEST_CASE_FIXTURE(profiler, "ab names the kernels that moved GPU time") {
     auto const said = ask({"ab", "old", "new", "--key", "per_iter_cuda_time_s", "--",
                            "--profile-kernels", "--iterations-per-run", "1"});
     CHECK(said.status == 1);
-    CHECK(said.rows.at(0)["note"].text == "7 pairs; spin +1.01 ms");
+    CHECK(said.rows.at(0)["note"].text == "8 pairs; spin +1.01 ms");
 }

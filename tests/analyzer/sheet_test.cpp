@@ -227,7 +227,7 @@ TEST_CASE_FIXTURE(analyst, "the short table shows what only a few samples have")
                                 .with("retries", "0,0,7", "null", "integer", "gauge")});
     std::string const shown = runsheet({"sheet", file}).out;
     CHECK(shown == containing(" true in 1 of 3 "));
-    CHECK(shown == containing(" mean 2.33 "));
+    CHECK(shown == containing(" 2.33 "));
 }
 
 TEST_CASE_FIXTURE(analyst,

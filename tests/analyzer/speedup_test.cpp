@@ -157,10 +157,3 @@ TEST_CASE_FIXTURE(analyst, "a speedup takes a count by its mean, and can take on
     CHECK(refusal(by_key("ops")) == containing("[LABEL]"));
     CHECK(refusal(by_key("ops[mul]")) == containing("no such label"));
 }
-
-TEST_CASE_FIXTURE(analyst, "a count's speedup leaves out one odd round, as compare does") {
-    save("in", {by("a", "None", {1, 1, 1, 1, 1}).with("misses", "1,1,1,1,100"),
-                by("a", "inductor", {1, 1, 1, 1, 1}).with("misses", "8,8,8,8,50")});
-    auto const said = ask({"speedup", "in", "--baseline", "None", "--key", "misses"});
-    CHECK(said.rows.at(0)["speedup"].number() == near(0.125));
-}

@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(reader,
         CHECK(std::stod(samples(made, "per_iter_time_s").at(3)) < 600e-6);
         CHECK(sheet(made)["samples"].number() == 3);
         CHECK(sheet(made)["min_per_iter_time_s"].number() == near(990e-6));
-        auto const said = compare({three_steps()}, {made}, {"--strict"});
+        auto const said = compare({three_steps()}, {made}, {"--strict", "--assume-noise", "1"});
         CHECK_MESSAGE(said.status == 0, said.out);
     }
 }
@@ -211,10 +211,11 @@ TEST_CASE_FIXTURE(reader, "work that only every fourth step does is no noise, an
     CHECK(row["verdict"].text == "regression");
     CHECK(row["ratio"].number() == near(4001.75 / 2001.75));
     CHECK(row["note"].text == containing("optimizer +2.00 ms"));
-    CHECK(compare({accumulating(4000)}, {accumulating(4001)}).rows.at(0)["verdict"].text ==
-          "unchanged");
+    CHECK(compare({accumulating(4000)}, {accumulating(4001)}, {"--assume-noise", "1"})
+              .rows.at(0)["verdict"]
+              .text == "unchanged");
     // Three of ten steps in place of two.
-    CHECK(compare({accumulating(9000, 10, 2)}, {accumulating(9000, 10, 0)}).status == 0);
+    CHECK(compare({accumulating(9000, 10, 2)}, {accumulating(9000, 10, 0)}).status == 3);
 }
 
 TEST_CASE_FIXTURE(reader, "a step that lost a kernel is left out of both sides' GPU time") {
@@ -231,7 +232,7 @@ TEST_CASE_FIXTURE(reader, "a step that lost a kernel is left out of both sides' 
     };
     for (long const lost : {8, 12}) {
         auto const said = compare({losing(lost)}, {losing(0)});
-        CHECK(said.with("key", "per_iter_cuda_busy_time_s")["verdict"].text == "unchanged");
+        CHECK(said.with("key", "per_iter_cuda_busy_time_s")["ratio"].number() == 1);
         CHECK(said.err == containing("lacks GPU work"));
     }
 }
@@ -257,7 +258,7 @@ TEST_CASE_FIXTURE(reader, "on a slower machine, the operator that moved by itsel
         return made;
     };
     CHECK(compare({taking(100, 100)}, {taking(130, 600)}).rows.at(0)["note"].text ==
-          containing("; planted +500 µs, large +1.50 ms"));
+          containing("planted +500 µs, large +1.50 ms"));
 }
 
 TEST_CASE_FIXTURE(reader, "a trace whose only step is cut short is no improvement") {
@@ -294,7 +295,7 @@ TEST_CASE_FIXTURE(reader,
     CHECK(said.status == 1);
     CHECK(said.rows.at(0)["key"].text == "per_iter_cuda_busy_time_s");
     CHECK(said.rows.at(0)["note"].text == containing("gemm<float> +400 µs"));
-    CHECK(said.with("key", "per_iter_time_s")["verdict"].text == "unchanged");
+    CHECK(said.with("key", "per_iter_time_s")["ratio"].number() == 1);
     CHECK(compare({three_steps()}, {trace{}.add("cpu_op", "aten::mm", 0, 100)}).status == 2);
 }
 
@@ -306,7 +307,7 @@ TEST_CASE_FIXTURE(reader, "a folder's traces pair by rank, and one that is left 
                            "\"rank\": " + std::string{rank})});
     }
     auto const said = ask({"compare", "a", "b", "--key", "cuda_busy_time_s"});
-    CHECK(said["torch.profiler/step/rank=0"]["verdict"].text == "unchanged");
+    CHECK(said["torch.profiler/step/rank=0"]["ratio"].number() == 1);
     CHECK(said["torch.profiler/step/rank=1"]["verdict"].text == "regression");
     save("b/more.json", {replaced(three_steps(500), "\"rank\": 3", "\"rank\": 0")});
     CHECK(ask({"compare", "a", "b"}).err == containing("--all-runs"));

@@ -63,10 +63,9 @@ TEST_CASE_FIXTURE(gate, "the scatter within one process is not taken for certain
     };
     auto const said = compare({lone(1)}, {lone(1.08)});
     CHECK(said["s/a"]["verdict"].text == "unsure");
-    CHECK(said["s/a"]["note"].text == "a side has one process");
-    CHECK(said["s/a"]["ratio_low"].is_null());
+    CHECK(said["s/a"]["ratio_low"].number() == doctest::Approx(1.08 / 1.6).epsilon(1e-3));
     CHECK(compare({lone(1)}, {line{"a", around(1.08)}}).status == 0);
-    CHECK(compare({lone(1)}, {lone(1.2)}).status == 1);
+    CHECK(compare({lone(1)}, {lone(1.7)}).status == 1);
 }
 
 TEST_CASE_FIXTURE(gate, "a slower machine makes a verdict unsure, and rescales nothing") {
@@ -89,11 +88,10 @@ TEST_CASE_FIXTURE(gate, "a cost that comes in stalls counts") {
     auto const often = compare({stalling(999)}, {stalling(10)});
     CHECK(often["s/a"]["verdict"].text == "regression");
     CHECK(often["s/a"]["ratio"].number() == doctest::Approx(3).epsilon(0.01));
-    CHECK(often["s/a"]["note"].text == containing("by the mean"));
 
     auto const seldom = compare({stalling(999)}, {stalling(100)}, {"--strict"});
     CHECK(seldom.status == 1);
-    CHECK(seldom["s/a"]["note"].text == containing("mean"));
+    CHECK(seldom["s/a"]["note"].text == containing("1.00 s to 1.20 s"));
 }
 
 TEST_CASE_FIXTURE(gate, "a pass says what it could have seen, and what it did not judge") {
@@ -102,10 +100,10 @@ TEST_CASE_FIXTURE(gate, "a pass says what it could have seen, and what it did no
     old_side.push_back(line{"gone", around(1)});
     auto const said = compare(old_side, both);
     CHECK(said.status == 0);
-    CHECK(said.err == containing("3% at best"));
-    CHECK(said.err == containing("% for s/wide"));
-    CHECK(said.err == containing("rests on 11 calls"));
-    CHECK(said.err == containing("s/gone (missing); the key depth"));
+    CHECK(said.err == containing("+31%, as s/wide"));
+    CHECK(said.err == containing(": depth."));
+    CHECK(said["s/gone"]["verdict"].text == "missing");
+    CHECK(compare({stalling(999)}, {stalling(999)}).err == containing("made 20 calls"));
 }
 
 TEST_CASE_FIXTURE(gate, "zero is a value like any other") {
@@ -166,7 +164,7 @@ TEST_CASE_FIXTURE(gate, "a peak that one round raises is not unchanged") {
     };
     auto const said = compare({peaking("9")}, {peaking("18")}, {"--key", "held"});
     CHECK(said["s/a"]["verdict"].text == "unsure");
-    CHECK(said["s/a"]["note"].text == "over all rounds it rose from 9 to 18");
+    CHECK(said["s/a"]["note"].text == containing("9 to 18"));
 }
 
 TEST_CASE_FIXTURE(gate, "a script's cache hits follow the cache, and fail no gate") {
@@ -184,7 +182,6 @@ TEST_CASE_FIXTURE(gate, "two runs a side show as much as one does") {
     };
     auto const said = compare({at(1, 1), at(1.1, 2)}, {at(2.1, 3), at(2.3, 4)}, {"--all-runs"});
     CHECK(said["s/a"]["verdict"].text == "regression");
-    CHECK(said["s/a"]["note"].text == "2 and 2 runs");
 }
 
 TEST_CASE_FIXTURE(gate, "a key that was asked for is judged, or is an error") {
@@ -241,7 +238,7 @@ TEST_CASE_FIXTURE(gate, "a side's own warnings reach the verdict") {
         compare({line{"a", around(1.001)}},
                 {replaced(plain, R"("attempt")", R"("warnings":["optimised away"],"attempt")")});
     CHECK(said.err == containing("new side: optimised away [s/a]"));
-    CHECK(lines_of(said.err).back() == containing("see the warning"));
+    CHECK(lines_of(said.err).front() == containing("1 warning"));
 }
 
 TEST_CASE_FIXTURE(gate, "what makes two runs incomparable is named") {
@@ -407,7 +404,10 @@ TEST_CASE_FIXTURE(gate, "a label that may be under (other) is not taken for 0") 
     auto const whole = side(R"({"x":1,"y":4,"z":1},{"x":1,"y":4,"z":1})");
     auto const said = compare(overflowed, whole, {"--key", "work[x],work[z]"});
     CHECK(said.status != 1);
-    CHECK(said.column("verdict") == strings{"not_comparable", "unchanged"});
+    CHECK(said.with("key", "per_iter_work[z]")["verdict"].text == "not_comparable");
+    CHECK(said.with("key", "per_iter_work[x]")["verdict"].text == "unchanged");
+    CHECK(compare(whole, overflowed, {"--key", "work"}).status == 0);
+    CHECK(compare(overflowed, overflowed, {"--key", "work[(other)]"}).status == 2);
     CHECK(ask({"sheet", save("in", overflowed)}).rows.at(0)["sum_work"].text ==
           R"j({"(other)":12,"x":2})j");
 
@@ -438,7 +438,7 @@ TEST_CASE_FIXTURE(
     CHECK(verdict("900,1800,2700") == "improvement");
     CHECK(verdict("1010,2500,3300") == "unsure");
     CHECK(compare(counted("10,10,10"), counted("15,15,21")).status == 1);
-    CHECK(compare(counted("10,20,30"), counted("10,20"))
+    CHECK(compare(counted("10,20,30"), counted("10,20"), {"--key", "steps"})
               .with("key", "per_iter_steps")["ratio"]
               .number() == 1);
 }
@@ -454,7 +454,8 @@ TEST_CASE_FIXTURE(gate, "a counting pass that gave nothing never passes in silen
     auto const newly = compare({counted("5,5")}, {lost});
     CHECK(newly.status == 1);
     CHECK(newly.with("key", "per_iter_instructions")["note"].text.ends_with("no Valgrind"));
-    CHECK(compare({lost}, {lost}).err == containing("s/a (per_iter_instructions)"));
+    CHECK(compare({lost}, {lost}).with("key", "per_iter_instructions")["verdict"].text ==
+          "not_comparable");
     CHECK(compare({lost}, {lost}, {"--key", "instructions"}).status == 2);
     CHECK(compare({lost}, {lost}, {"--ignore-key", "per_iter_time_s"}).status == 2);
     CHECK(compare({counted("0,0")}, {line{"a", around(1)}}).status == 1);
@@ -515,7 +516,7 @@ TEST_CASE_FIXTURE(gate, "one incomplete run among several costs only its own cou
 
 TEST_CASE_FIXTURE(gate, "a first call's count is exact when it is all that is asked for") {
     auto const before = runs_counting("calls", {"100"}, "");
-    auto const after = runs_counting("calls", {"105"}, "");
+    auto const after = runs_counting("calls", {"101"}, "");
     for (strings const& flags :
          {strings{"--key", "first_calls"}, {"--ignore-key", "per_iter_calls"}})
         CHECK(compare(before, after, flags).with("key", "first_calls")["verdict"].text ==
@@ -534,7 +535,8 @@ TEST_CASE_FIXTURE(gate, "a counter that is null keeps its reason") {
 
 TEST_CASE_FIXTURE(gate, "a rate that fell as the machine slowed is no regression") {
     auto const side = [](std::string const& rate, double slower) -> strings {
-        line made{.name = "a", .times = {1, 1, 1}, .reference = 1e-4 * slower};
+        line made{
+            .name = "a", .times = numbers(3, 150 / std::stod(rate)), .reference = 1e-4 * slower};
         made.with("items_per_s", rate + ',' + rate + ',' + rate, "null", "real", "gauge", "higher");
         return {replaced(made, R"("unit":null)", R"("unit":"items/s")")};
     };
@@ -673,4 +675,108 @@ TEST_CASE_FIXTURE(gate, "counts in different units are not compared") {
         compare({replaced(side("9000"), R"("unit":null)", R"("unit":"B")")}, {side("9")});
     CHECK(said.with("key", "per_iter_x")["verdict"].text == "not_comparable");
     CHECK(std::ranges::count(said.column("verdict"), "improvement") == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "each round's first call is a draw") {
+    auto const side = [](std::string const& first, std::string const& later) {
+        return replaced(line{"a", around(1)}.with("misses", eleven("0"), first), R"("missing")",
+                        R"("later_first_calls":{"misses":[)" + later + R"(]},"missing")");
+    };
+    auto const by_chance = side("100", "101,100,101,101,100,100,101,100,101,100");
+    CHECK(compare({by_chance}, {side("101", "100,100,101,101,100,101,101,100,101,100")}).status ==
+          0);
+    CHECK(compare({by_chance}, {side("100", "200,201,200,200,201,200,201,201,200,200")}).status ==
+          1);
+    CHECK(compare({side("100", "100,100,100,100")}, {side("101", "101,101,101,101")}).status == 1);
+    CHECK(compare({side("100", "")}, {side("101", "")}).status == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "a first call that is only a little slower has compiled nothing") {
+    auto const compiled = [&](char const* one, char const* other) {
+        auto const side = [](std::string const& first) {
+            return replaced(line{"a", around(1e-5)}, R"("total_time_s":100)",
+                            R"("total_time_s":)" + first);
+        };
+        return compare({side(one)}, {side(other)}, {"--key", "compile_time_s"})["s/a"];
+    };
+    CHECK(compiled("6e-6", "11e-6")["verdict"].text == "unchanged");
+    CHECK(compiled("6e-6", "11e-6")["old"].number() == 0);
+    CHECK(compiled("6e-6", "0.5")["verdict"].text == "regression");
+}
+
+TEST_CASE_FIXTURE(gate, "durations, peaks, percentiles and float counters are judged unasked") {
+    auto const status = [&](char const* kind, char const* unit, char const* better = "lower",
+                            bool is_percentile = false) {
+        auto const side = [&](std::string const& value) {
+            std::string text = replaced(line{"a", around(1)}
+                                            .with("x", eleven(value), "null", "real", kind, better)
+                                            .declaring(),
+                                        R"("unit":null)", R"("unit":)" + std::string{unit});
+            return is_percentile ? replaced(text, R"("attempt")",
+                                            R"("pooled":{"x":)" + value + R"(},"attempt")")
+                                 : text;
+        };
+        return compare({side("1.5")}, {side("150")}).status;
+    };
+    CHECK(status("counter", R"("s")") == 1);
+    CHECK(status("counter", "null") == 1);
+    CHECK(status("counter", "null", "higher") == 0);
+    CHECK(status("peak", R"("bytes")") == 1);
+    CHECK(status("gauge", R"("s")", "lower", true) == 1);
+    CHECK(status("gauge", "null") == 0);
+    CHECK(status("peak", R"("s")") == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "a wait for a CPU that another program held is no part of the time") {
+    auto const side = [](double wall, std::string const& cpu, std::string const& wait,
+                         std::string const& more = {}) {
+        line made{.name = "a", .times = numbers(11, wall), .context = R"("usable_cpus":2)" + more};
+        return replaced(made.with("total_cpu_time_s", eleven(cpu), "null", "real"),
+                        R"("reference_time_s")",
+                        R"("cpu_wait":)" + wait + R"(,"reference_time_s")");
+    };
+    auto const against_quiet = [&](std::string const& other) {
+        return compare({side(1, "1", "0")}, {other})["s/a"];
+    };
+    CHECK(against_quiet(side(4, "1", "0.75"))["ratio"].number() == near(1));
+    CHECK(against_quiet(side(8, "2", "0.75"))["verdict"].text == "regression");
+    // It slept, or waited for its own threads.
+    CHECK(against_quiet(side(4, "1", "0"))["verdict"].text == "regression");
+    CHECK(against_quiet(side(8, "16", "0.875"))["verdict"].text == "regression");
+    // Two threads shared a CPU with another program, or a GPU may have worked meanwhile.
+    CHECK(against_quiet(side(2, "2", "0.5"))["verdict"].text == "unsure");
+    CHECK(against_quiet(side(4, "1", "0.75", R"(,"gpu":"A")"))["new"].number() == 4);
+    CHECK(against_quiet(side(4, "1", "0.75", R"(,"gpu":"A")"))["verdict"].text == "unsure");
+}
+
+TEST_CASE_FIXTURE(gate,
+                  "Google Benchmark's time off the CPU is a wait as far as the load explains it") {
+    auto const time = [&](std::string const& name, std::string const& wall,
+                          std::string const& load) {
+        save("in",
+             {R"({"context":{"num_cpus":2,"load_avg":[)", load, R"(]},"benchmarks":[{"name":")",
+              name, R"(","iterations":9,"time_unit":"s","cpu_time":1,"real_time":)", wall, "}]}"});
+        return ask({"sheet", "in"}).rows.at(0)["time_s"].number();
+    };
+    CHECK(time("f", "4.5", "9.4,9,6") == near(1));
+    CHECK(time("f", "4.5", "0.2,9,6") == 4.5);
+    CHECK(time("f", "4.5", "") == 4.5);
+    CHECK(time("f", "100", "9.4,9,6") > 90);
+    CHECK(time("f/real_time", "4.5", "9.4,9,6") == 4.5);
+}
+
+TEST_CASE_FIXTURE(gate, "a gate on instructions fails for a time that surely rose by half") {
+    auto const side = [](numbers const& times, char const* count) {
+        return replaced(line{"a", times}.with("instructions", count, "null", "integer", "counter",
+                                              "lower", "instructions"),
+                        R"("traced":)", R"("instructions":)");
+    };
+    auto const status = [&](numbers const& one, numbers const& other, strings flags = {}) {
+        flags.insert(flags.end(), {"--key", "instructions"});
+        return compare({side(one, "100,100")}, {side(other, "91,91")}, flags).status;
+    };
+    CHECK(status(around(1), around(2.3)) == 1);
+    CHECK(status(around(1), around(2.3), {"--ignore-key", "per_iter_time_s"}) == 0);
+    CHECK(status(around(1), around(1.3)) == 0);
+    CHECK(status({1}, {2.3}) == 0);
 }

@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(counting, "of ten unlike regressions, the note names the right
     for (auto const& id : column("id")) {
         std::string const note = rows.at(id + " per_iter_pretended_time_s")["note"].text;
         MESSAGE(id, ": ", note);
-        right += note == containing("one process; " + id.substr(id.find('/') + 1) + " +") ? 1 : 0;
+        right += note.starts_with(id.substr(id.find('/') + 1) + " +") ? 1 : 0;
     }
     CHECK(right >= 9);
     CHECK(rows.at("planted/copies per_iter_instructions")["note"].text.ends_with(

@@ -124,7 +124,7 @@ TEST_CASE_FIXTURE(workplace, "variants run back to back, and get a speedup with 
     CHECK(row_in(done.out, "variants/sort/impl=own/n=2") == containing("1.500× (1.500 to 1.500)"));
     CHECK(row("own/n=1")["rounds"][3]["turn"].text == row("std/n=1")["rounds"][3]["turn"].text);
     CHECK(row("own/n=1")["rounds"][3]["turn"].text != row("own/n=2")["rounds"][3]["turn"].text);
-    CHECK(quick("variants").out == containing("8 rounds"));
+    CHECK(quick("variants").out == containing("1.500× (0.")); // One round could be anything.
     CHECK(quick("variants", {"-k", "own"}).out == containing("no speedup"));
 }
 

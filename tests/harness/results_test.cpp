@@ -12,16 +12,14 @@ TEST_CASE_FIXTURE(workplace, "a result line stands alone, in the documented orde
     CHECK(column("status") == strings{"ok", "ok", "ok", "skipped"});
     CHECK(runs() == 1);
     for (auto const& each : rows()) {
-        CHECK(each.keys == strings{"runsheet",    "run",           "id",
-                                   "status",      "suite",         "benchmark",
-                                   "axes",        "timestamp",     "iterations",
-                                   "metrics",     "first_call",    "missing",
-                                   "error",       "context",       "keys",
-                                   "passes",      "rounds",        "timed_by",
-                                   "threads",     "pooled",        "noise",
-                                   "warnings",    "warning_kinds", "output",
-                                   "lost_events", "attempt",       "replaces_damaged",
-                                   "checksum",    "fingerprint",   "runsheet_end"});
+        CHECK(each.keys == strings{"runsheet",   "run",         "id",          "status",
+                                   "suite",      "benchmark",   "axes",        "timestamp",
+                                   "iterations", "metrics",     "first_call",  "later_first_calls",
+                                   "missing",    "error",       "context",     "keys",
+                                   "passes",     "rounds",      "timed_by",    "threads",
+                                   "pooled",     "noise",       "warnings",    "warning_kinds",
+                                   "output",     "lost_events", "attempt",     "replaces_damaged",
+                                   "checksum",   "fingerprint", "runsheet_end"});
     }
     auto const line = row("n=8");
     CHECK(line["axes"].text == R"({"n":8})");
@@ -163,8 +161,8 @@ TEST_CASE_FIXTURE(workplace, "the table keeps the tail that short samples would 
     auto const done =
         quick("traps", {"-k", "tail", "--repeat", "200", "--iterations-per-run", "1"});
     CHECK(row("tail")["pooled"].text == R"({"size_p50":1,"size_p99":100})");
-    CHECK(done.out == containing("size_p50  size_p99  size_max      errors"));
-    CHECK(done.out == containing("1       100       100   mean 0.02"));
+    CHECK(done.out == containing("size_p50  size_p99  size_max   errors"));
+    CHECK(done.out == containing("1       100       100     0.02"));
 }
 
 TEST_CASE_FIXTURE(workplace, "the table shows a string as it is, and a time as a date") {

@@ -158,3 +158,16 @@ TEST_CASE_FIXTURE(workplace, "the commit that a CI system names is recorded") {
           {"GITHUB_SHA=", "CI_COMMIT_SHA=", "BUILDKITE_COMMIT=HEAD", "CIRCLE_SHA1=def"});
     CHECK(row("n=b")["context"]["commit"].text == "def");
 }
+
+TEST_CASE_FIXTURE(workplace, "a run that is started in a repository records its commit") {
+    auto const made =
+        run({"sh", "-c",
+             "git init -q . && git -c user.name=a -c user.email=a@example.com commit -q "
+             "--allow-empty -m first && git rev-parse HEAD"},
+            folder.path());
+    REQUIRE(made.status == 0);
+    quick("steps", {"-k", "n=a"},
+          {"GITHUB_SHA=", "CI_COMMIT_SHA=", "BUILDKITE_COMMIT=", "CIRCLE_SHA1=",
+           "BUILD_SOURCEVERSION=", "GIT_COMMIT="});
+    CHECK(row("n=a")["context"]["commit"].text + '\n' == made.out);
+}

@@ -56,9 +56,9 @@ TEST_CASE("a costly round means fewer, and two are not worth having") {
     CHECK(affordable_rounds(seconds{0.9}, seconds{5}) == 10);
 }
 
-TEST_CASE("noise is how far the rounds stray, whatever the scatter within them") {
-    CHECK_FALSE(noise_between({one_to(100)}));
-    CHECK(noise_between({{1, 4, 9}, {2, 4, 99}}) == 0);
-    CHECK(noise_between({{3}, {4}, {6}}) == 0.5);
-    CHECK(noise_between({{1}, {3}, {4}, {4}, {4}, {4}, {4}, {4}, {99}}) == 0.25);
+TEST_CASE("noise is how far the rounds stray from their middle") {
+    CHECK_FALSE(noise_between({5}));
+    CHECK(noise_between({4, 4}) == 0);
+    CHECK(noise_between({2, 4, 8}).value() == doctest::Approx(1));
+    CHECK(noise_between({1, 4, 4, 4, 4, 4, 4, 4, 4, 99}) == 0);
 }

@@ -23,12 +23,12 @@ reached() {
     echo "$found"
 }
 
-order=(schema format posix terminal record metrics results measure cuda suite harness torch)
+order=(schema format posix terminal record metrics results judge measure cuda suite harness torch)
 allowed=
 for folder in "${order[@]}"; do
     allowed+="${allowed:+|}$folder/"
     refuse "$folder/ reaches what comes after it" -v "^runsheet/($allowed)" <(reached "include/runsheet/$folder")
-    [[ $folder == results ]] && refuse "the analyzer reaches what measures" -v "^runsheet/($allowed|read.hpp)" <(reached tools/analyzer)
+    [[ $folder == judge ]] && refuse "the analyzer reaches what measures" -v "^runsheet/($allowed|read.hpp)" <(reached tools/analyzer)
 done
 reached tools/analyzer | grep schema/language.hpp >/dev/null || { echo "FAILED: includes are not followed" && status=1; }
 

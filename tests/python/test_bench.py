@@ -14,7 +14,7 @@ def test_it_calls_the_body_as_often_as_it_says_and_writes_nothing(user):
     result = runsheet.bench(lambda: calls.append(time.sleep(0.002)), repeat=3, iterations_per_run=6)
     assert len(calls) == 1 + 3 * 6
     assert result.line["id"] == "bench/lambda"
-    assert result.time == pytest.approx(sorted(result.times)[1], rel=1e-12)
+    assert result.time == pytest.approx(sum(result.times) / 3, rel=1e-12)
     assert result.time >= 0.002
     assert result.gpu_time is None
     assert os.listdir() == []

@@ -12,7 +12,7 @@ embedded_page = custom_target('embedded_page',
 )
 
 analyzer_sources = files(
-  'model/costs.cpp', 'model/figure.cpp', 'model/inference.cpp', 'model/result.cpp', 'model/runs.cpp', 'model/selection.cpp',
+  'model/costs.cpp', 'model/figure.cpp',  'model/result.cpp', 'model/runs.cpp', 'model/selection.cpp',
   'model/statistics.cpp',
   'input/json_parser.cpp',
   'importers/google.cpp', 'importers/nvbench.cpp', 'importers/profiler/events.cpp', 'importers/profiler/launches.cpp', 'importers/profiler/operators.cpp',
@@ -20,10 +20,10 @@ analyzer_sources = files(
   'loading/labelled_keys.cpp', 'loading/load.cpp', 'loading/load_results.cpp', 'loading/sources.cpp',
   'output/print_answer.cpp',
   'tables/relations.cpp', 'tables/sheet_options.cpp', 'tables/sheet_row.cpp',
-  'judge/causes.cpp', 'judge/comparison.cpp', 'judge/conditions.cpp', 'judge/counts.cpp', 'judge/coverage.cpp',
-  'judge/differences.cpp', 'judge/evidence.cpp', 'judge/gate.cpp', 'judge/judge.cpp', 'judge/keys.cpp',
-  'judge/level.cpp', 'judge/pairing.cpp', 'judge/sides.cpp', 'judge/timings.cpp',
-  'trends/change_points.cpp', 'trends/run_history.cpp',
+  'judge/causes.cpp', 'judge/comparison.cpp', 'judge/conditions.cpp', 'judge/coverage.cpp', 'judge/differences.cpp',
+  'judge/examine.cpp', 'judge/finding_rows.cpp', 'judge/gate.cpp', 'judge/hearing.cpp', 'judge/keys.cpp',
+  'judge/level.cpp', 'judge/pairing.cpp', 'judge/sides.cpp',
+  'trends/change_points.cpp', 'trends/commit_order.cpp', 'trends/run_history.cpp', 'trends/series.cpp',
   'diagnosis/diagnosis.cpp', 'diagnosis/fact_pairs.cpp', 'diagnosis/show_compiles.cpp',
   'sheet/sheet.cpp',
   'compare/compare.cpp',

@@ -189,8 +189,8 @@ private:
         if (!has_ended(whole)) return;
 
         name_result(whole, *suite_, which);
+        describe_context(whole, which.benchmark->build, !flags_->in_process, *flags_, commit_);
         warn_of_whole(whole, which.benchmark->build);
-        describe_context(whole, which.benchmark->build, !flags_->in_process, *flags_);
         plan_.sign(whole);
         append_result(*flags_, whole);
         watch_.note_size();
@@ -223,6 +223,7 @@ private:
     std::vector<variant_set> sets_;
     run_table table_;
     output_watch watch_{*flags_};
+    std::optional<std::string> commit_ = current_commit();
     std::int64_t latest_turn_ = 0;
 };
 

@@ -34,6 +34,7 @@ inline std::size_t size_of_values(metric const& key) {
     text_buffer out{text};
     put_samples(out, key);
     put_json(out, key.first);
+    put_json(out, key.later_first_calls);
     return out.size();
 }
 
@@ -58,6 +59,7 @@ inline std::string bounded_line(result& of) {
         key.cells.clear();
         key.round_sizes.clear();
         key.first = {};
+        key.later_first_calls.clear();
         key.has_first_call = false;
         key.why_missing = "its values would have made the line longer than 64 MiB";
         of.warn(concat({"the file lacks the values of ", key.key,

@@ -38,7 +38,7 @@ struct result_context {
     condition<"build types"> build_type;
     condition<"settings of isolation", bool> isolated;
     condition<"versions of the measuring tool"> tool_version; ///< Only of another tool.
-    std::optional<std::string> commit; ///< The one that a CI system says it is building.
+    std::optional<std::string> commit; ///< As a CI system names it, or else git.
     by_name<std::string> environment;  ///< Those of `known_variables` that are set.
 };
 BOOST_DESCRIBE_STRUCT(result_context, (),

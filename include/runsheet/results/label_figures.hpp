@@ -2,16 +2,13 @@
 // What each label of labelled values comes to in one iteration, for the table and the sheet.
 #include <runsheet/results/metric.hpp>
 #include <runsheet/results/noise.hpp>
-#include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/members/labelled.hpp>
-#include <runsheet/terminal/scaled.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -62,14 +59,6 @@ struct label_figure {
     std::string label;
     std::optional<double> median{};
     std::optional<double> mean{};
-
-    /// The median, unless that would hide what is rare.
-    [[nodiscard]] bool is_rare() const { return median == 0 && mean != 0; }
-    [[nodiscard]] double headline() const { return (is_rare() ? mean : median).value_or(0); }
-
-    [[nodiscard]] std::string text(std::string_view unit) const {
-        return mean ? concat({is_rare() ? "mean " : "", scaled(headline(), unit)}) : "-";
-    }
 };
 
 /// The largest come first.
@@ -81,7 +70,7 @@ inline std::vector<label_figure> figures_by_label(metric const& key) {
                             mean(sums).value_or(0) / iterations};
         if (has_null) figure.median.reset(), figure.mean.reset();
         auto const smaller = std::ranges::partition_point(
-            ranked, [&](label_figure const& one) { return one.headline() >= figure.headline(); });
+            ranked, [&](label_figure const& one) { return one.mean >= figure.mean; });
         ranked.insert(smaller, std::move(figure));
     }
     return ranked;

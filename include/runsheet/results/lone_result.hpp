@@ -6,6 +6,7 @@
 #include <runsheet/record/run_id.hpp>
 #include <runsheet/results/append.hpp>
 #include <runsheet/results/machine.hpp>
+#include <runsheet/results/reference.hpp>
 #include <runsheet/results/scan.hpp>
 #include <runsheet/results/summary.hpp>
 #include <runsheet/terminal/console.hpp>
@@ -13,6 +14,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace runsheet::detail {
 
@@ -31,6 +33,17 @@ public:
         if (writes) create_file(flags.results_path(), O_RDWR | O_APPEND);
         begin_attempt(whole, run.value_or(new_run_id()),
                       writes ? latest_attempt(flags.results_path()) : 0);
+        if (writes) commit_ = current_commit();
+    }
+
+    /// For a round that is a single call: call this just before that, and `add_call` just after.
+    void await_call() { time_reference(references_); }
+
+    void add_call(result round) {
+        time_reference(references_);
+        round.rounds.resize(1);
+        round.rounds.front().reference_time_s = median(references_);
+        merge(whole, std::move(round));
     }
 
     /// For the events of something that is called once.
@@ -45,7 +58,7 @@ public:
 
     /// Call it once `whole` has its round. Returns the line, and leaves a result for showing.
     std::string store(build_info const& build, bool isolated) {
-        describe_context(whole, build, isolated, flags);
+        describe_context(whole, build, isolated, flags, commit_);
         if (!flags.output_dirname.empty()) append_result(flags, whole);
         std::string line = to_line(whole);
         whole.labels.clear();
@@ -63,6 +76,8 @@ public:
 
 private:
     std::string shown_path_;
+    std::optional<std::string> commit_;
+    std::vector<double> references_;
 };
 
 } // namespace runsheet::detail

@@ -58,7 +58,8 @@ inline void note_gpus(result& round, GpuContext const& gpus) {
 /// Says where a result was taken. A build with no compiler is one that is not known. The labels of
 /// the run come before its own, and in place of those of the same name.
 inline void describe_context(result& of, build_info const& build, bool isolated,
-                             output_options const& flags) {
+                             output_options const& flags,
+                             std::optional<std::string> const& commit) {
     static std::string const cpu = cpu_model();
     static std::string const governors = joined(frequency_governors("/sys"));
     static long const cpus = sysconf(_SC_NPROCESSORS_ONLN);
@@ -78,7 +79,7 @@ inline void describe_context(result& of, build_info const& build, bool isolated,
         found.build_type = build_type(build);
     }
     found.isolated = isolated;
-    found.commit = commit_of_ci();
+    found.commit = commit;
     found.environment = known_variables();
     add_to_context(of, found);
 

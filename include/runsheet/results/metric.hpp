@@ -86,6 +86,7 @@ struct metric {
     std::vector<double> numbers{}; ///< One for each sample; NaN where that is no number.
     std::vector<cell> cells{};     ///< The samples, only if `numbers` cannot hold them all.
     cell first{};
+    std::vector<cell> later_first_calls{}; ///< Those of the rounds after the first.
     /// A percentile of all samples' values together. The median of each sample's would lose the
     /// tail whenever samples are short.
     std::optional<double> pooled{};
@@ -208,23 +209,6 @@ struct metric {
         if (auto const value = number_of(first)) values.push_back(*value);
         if (values.empty()) return std::nullopt;
         return std::ranges::count(values, 0.0) == std::ssize(values);
-    }
-
-    /// The statistic that stands for it, as the sheet names those.
-    [[nodiscard]] char const* headline_name() const {
-        if (pooled || is_percentile) return "pooled";
-        if (combines_as == kind::peak) return "max";
-        return reported && !reported->median ? "mean" : "median";
-    }
-
-    /// That statistic, of a counter's totals.
-    [[nodiscard]] std::optional<double> headline() const {
-        if (pooled || is_percentile) return pooled;
-        if (reported && combines_as == kind::peak) return reported->max;
-        if (reported) return reported->median ? reported->median : reported->mean;
-        auto all = known();
-        if (combines_as == kind::peak && !all.empty()) return std::ranges::max(all);
-        return median(std::move(all));
     }
 };
 

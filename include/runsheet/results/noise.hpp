@@ -1,5 +1,5 @@
 #pragma once
-// The median of some samples, and how far other processes stray from it.
+// The middle of some values, and how far they stray from it.
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -56,20 +56,32 @@ inline std::optional<double> median_noise(std::vector<double> const& values) {
     return (bounds->second - bounds->first) / 2 / middle;
 }
 
-/// How far the median of the farthest round lies from that of all samples, as a share of the
-/// latter. The fastest and the slowest tenth of the rounds are left out. It needs two rounds.
-inline std::optional<double> noise_between(std::vector<std::vector<double>> const& rounds) {
-    std::vector<double> all;
-    std::vector<double> medians;
-    for (auto const& samples : rounds) {
-        all.insert(all.end(), samples.begin(), samples.end());
-        if (auto const middle = median(samples)) medians.push_back(*middle);
-    }
-    double const middle = median(all).value_or(0);
-    if (medians.size() < 2 || middle <= 0) return std::nullopt;
-    std::ranges::sort(medians);
-    std::size_t const cut = (medians.size() + 1) / 10;
-    return std::max(middle - medians[cut], medians[medians.size() - 1 - cut] - middle) / middle;
+/// How many of so many values a middle leaves out at each end. Of fewer than eight it can spare
+/// none, or one more draw would make it less sure.
+constexpr std::size_t trimmed_of(std::size_t count) { return count < 8 ? 0 : count / 5; }
+
+/// The mean of the middle 60%, which a few disturbed processes do not move. It is geometric, unless
+/// a value is zero or below. There is at least one.
+[[gnu::noinline]] inline double middle_of(std::vector<double> values) {
+    std::ranges::sort(values);
+    std::size_t const cut = trimmed_of(values.size());
+    double const least = values[cut];
+    bool const is_geometric = values.front() > 0;
+    double sum = 0;
+    for (std::size_t i = cut; i + cut < values.size(); ++i)
+        sum += is_geometric ? std::log(values[i] / least) : values[i] - least;
+    sum /= static_cast<double>(values.size() - 2 * cut);
+    return is_geometric ? least * std::exp(sum) : least + sum;
+}
+
+/// How far the farthest round lies from their middle, as a share of that. The fastest and the
+/// slowest tenth are left out. It needs two rounds.
+inline std::optional<double> noise_between(std::vector<double> rounds) {
+    double const middle = rounds.size() < 2 ? 0 : middle_of(rounds);
+    if (middle <= 0) return std::nullopt;
+    std::ranges::sort(rounds);
+    std::size_t const cut = (rounds.size() + 1) / 10;
+    return std::max(middle - rounds[cut], rounds[rounds.size() - 1 - cut] - middle) / middle;
 }
 
 } // namespace runsheet::detail

@@ -138,6 +138,12 @@ void read_metrics(result& into, Node const& line) {
         key.has_first_call = true;
         key.first = read_sample(key, is_described(key), value);
     });
+    line["later_first_calls"].each_member([&](std::string_view name, Node const& values) {
+        metric& key = into.at(name);
+        values.each_item([&](Node const& value) {
+            key.later_first_calls.push_back(read_sample(key, is_described(key), value));
+        });
+    });
     line["missing"].each_member([&](std::string_view name, Node const& reason) {
         if (into.find(name) != nullptr) read_into(into.at(name).why_missing, reason);
     });
@@ -192,6 +198,7 @@ result read_result(Node const& line) {
     }
     into.attempt = whole_cell(line["attempt"].number());
     read_into(into.replaces_damaged, line["replaces_damaged"]);
+    read_into(into.fingerprint, line["fingerprint"]);
     describe_samples(into);
     return into;
 }

@@ -20,6 +20,7 @@ namespace runsheet::detail {
 
 inline constexpr char const* total_wall_key = "total_time_s";
 inline constexpr char const* wall_key = "per_iter_time_s";
+inline constexpr char const* cpu_key = "per_iter_cpu_time_s";
 
 /// How an experiment ended.
 BOOST_DEFINE_ENUM_CLASS(status, ok, skipped, error, crashed, timeout)
@@ -66,13 +67,13 @@ struct round_description {
     std::optional<double> reference_time_s{};
     /// The share of the untraced samples' wall time in which the body waited for a CPU.
     std::optional<double> cpu_wait{};
-    std::uint64_t delayed_samples = 0; ///< Untraced ones that waited long for it.
+    std::uint64_t earlier_calls = 0; ///< Of the body, before the first of those samples.
     by_name<std::optional<double>> pooled{};
     /// Equal for the rounds of variants that ran back to back.
     std::optional<std::int64_t> turn{};
 };
 BOOST_DESCRIBE_STRUCT(round_description, (),
-                      (samples, reference_time_s, cpu_wait, delayed_samples, pooled, turn))
+                      (samples, reference_time_s, cpu_wait, earlier_calls, pooled, turn))
 
 /// What only the harness needs, and only until the result has all its rounds.
 struct result_progress {
@@ -139,6 +140,9 @@ struct result {
     bool ambiguous = false;  ///< Another experiment of its run had the same name.
     std::string device_id{}; ///< The end of `id`, where that names a GPU or a rank.
     std::string plain_id{};  ///< `id` without what only says how to measure, where that differs.
+    std::string machine{};   ///< Its host, if that takes turns with others.
+    /// What it says that an iteration works on, by unit. Each has every amount that it may mean.
+    by_name<std::vector<double>> work{};
     std::vector<cost_part> kernels{};
     std::vector<cost_part> operators{};
     std::vector<cost_part> stacks{};

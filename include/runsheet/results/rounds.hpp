@@ -87,14 +87,15 @@ inline void add_samples(metric& all, metric const* more, result const& round) {
         return;
     }
     for (std::size_t i = 0; i < more->numbers.size(); ++i) all.add(more->sample(i));
+    if (all.has_first_call && all.type != value_class::text)
+        all.later_first_calls.push_back(more->first);
     for (auto const& part : more->pool.buckets) all.pool.add(part);
     if (all.is_percentile) all.pooled = all.pool.percentile();
     if (!more->why_missing.empty()) all.why_missing = more->why_missing;
 }
 
-/// Adds a round, which has no name yet, to those before it. The first call stays that of the
-/// first. A round that fails ends the experiment, which keeps the samples so far, unless its
-/// answer was wrong.
+/// Adds a round, which has no name yet, to those before it. A round that fails ends the experiment,
+/// which keeps the samples so far, unless its answer was wrong.
 inline void merge(result& all, result round) {
     std::size_t const number = all.rounds.size() + 1;
     close_round(round);

@@ -7,6 +7,7 @@
 #include <runsheet/posix/cpus.hpp>
 #include <runsheet/posix/environment.hpp>
 #include <runsheet/posix/file.hpp>
+#include <runsheet/posix/git.hpp>
 #include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
@@ -85,6 +86,13 @@ inline std::optional<std::string> commit_of_ci() {
         if (auto value = environment(name); !value.empty() && value != "HEAD") return value;
     }
     return std::nullopt;
+}
+
+/// That, or else the one that is checked out in the working directory.
+inline std::optional<std::string> current_commit() {
+    if (auto named = commit_of_ci()) return named;
+    std::string const head = ask_git("rev-parse --quiet --verify HEAD");
+    return head.empty() ? std::nullopt : std::optional{head.substr(0, head.find('\n'))};
 }
 
 /// How many CPUs this process may run on.

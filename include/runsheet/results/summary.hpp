@@ -42,7 +42,7 @@ public:
         if (row.cells.empty()) return {};
         any_times_ = true;
         for (auto const& shown : row.cells) any_gpu_times_ |= shown.heading == l2_heading;
-        one_round_ = one_round_ || !noise_between(times_by_round(of));
+        one_round_ = one_round_ || !noise_of(of);
         return concat({rows_.add(printable(of.id), row.cells, marks), lines_below(row.below)});
     }
 
@@ -54,7 +54,7 @@ public:
                                     std::string_view advice = {}) const {
         std::string text = concat({rows_.any_printed() ? "\n" : "", findings});
         if (any_times_) {
-            append(text, {"Medians, with counters per iteration. Noise is how far the rounds, each "
+            append(text, {"Means for one iteration. Noise is how far the rounds, each "
                           "a process, stray from that time",
                           one_round_ ? "; one round cannot show it.\n" : ".\n"});
         }

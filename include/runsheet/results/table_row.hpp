@@ -5,8 +5,8 @@
 #include <runsheet/format/dates.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/metrics/gpu_conditions.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/results/label_figures.hpp>
-#include <runsheet/results/times.hpp>
 #include <runsheet/schema/concat.hpp>
 #include <runsheet/schema/sample_info.hpp>
 #include <runsheet/terminal/printable.hpp>
@@ -69,13 +69,11 @@ private:
 
     /// The time comes first, by the experiment's clock, and a device's time follows it.
     void add_cells(result const& of, metric const& clock) {
-        auto const times = times_of(of);
-        auto const middle = clock.reported ? clock.headline() : median(times);
-        auto const noise = noise_between(times_by_round(of));
-        add(clock.key == wall_key ? "time" : heading_of(clock), text_or_dash(middle, "s"));
+        auto const time = time_of(of), usual = median(times_of(of)), noise = noise_of(of);
+        add(clock.key == wall_key ? "time" : heading_of(clock), text_or_dash(time, "s"));
         add("noise", noise ? concat({"±", with_decimals(*noise * 100, 1), "%"}) : "-",
             !of.rounds.empty());
-        add("mean_time", text_or_dash(mean(times), "s"), mean(times) > 1.2 * middle.value_or(0));
+        add("median_time", text_or_dash(usual, "s"), usual && time > 1.2 * *usual);
 
         std::vector<bool> is_shown(of.metrics.size());
         auto const mark_shown = [&](metric const* key) {
@@ -91,7 +89,8 @@ private:
         for (bool const leads : {true, false}) {
             for (std::size_t i = 0; i < of.metrics.size(); ++i) {
                 metric const& key = of.metrics[i];
-                bool const is_device = has(key.traits, trait::device_time) && key.headline() > 0;
+                bool const is_device =
+                    has(key.traits, trait::device_time) && figure_of(of, key) > 0;
                 if (is_shown[i] || (key.numbers.empty() && !key.reported) || is_device != leads)
                     continue;
                 key.type == value_class::tally ? add_labels(key) : add_key(key, of);
@@ -111,11 +110,11 @@ private:
     /// Whether each call found the GPU's L2 cache flushed, where there is a GPU time.
     void add_state_of_l2(result const& of) {
         metric const* const time = of.find(busy_gpu_key);
-        if (time == nullptr || !(time->headline() > 0)) return;
+        if (time == nullptr || !(figure_of(of, *time) > 0)) return;
         metric const* const flushed = of.find(keys<ColdL2>.front());
-        add(l2_heading, flushed == nullptr || !flushed->headline() ? "warm"
-                        : iterations_of(*time, of) == 1            ? "cold"
-                                                                   : "cold, then warm");
+        add(l2_heading, flushed == nullptr || !figure_of(of, *flushed) ? "warm"
+                        : iterations_of(*time, of) == 1                ? "cold"
+                                                                       : "cold, then warm");
     }
 
     /// A counter of a pass that lost data.
@@ -129,17 +128,16 @@ private:
         return false;
     }
 
-    /// Per iteration for a counter, and by its mean if its median would hide a rare value.
+    /// What too few rounds had to move their middle is shown by the mean of all samples.
     static std::string number_text(metric const& key, std::vector<double> const& numbers,
                                    result const& of) {
-        auto const figure = key.headline();
+        auto const figure = figure_of(of, key);
         if (!figure || key.is_percentile || key.combines_as == kind::peak)
             return text_or_dash(figure, key.unit);
         double const average = mean(numbers).value_or(0);
-        bool const is_rare = *figure == 0 && average != 0;
         std::string text =
-            concat({is_lower_bound(key, of) ? "≥" : "", is_rare ? "mean " : "",
-                    scaled((is_rare ? average : *figure) / iterations_of(key, of), key.unit)});
+            concat({is_lower_bound(key, of) ? "≥" : "",
+                    scaled(*figure == 0 ? average / iterations_of(key, of) : *figure, key.unit)});
         if (numbers.size() != key.numbers.size()) append(text, {" in ", numbers.size()});
         return text;
     }
@@ -155,7 +153,7 @@ private:
         auto const first = number_of(key.first);
         bool const is_only_first = shows_first && is_zero && first.value_or(0) != 0;
         if (key.reported) {
-            add(heading, text_or_dash(key.headline(), key.unit));
+            add(heading, text_or_dash(figure_of(of, key), key.unit));
         } else if (numbers.empty()) {
             add_plain(heading, key);
         } else {
@@ -189,12 +187,12 @@ private:
         for (std::size_t i = 0; i < all.size(); ++i) {
             std::string_view const label = all[i].label;
             if (i >= shown) {
-                rest += all[i].headline();
+                rest += all[i].mean.value_or(0);
                 continue;
             }
             below.emplace_back(concat({heading_of(key), "[", printable(label.substr(0, longest)),
                                        label.size() > longest ? "...]" : "]"}),
-                               all[i].text(key.unit));
+                               text_or_dash(all[i].mean, key.unit));
         }
         if (shown == all.size()) return;
         below.emplace_back(concat({heading_of(key), ", ", all.size() - shown, " more labels"}),

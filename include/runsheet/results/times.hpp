@@ -1,12 +1,11 @@
 #pragma once
 
-// Which of a result's samples count, and the times that they give.
+// Which of a result's samples count, and by which clock.
 
 #include <runsheet/results/noise.hpp>
 #include <runsheet/results/result.hpp>
 #include <runsheet/schema/concat.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -67,30 +66,11 @@ inline std::optional<double> clock_reading(result const& of, metric const& clock
     return clock.number(sample);
 }
 
-/// The time for one iteration in each sample that counts, from `begin` up to `end`.
-inline std::vector<double> times_of(result const& of, std::size_t begin = 0,
-                                    std::size_t end = ~std::size_t{}) {
-    std::vector<double> known;
-    metric const* const clock = clock_of(of);
-    if (clock == nullptr) return known;
-    double const iterations = iterations_of(*clock, of);
-    for (; begin < std::min(end, clock->numbers.size()); ++begin) {
-        auto const total = clock_reading(of, *clock, begin);
-        if (total && mark_on(of, clock->pass, begin, trait::marks_disturbed) == nullptr)
-            known.push_back(*total / iterations);
-    }
-    return known;
-}
-
-/// The same for each round. One that took no sample has none.
-inline std::vector<std::vector<double>> times_by_round(result const& of) {
-    metric const* const clock = clock_of(of);
-    std::vector<std::vector<double>> parts(clock != nullptr ? clock->round_sizes.size() : 0);
-    for (std::size_t round = 0, begin = 0; round < parts.size(); ++round) {
-        parts[round] = times_of(of, begin, begin + clock->round_sizes[round]);
-        begin += clock->round_sizes[round];
-    }
-    return parts;
+/// The same, and empty too for a sample that was disturbed.
+inline std::optional<double> counted_time(result const& of, metric const& clock,
+                                          std::size_t sample) {
+    if (mark_on(of, clock.pass, sample, trait::marks_disturbed) != nullptr) return std::nullopt;
+    return clock_reading(of, clock, sample);
 }
 
 /// Each untraced sample's wall time in seconds.

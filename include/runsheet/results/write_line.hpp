@@ -6,8 +6,8 @@
 #include <runsheet/format/json_value.hpp>
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/format/version.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/results/result.hpp>
-#include <runsheet/results/times.hpp>
 
 #include <boost/describe/class.hpp>
 #include <boost/describe/enumerators.hpp>
@@ -72,6 +72,9 @@ inline void put_measurements(json_group& line, result const& of) {
     put_by_key(line.member("first_call"), of, [](json_group& to, metric const& key) {
         if (key.has_first_call) put_json(to.member(key.key), key.first);
     });
+    put_by_key(line.member("later_first_calls"), of, [](json_group& to, metric const& key) {
+        if (!key.later_first_calls.empty()) put_json(to.member(key.key), key.later_first_calls);
+    });
     put_by_key(line.member("missing"), of, [](json_group& to, metric const& key) {
         if (!key.why_missing.empty()) put_json(to.member(key.key), key.why_missing);
     });
@@ -91,7 +94,7 @@ inline void put_descriptions(json_group& line, result const& of) {
     put_by_key(line.member("pooled"), of, [](json_group& to, metric const& key) {
         if (key.is_percentile) put_json(to.member(key.key), key.pooled);
     });
-    put_json(line.member("noise"), noise_between(times_by_round(of)));
+    put_json(line.member("noise"), noise_of(of));
     put_json(line.member("warnings"), of.warnings);
     json_group kinds{line.member("warning_kinds"), "[]"};
     for (auto const& said : of.warnings) put_json(kinds.item(), said.kind);

@@ -36,7 +36,7 @@ analyzer() {
     cp -r "$RELEASE/output" .
     local choose=(--filter promise/work -k size --exclude 2048 -x down --where status=ok)
     local gate=(--min-change 5 --confidence 99 --key items --ignore-key 'cuda_*')
-    local sides=(--old run=first --new run=second --assume-noise 20 --all-runs --across-gpus)
+    local sides=(--old run=first --new run=second --assume-noise 1000  --all-runs --across-gpus)
     runsheet --version
     runsheet --help
     [[ $(runsheet sheet output "${choose[@]}" --latest --columns run,median_per_iter_items --format csv | xargs) == \

@@ -19,11 +19,10 @@ measure 3 && exit 1
 [[ $(ask "status, error" 3) == 'error,"'*'retries is 3 for each iteration, and must be at most 2"' ]]
 
 verdicts() { # Each key and its verdict.
-    { runsheet "$@" --format jsonl 2>/dev/null || (($? == 1)); } | grep '"id":"schemas/' |
+    { runsheet "$@" --format jsonl 2>/dev/null || (($? == 1 || $? == 3)); } | grep '"id":"schemas/' |
         sed -E 's/.*"key":"([^"]*)".*"verdict":"([a-z_]*)".*/\1 \2/' | LC_ALL=C sort
 }
 diff <(verdicts compare 1 2 --key pass_time_s,rules,visits_each) - <<'END'
-first_rules[slow, path] regression
 per_iter_pass_time_s[fold] regression
 per_iter_pass_time_s[inline] unchanged
 per_iter_rules[slow, path] regression

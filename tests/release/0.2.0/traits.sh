@@ -12,7 +12,7 @@ grep -q '"stages":{[^}]*"better":null,[^}]*"traits":\["repeats_exactly","no_bett
 grep -q '"scheduler_wakeups":{[^}]*"traits":\["depends_on_machine"\]' 1/results.jsonl
 
 verdicts() { # Each count's key and verdict.
-    { runsheet compare "$@" --format csv 2>/dev/null || (($? == 1)); } | grep ^traits/ | grep -v time_s | cut -d, -f2,8 | sort
+    { runsheet compare "$@" --format csv 2>/dev/null || (($? == 1 || $? == 3)); } | grep ^traits/ | grep -v time_s | cut -d, -f2,8 | sort
 }
 diff <(verdicts 1 2) - <<'END'
 first_cache_misses,regression

@@ -4,7 +4,6 @@
 #include "ab/paired_experiment.hpp"
 #include "judge/gate.hpp"
 #include "judge/keys.hpp"
-#include "loading/labelled_keys.hpp"
 
 #include <runsheet/posix/interrupts.hpp>
 #include <runsheet/posix/work_folder.hpp>
@@ -15,6 +14,7 @@
 #include <chrono>
 #include <cmath>
 #include <deque>
+#include <iterator>
 #include <random>
 #include <stdexcept>
 #include <utility>
@@ -26,7 +26,7 @@ namespace {
 class ab_run {
 public:
     explicit ab_run(ab_options const& options)
-        : options_{&options}, gate_{options.gate}, folder_{"ab", options.output_dirname},
+        : options_{&options}, folder_{"ab", options.output_dirname},
           before_{options.old_program, options.arguments, folder_.path(), "old"},
           after_{options.new_program, options.arguments, folder_.path(), "new"} {
         for (std::string const flag :
@@ -38,24 +38,28 @@ public:
     }
 
     answer run() {
-        auto before = before_.run(sampling(2));
-        auto after = after_.run(sampling(2));
-        before_.stop_filtering(), after_.stop_filtering();
-        choose_keys(before, after);
-        auto const pairs = pair_up(list_of(before), list_of(after));
-        require_keys(list_of(before), list_of(after), gate_);
-        for (auto const& pair : pairs) experiments_.emplace_back(pair, gate_);
-        if (std::ranges::none_of(experiments_, &paired_experiment::needs_counting_pass))
-            before_.stop_counting(), after_.stop_counting();
-        total_ = open();
-        double const risk = gate_.risk / static_cast<double>(std::max<std::size_t>(total_, 1));
+        auto const before = before_.run(sampling(2));
+        auto const after = after_.run(sampling(2));
+        for (auto* const side : {&before_, &after_}) {
+            side->stop_filtering();
+            side->stop_counting();
+        }
+        gate_options const& gate = options_->gate;
+        result_list both = list_of(before);
+        std::ranges::copy(list_of(after), std::back_inserter(both));
+        require_keys(both, gate);
+        std::size_t tests = 0;
+        for (auto const& pair : pair_up(list_of(before), list_of(after)))
+            tests += experiments_.emplace_back(pair, gate).tests();
+        double const risk = gate.risk / static_cast<double>(std::max<std::size_t>(tests, 1));
 
-        // Two pairs are the fewest that say anything of the noise.
+        // With the first, that makes three pairs at least.
         for (std::size_t round = 0; open() != 0 && (round < 2 || !out_of_time()); ++round) {
-            show("round " + std::to_string(round + 1) + ", " + std::to_string(total_ - open()) +
-                 " of " + std::to_string(total_) + " timings are sure");
+            show("round " + std::to_string(round + 1) + ", " +
+                 std::to_string(experiments_.size() - open()) + " of " +
+                 std::to_string(experiments_.size()) + " experiments are sure");
             for (auto& experiment : experiments_) {
-                if (experiment.open() != 0 && (round < 2 || !out_of_time()))
+                if (experiment.is_open() && (round < 2 || !out_of_time()))
                     add_pair(experiment, risk);
             }
         }
@@ -67,15 +71,15 @@ public:
             std::ranges::move(experiment.finish(risk), std::back_inserter(findings));
             std::ranges::move(experiment.pairs(), std::back_inserter(used));
         }
-        remarks said{{"Alternated " + options_->old_program + " and " + options_->new_program +
-                      " for " + scaled(spent(), "s") + '.'}};
+        remarks said;
         if (!options_->output_dirname.empty())
             said.notes.push_back(
                 "Every result is in " + folder_.path() +
                 ", under old and new; runsheet compare --all-runs reads those two.");
         if (open() != 0)
-            said.warn("time ran out; a larger --time-budget may settle what is unsure");
-        return conclude(std::move(findings), used, std::move(said), gate_);
+            said.notes.push_back("Time ran out after " + scaled(spent(), "s") + ", with " +
+                                 count_of(open(), "experiment") + " not settled.");
+        return conclude(std::move(findings), used, std::move(said), remedy(), gate);
     }
 
 private:
@@ -94,16 +98,12 @@ private:
         return {"--processes", "1"};
     }
 
-    /// The labels that are compared are those of the programs' first runs.
-    void choose_keys(std::vector<result>& before, std::vector<result>& after) {
-        result_list both = list_of(before);
-        std::ranges::copy(list_of(after), std::back_inserter(both));
-        auto const keys = expand_labels(gate_.keys, both);
-        gate_.keys = keys.all;
-        label_keys_ = keys.of_labels;
-        for (auto* const side : {&before, &after}) {
-            for (auto& measured : *side) add_label_keys(measured, label_keys_);
-        }
+    /// Of a flag that is given twice, the last counts.
+    [[nodiscard]] std::string remedy() const {
+        auto words = options_->gate.command;
+        words.insert(std::ranges::find(words, "--"),
+                     {"--time-budget", json_of(std::ceil(std::max(4 * spent(), 60.0)))});
+        return "give it more time: " + command_text(words);
     }
 
     [[nodiscard]] double spent() const {
@@ -112,9 +112,8 @@ private:
     [[nodiscard]] bool out_of_time() const { return spent() >= options_->time_budget; }
 
     [[nodiscard]] std::size_t open() const {
-        std::size_t count = 0;
-        for (auto const& experiment : experiments_) count += experiment.open();
-        return count;
+        return static_cast<std::size_t>(
+            std::ranges::count_if(experiments_, &paired_experiment::is_open));
     }
 
     void show(std::string const& text) {
@@ -123,18 +122,18 @@ private:
     }
 
     void add_pair(paired_experiment& of, double risk) {
-        // More processes tell more than longer ones, so each takes only 15 samples, and of a
-        // slow body as many as fit in 0.2 s.
+        // A process makes as many calls as a usual round does, and so meets the same stalls. That
+        // is 25 samples, and of a slow body as many as fit in 0.2 s.
         metric const* const time = of.first_old().find("total_time_s");
         double const sample = time != nullptr ? summary_of(*time).min.value_or(1) : 1;
-        auto flags = sampling(std::lround(std::clamp(0.2 / sample, 2.0, 15.0)));
-        flags.insert(flags.end(), {"--filter", just(of.id())});
+        auto flags = sampling(std::lround(std::clamp(0.2 / sample, 2.0, 25.0)));
+        flags.insert(flags.end(), {"--filter", '^' + literal_pattern(of.id()) + '$'});
         auto const measure = [&](ab_program& side) {
             auto results = side.run(flags);
             if (results.size() != 1 || results.front().id != of.id())
                 throw std::invalid_argument{"a program did not run " + of.id() +
                                             " alone when asked to"};
-            add_label_keys(results.front(), label_keys_);
+
             return std::move(results.front());
         };
         // A fixed order would let anything periodic on the machine favour one side.
@@ -147,13 +146,12 @@ private:
 
     interrupts catching_;
     ab_options const* options_;
-    gate_options gate_;
-    std::vector<key_label> label_keys_;
+
     work_folder folder_;
     ab_program before_;
     ab_program after_;
     std::deque<paired_experiment> experiments_;
-    std::size_t total_ = 0;
+
     clock::time_point began_ = clock::now();
     std::mt19937 random_{std::random_device{}()};
     status_line status_;

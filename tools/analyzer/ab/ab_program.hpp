@@ -14,16 +14,6 @@
 
 namespace runsheet::detail::analyzer {
 
-/// A pattern that matches only `id`.
-inline std::string just(std::string_view id) {
-    std::string pattern = "^";
-    for (char const c : id) {
-        if (std::string_view{"\\^$.|?*+()[]{}"}.find(c) != std::string_view::npos) pattern += '\\';
-        pattern += c;
-    }
-    return pattern + '$';
-}
-
 /// A signal has asked `ab` to end.
 struct interrupted : std::runtime_error {
     interrupted() : std::runtime_error{"interrupted"} {}
@@ -54,8 +44,11 @@ public:
     void stop_filtering() {
         for (auto at = arguments_.begin(); at != arguments_.end();) {
             bool const has_value_apart = *at == "-k" || *at == "--filter";
-            bool const is_filter = has_value_apart || at->starts_with("--filter=");
-            at = is_filter ? arguments_.erase(at, at + (has_value_apart ? 2 : 1)) : at + 1;
+            bool const is_filter =
+                has_value_apart || at->starts_with("--filter=") || at->starts_with("-k");
+            at = is_filter ? arguments_.erase(
+                                 at, at + (has_value_apart && at + 1 != arguments_.end() ? 2 : 1))
+                           : at + 1;
         }
     }
 

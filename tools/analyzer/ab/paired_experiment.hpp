@@ -1,10 +1,7 @@
 #pragma once
-// What `runsheet ab` has learned of one experiment, pair by pair.
-#include "judge/causes.hpp"
-#include "judge/counts.hpp"
-#include "judge/judge.hpp"
-#include "judge/pairing.hpp"
-#include "judge/timings.hpp"
+// What `runsheet ab` has learned of one experiment, pair by pair, and whether it needs more.
+#include "judge/examine.hpp"
+#include "judge/hearing.hpp"
 
 #include <runsheet/format/lists.hpp>
 
@@ -12,119 +9,58 @@
 #include <cstddef>
 #include <deque>
 #include <map>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
 
-/// One experiment under both programs. A process counts as one value. Its samples share its memory
-/// layout and its moment, so their spread says little of the next process.
+/// One experiment under both programs. Each pair of processes is one draw.
 class paired_experiment {
 public:
-    /// `first` chose the keys and the length of a sample, and adds no timing.
     paired_experiment(result_pair const& first, gate_options const& options)
-        : id_{first.id()}, options_{&options} {
-        if (auto const stopped = verdict_without_numbers(first, options)) {
-            stopped_ = stopped;
-            return;
-        }
-        result_pair pair = keep(*first.before, *first.after);
-        pair.qualifier = first.qualifier;
-        auto const counted = counts();
-        for (auto& row : compare_timings(pair, {pair.before}, {pair.after}, options, counted)) {
-            // A figure that is null or incomplete in this pair may be whole in the next.
-            bool const open = key_for(*pair.before, row.key) != nullptr &&
-                              key_for(*pair.after, row.key) != nullptr;
-            timing added{.shown = row, .open = open};
-            if (!row.measured) added.worst_miss = row;
-            if (open) added.clear();
-            timings_.push_back(std::move(added));
-        }
-        has_unsettled_count_ = std::ranges::any_of(counted, [](finding const& row) {
-            return !row.is_counted_apart && (row.measured || !row.old_value || !row.new_value);
+        : id_{first.newest().id},
+          named_{.qualifier = first.qualifier, .is_ambiguous = first.is_ambiguous},
+          options_{&options} {
+        if (first.before != nullptr) before_.push_back(*first.before);
+        if (first.after != nullptr) after_.push_back(*first.after);
+        hearing const heard = hear();
+        tests_ = std::max<std::size_t>(heard.tests(), 1);
+        is_open_ = std::ranges::any_of(heard.findings, [](finding const& row) {
+            // The old program may have failed only this once, and a null may not come again.
+            if (row.key.empty())
+                return row.outcome == verdict::fixed || row.outcome == verdict::still_failing;
+            return !row.is_counted_apart && !row.is_exact && row.matters_as != role::backstop;
         });
     }
 
     [[nodiscard]] std::string const& id() const { return id_; }
     [[nodiscard]] result const& first_old() const { return before_.front(); }
+    [[nodiscard]] bool is_open() const { return is_open_; }
+    /// How many of its findings noise could make a false alarm.
+    [[nodiscard]] std::size_t tests() const { return tests_; }
 
-    /// `--key` has named a figure of a counting pass that is no count, such as a peak.
-    [[nodiscard]] bool needs_counting_pass() const {
-        return std::ranges::any_of(timings_, [&](timing const& at) {
-            metric const* const key = first_old().find(at.shown.key);
-            return key != nullptr && key->is_counted_apart();
-        });
-    }
-
-    /// How many timings are not yet sure. Counts that vary, or that the first pair lacked,
-    /// stand for one more, up to the first look.
-    [[nodiscard]] std::size_t open() const {
-        if (stopped_) return 0;
-        return static_cast<std::size_t>(std::ranges::count(timings_, true, &timing::open)) +
-               (has_unsettled_count_ && before_.size() <= first_look ? 1U : 0U);
-    }
-
-    /// `risk` is each timing's, over all the looks at it.
+    /// `risk` is each finding's, over all the looks at it.
     void add(result before, result after, double risk) {
-        if (before.how != status::ok) {
-            // What fails on both sides now and then is no news.
-            old_has_failed_ = true;
-            return miss({id_, verdict::not_comparable, "old: " + cause_of(before)});
-        }
-        if (auto stopped = verdict_without_numbers({&before, &after}, *options_)) {
-            if (stopped->outcome == verdict::newly_failing && old_has_failed_)
-                return miss({id_, verdict::not_comparable, "new: " + stopped->note});
-            stopped_ = std::move(stopped);
-            return;
-        }
-        result_pair const pair = keep(std::move(before), std::move(after));
-        for (auto& at : timings_) {
-            if (!at.open) continue;
-            finding now = compare_levels(pair, at.shown.key, options_->directions);
-            now.id = id_;
-            if (!now.measured) {
-                if (!at.has_failed()) at.worst_miss = now;
-                if (++at.misses >= most_misses + at.pairs()) at.give_up();
-                continue;
-            }
-            if (at.pairs() == 0) {
-                at.shown = std::move(now);
-                at.clear();
-            }
-            at.before.push_back(pair.before);
-            at.after.push_back(pair.after);
-            if (at.pairs() >= at.next_look) look(at, risk);
+        before_.push_back(std::move(before));
+        after_.push_back(std::move(after));
+        auto const has_failed = [](result const& process) { return is_failure(process.how); };
+        bool const fails_newly =
+            has_failed(after_.back()) && std::ranges::none_of(before_, has_failed);
+        if (fails_newly || before_.size() >= 2 * good_pairs() + most_misses) {
+            is_open_ = false;
+        } else if (good_pairs() >= next_look_) {
+            look(risk);
         }
     }
 
-    /// Takes a last look at what is still open.
+    /// Takes a last look at what has come since the one before.
     std::vector<finding> finish(double risk) {
-        std::vector<finding> found;
-        if (stopped_) found.push_back(*stopped_);
-        if (before_.empty()) return found;
-        auto counted = counts();
-        for (auto& at : timings_) {
-            // A count that the first pair lacked was taken for a timing.
-            if (std::ranges::count(counted, at.shown.key, &finding::key) != 0) continue;
-            if (at.open && at.pairs() == 0 && (!stopped_ || at.has_failed())) at.give_up();
-            if (at.open && stopped_) continue;
-            if (at.open && at.pairs() > std::max<std::size_t>(at.looked_at, 1)) look(at, risk);
-            if (at.open)
-                at.shown.note = "out of time after " +
-                                (at.looks == 0 ? count_of(at.pairs(), "pair") : at.shown.note);
-            find_causes(at.shown, list_of(before_), list_of(after_));
-            found.push_back(at.shown);
+        if (bool const was_open = is_open_; looked_at_ != before_.size() + after_.size()) {
+            look(risk);
+            is_open_ = is_open_ && was_open;
         }
-        auto const varying = std::ranges::count_if(
-            counted, [](finding const& row) { return row.measured.has_value(); });
-        for (auto& count : counted) {
-            if (count.measured) judge(count, risk / static_cast<double>(varying), *options_);
-            find_causes(count, list_of(before_), list_of(after_));
-            found.push_back(std::move(count));
-        }
-        return found;
+        return findings_;
     }
 
     /// The results that its findings rest on. What only some processes warn of is their own noise,
@@ -137,92 +73,73 @@ public:
             }
             for (auto& process : *side) {
                 std::erase_if(process.warnings, [&](warning const& said) {
-                    return said.kind == warning_kind::noise || counts[said.text] * 2 < side->size();
+                    return counts[said.text] * 2 < side->size();
                 });
             }
         }
         std::vector<result_pair> all;
-        all.reserve(before_.size());
-        for (std::size_t i = 0; i < before_.size(); ++i) all.push_back({&before_[i], &after_[i]});
+        for (std::size_t i = 0; i < std::min(before_.size(), after_.size()); ++i)
+            all.push_back({&before_[i], &after_[i]});
         return all;
     }
 
 private:
-    /// Pairs that gave no ratio may outnumber those that did by fewer than this.
+    /// Pairs in which a side failed may outnumber the others by fewer than this.
     static constexpr std::size_t most_misses = 3;
-    static constexpr std::size_t first_look = 7;
 
-    struct timing {
-        finding shown;
-        bool open;
-        result_list before{}; ///< Of the pairs that measured it, as is `after`.
-        result_list after{};
-        std::size_t next_look = first_look;
-        std::size_t looked_at = 0;
-        std::size_t misses = 0;
-        std::optional<finding> worst_miss{}; ///< Why a pair gave no ratio.
-        double looks = 0;
-
-        [[nodiscard]] std::size_t pairs() const { return before.size(); }
-
-        [[nodiscard]] bool has_failed() const {
-            return worst_miss && worst_miss->outcome == verdict::newly_failing;
-        }
-
-        /// Settles for why pairs gave no ratio, if any did not.
-        void give_up() {
-            if (!worst_miss) return;
-            shown = *worst_miss;
-            open = false;
-        }
-
-        /// Forgets what an earlier look found.
-        void clear() {
-            shown.outcome = verdict::unsure;
-            shown.note.clear();
-            shown.old_value = shown.new_value = std::nullopt;
-            shown.measured.reset();
-            shown.bounds.reset();
-        }
-    };
-
-    result_pair keep(result before, result after) {
-        share_traits({&before, &after});
-        return {&before_.emplace_back(std::move(before)), &after_.emplace_back(std::move(after))};
+    [[nodiscard]] std::size_t good_pairs() const {
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < before_.size(); ++i)
+            count += before_[i].how == status::ok && after_[i].how == status::ok ? 1U : 0U;
+        return count;
     }
 
-    void miss(finding why) {
-        if (++misses_ + 1 >= most_misses + before_.size()) stopped_ = std::move(why);
+    hearing hear() {
+        std::vector<result*> before, after;
+        for (auto& process : before_) before.push_back(&process);
+        for (auto& process : after_) after.push_back(&process);
+        return {named_, before, after, *options_, taken::in_turns};
     }
 
-    [[nodiscard]] std::vector<finding> counts() const {
-        return compare_counts(id_, list_of(before_), list_of(after_), *options_);
+    /// A figure that nobody asked for gets more pairs only while it may be much worse.
+    [[nodiscard]] bool needs_pairs(finding const& row) const {
+        return row.outcome == verdict::unsure && !row.is_counted_apart &&
+               (row.matters_as == role::main || row.is_worrying || options_->strict);
     }
 
     // Looking again and again would find a change in any noise, so the looks share the risk. Their
     // shares, 4 / ((k + 3)(k + 4)) for the k-th, add up to 1.
-    void look(timing& at, double risk) const {
-        ++at.looks;
-        at.looked_at = at.pairs();
-        at.next_look = at.looked_at * 3 / 2;
-        at.clear();
-        finding& shown = at.shown;
-        shown.measured = evidence_of(level_over(at.before, shown.key),
-                                     level_over(at.after, shown.key), pairing::by_position);
-        shown.note = count_of(at.pairs(), "pair");
-        judge(shown, risk * 4 / ((at.looks + 3) * (at.looks + 4)), *options_);
-        at.open = shown.outcome == verdict::unsure;
+    void look(double risk) {
+        ++looks_;
+        looked_at_ = before_.size() + after_.size();
+        next_look_ = next_look_ * 3 / 2;
+        hearing heard = hear();
+        heard.decide_all(risk * 4 / ((looks_ + 3) * (looks_ + 4)));
+        findings_ = std::move(heard.findings);
+        for (auto& row : findings_) {
+            if (!row.judged || row.is_exact || row.is_counted_apart) continue;
+            if (auto const pairs = row.judged->middle.pairs; pairs != 0)
+                row.note = count_of(pairs, "pair") + (row.note.empty() ? "" : "; ") + row.note;
+            if (row.outcome != verdict::unsure) settled_.try_emplace(row.key, row);
+            if (auto const known = settled_.find(row.key); known != settled_.end())
+                row = known->second;
+        }
+        is_open_ =
+            std::ranges::any_of(findings_, [&](finding const& row) { return needs_pairs(row); });
     }
 
     std::string id_;
+    result_pair named_;
     gate_options const* options_;
-    std::optional<finding> stopped_;
-    std::size_t misses_ = 0;
-    bool old_has_failed_ = false;
-    bool has_unsettled_count_ = false;
     std::deque<result> before_;
     std::deque<result> after_;
-    std::vector<timing> timings_;
+    std::vector<finding> findings_;          ///< Of the last look.
+    std::map<std::string, finding> settled_; ///< By key, as the first look that was sure had it.
+    std::size_t tests_ = 1;
+    std::size_t next_look_ = 8; ///< In good pairs.
+    std::size_t looked_at_ = 0; ///< In processes.
+    double looks_ = 0;
+    bool is_open_ = false;
 };
 
 } // namespace runsheet::detail::analyzer

@@ -29,11 +29,13 @@ public:
         app_.get_formatter()->column_width(30);
         app_.set_version_flag("--version", "runsheet " + version);
         app_.require_subcommand(0, 1);
-        app_.footer("FILES are files, folders or - for standard input: results and events of "
-                    "runsheet, records of\n"
-                    "PyTorch/XLA, JSON of Google Benchmark or nvbench, traces of torch.profiler, "
-                    "and TORCH_TRACE logs.\n"
-                    "The exit status is 0, or 1 for a regression, or 2 for unusable input.\n");
+        app_.footer(
+            "FILES are files, folders or - for standard input: results and events of "
+            "runsheet, records of\n"
+            "PyTorch/XLA, JSON of Google Benchmark or nvbench, traces of torch.profiler, "
+            "and TORCH_TRACE logs.\n"
+            "The exit status is 0, or 1 for a regression, 2 for unusable input, or 3 where a\n"
+            "comparison is inconclusive.\n");
         add_sheet();
         add_compare();
         add_ab();
@@ -50,6 +52,7 @@ public:
     }
 
     bool parse(int argc, char const* const* argv) {
+        into_->compare.gate.command.assign(argv + std::min(argc, 1), argv + argc);
         if (argc > 1 &&
             (argv[1] == std::string_view{"ab"} || argv[1] == std::string_view{"profile"})) {
             auto const* const mark = std::find(argv, argv + argc, std::string_view{"--"});
@@ -167,15 +170,19 @@ private:
 
     void add_gate() {
         auto& gate = into_->compare.gate;
-        add_number("--min-change", "PERCENT", 0, 1000,
-                   "The smallest change of a timing that counts [3]",
+        add_number("--min-change", "PERCENT", 0, 1000, "The smallest change that counts [3]",
                    [&gate](double value) { gate.min_change = value / 100; });
         add_number("--min-count-change", "PERCENT", 0, 1000,
                    "The same for instructions, and other counts that repeat closely [0.2]",
                    [&gate](double value) { gate.min_count_change = value / 100; });
-        add_number("--confidence", "PERCENT", 50, 99.9999, "That noise alone fails no timing [95]",
+        add_number("--confidence", "PERCENT", 50, 99.9999, "That noise alone fails nothing [95]",
                    [&gate](double value) { gate.risk = 1 - value / 100; });
-        add_list("--key", "KEY", gate.keys, "Compare only these [wall time, GPU time and counts]");
+        add_list("--key", "KEY", gate.keys,
+                 "Compare only these [the times, and what the schemas declare]");
+        add_number(
+            "--assume-noise", "PERCENT", 0, 1000,
+            "How far two processes differ, where there are few [60 for a host's time, else 10]",
+            [&gate](double value) { gate.assumed_noise = value / 100; });
         add_list("--ignore-key", "KEY", gate.ignored_keys, "Leave these out; * matches anything");
         add_directions(gate.directions);
     }
@@ -184,13 +191,13 @@ private:
         add_condition("--old", into_->compare.before,
                       "As --where, for the old side alone, such as run=NAME");
         add_condition("--new", into_->compare.after, "As --where, for the new side alone");
-        add_number("--assume-noise", "PERCENT", 0, 1000,
-                   "How far processes differ, where a side has only one [10]",
-                   [this](double value) { into_->compare.gate.assumed_noise = value / 100; });
-        command_->add_flag("--all-runs", into_->compare.gate.all_runs,
-                           "Take every run of a side as one value, and not only its latest");
-        command_->add_flag("--across-gpus", into_->compare.gate.across_gpus,
-                           "Compare results of different GPU models");
+        auto& gate = into_->compare.gate;
+        auto* const all = command_->add_flag("--all-runs", gate.all_runs,
+                                             "Use a side's runs of other builds and commits too");
+        command_->add_flag("--latest", gate.latest_only, "Use only each experiment's latest run")
+            ->excludes(all);
+        command_->add_flag("--across-machines,--across-gpus", gate.across_machines,
+                           "Compare results of different CPUs or GPUs");
     }
 
     void add_strict() {

@@ -62,6 +62,7 @@ answer run_speedup(command_line const& asked) {
 
 answer run_command(command_line& asked, embedded_files const& files) {
     asked.sheet.for_people = asked.speedup.for_people = is_for_people(asked.format);
+    if (asked.command != "html") asked.compare.gate.format = asked.format;
     asked.ab.gate = asked.compare.gate;
     if (asked.command == "ab") return run_ab(asked.ab);
     if (asked.from.paths.empty() && asked.database.empty()) {

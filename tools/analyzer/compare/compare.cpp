@@ -13,8 +13,7 @@ answer compare(input const& from, compare_options const& options) {
                                     " has no earlier run to compare with; give OLD and NEW"};
     }
     result_store after{{{from.paths.back()}, from.chosen}};
-    side const old_side = chosen_side(before, options.before);
-    return compare_sides(old_side, chosen_side(after, options.after), options);
+    return compare_stores(before, after, options);
 }
 
 } // namespace runsheet::detail::analyzer

@@ -16,13 +16,13 @@ namespace runsheet::detail::analyzer {
 namespace {
 
 /// One sample, or with none the figure that a table would show.
-std::optional<double> google_value(metric const* key, std::optional<std::size_t> sample,
-                                   bool is_clock = false) {
+std::optional<double> google_value(result const& of, metric const* key,
+                                   std::optional<std::size_t> sample, bool is_clock = false) {
     if (key == nullptr) return std::nullopt;
     if (sample && (is_clock || key->is_untraced()) && !key->reported &&
         *sample < key->numbers.size())
         return key->numbers[*sample];
-    return key->headline();
+    return figure_of(of, *key);
 }
 
 /// What every row of Google Benchmark's begins with.
@@ -43,7 +43,7 @@ void add_outcome(by_name<cell>& row, result const& of, std::optional<std::size_t
     auto const add = [&](by_name<cell> const& more) {
         row.insert(row.end(), more.begin(), more.end());
     };
-    auto const time = google_value(of.find(of.time_key), sample, true);
+    auto const time = google_value(of, of.find(of.time_key), sample, true);
     if (of.how != status::ok || !time) {
         if (is_failure(of.how)) {
             add({{"error_occurred", true}, {"error_message", of.error}});
@@ -63,7 +63,7 @@ void add_outcome(by_name<cell>& row, result const& of, std::optional<std::size_t
     };
     add({{"iterations", whole_cell(of.iterations.value_or(1))},
          {"real_time", in_ns(time)},
-         {"cpu_time", in_ns(google_value(of.find(cpu_key), sample))},
+         {"cpu_time", in_ns(google_value(of, of.find(cpu_key), sample))},
          {"time_unit", "ns"}});
     std::set<std::string> used{"label", "skipped", "error_occurred", "aggregate_name"};
     for (auto const& [name, value] : row) used.insert(name);
@@ -75,7 +75,7 @@ void add_outcome(by_name<cell>& row, result const& of, std::optional<std::size_t
                            : key.key == "items_per_s" ? "items_per_second"
                                                       : key.key;
         while (!used.insert(name).second) name.insert(0, "counter_");
-        if (auto const value = real_cell(google_value(&key, sample)); !is_null(value))
+        if (auto const value = real_cell(google_value(of, &key, sample)); !is_null(value))
             row.emplace_back(name, value);
     }
 }

@@ -30,6 +30,39 @@ std::optional<double> parse_date(std::string text) {
     return static_cast<double>(timegm(&parts) - offset);
 }
 
+/// The first repetition's, or else the median of them all. 0 if there is neither.
+double some_value(metric const* key) {
+    if (key == nullptr) return 0;
+    return (key->reported ? key->reported->median : key->number(0)).value_or(0);
+}
+
+/// A file does not say by which clock a rate is, if another tool wrote it. What it is of, with
+/// several threads, depends on the version.
+void find_work(result& imported, google_name const& name) {
+    for (std::string const unit : {"items", "bytes"}) {
+        metric const* const rate = imported.find(unit + "_per_second");
+        if (!(some_value(rate) > 0)) continue;
+        imported.work.push_back(
+            {unit + (name.threads > 1 ? " by " + rate->convention : ""),
+             {some_value(rate) *
+                  some_value(imported.find(name.rates_use_wall_time ? wall_key : cpu_key)),
+              some_value(rate) * some_value(imported.find(wall_key))}});
+    }
+}
+
+/// A file does not say whether a body blocked. One that does is meant to use real time, so in any
+/// other the time off the CPU is a wait, as far as the machine's load can explain it.
+void find_wait(result& imported, google_name const& name, double crowding) {
+    if (name.rates_use_wall_time || name.counts_process_time || name.threads > 1) return;
+    auto const mean_time = [&](char const* key) {
+        return imported.find(key) != nullptr ? summary_of(*imported.find(key)).mean.value_or(0) : 0;
+    };
+    double const wall = mean_time(wall_key), cpu = mean_time(cpu_key);
+    // An average over a minute hides how high the load got.
+    if (double const wait = std::min(wall - cpu, 1.5 * (crowding - 1) * cpu); wait > 0)
+        imported.rounds.push_back({.cpu_wait = wait / wall});
+}
+
 /// Gathers one document's rows into a result for each benchmark.
 class google_importer {
 public:
@@ -77,6 +110,8 @@ public:
                 out_->warn("left out the aggregates " + first_few(dropped->second) + " of " +
                            imported.id + ", which has no repetitions to work them out from");
             }
+            find_work(imported, own.name);
+            find_wait(imported, own.name, crowding_);
             imported.digest = own.rows.short_hex();
             out_->on_result(std::move(imported));
         }
@@ -103,6 +138,13 @@ private:
         shared_.timestamp = parse_date(context["date"].text_or_empty());
         shared_.run = (shared_.timestamp ? date_text(*shared_.timestamp, "%Y%m%dT%H%M%SZ") : "gb") +
                       '-' + context.digest().substr(0, 8);
+        if (context["load_avg"].is_array() && context["num_cpus"].number() > 0) {
+            context["load_avg"].each_item([&](json_node load) {
+                if (crowding_ == 0)
+                    crowding_ =
+                        (load.number().value_or(0) + 1) / context["num_cpus"].number().value_or(1);
+            });
+        }
         version_ = cell_text(context["library_version"].value());
         shared_.context = {{"tool_version", version_.empty() ? "before 1.8.4" : version_},
                            {"host", context["host_name"].value()},
@@ -193,6 +235,7 @@ private:
             values.push_back({key, real_cell(value.number()),
                               name == "bytes_per_second"   ? "bytes/s"
                               : name == "items_per_second" ? "items/s"
+                              : is_named_as_rate(name)     ? "/s"
                                                            : ""});
         });
         return values;
@@ -260,6 +303,7 @@ private:
     receiver const* out_;
     result shared_{.from = tool::google_benchmark};
     std::string version_;
+    double crowding_ = 0; ///< How many threads wanted each CPU as the program began, itself too.
     std::set<std::string> names_;
     std::map<std::string, std::set<std::string>> other_aggregates_;
     std::vector<benchmark_case> cases_;

@@ -10,6 +10,20 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
+/// From the rates that `items_per_iteration` and `bytes_per_iteration` give.
+void find_work(result& of) {
+    metric const* const clock = clock_of(of);
+    for (auto const& [name, unit] : {std::pair{"items_per_s", "items"}, {"bytes_per_s", "bytes"}}) {
+        metric const* const rate = of.find(name);
+        if (rate == nullptr || !is_rate_by_clock(of, *rate) || of.find(unit) != nullptr) continue;
+        std::size_t at = 0;
+        while (at < rate->numbers.size() && !(rate->number(at) && clock->number(at))) ++at;
+        if (at == rate->numbers.size()) continue;
+        of.work.push_back(
+            {unit, {rate->numbers[at] * clock->numbers[at] / iterations_of(*clock, of)}});
+    }
+}
+
 result read_stored(json_node const& line) {
     result parsed = read_result(line);
     std::erase_if(parsed.metrics,
@@ -17,6 +31,7 @@ result read_stored(json_node const& line) {
     parsed.positions = {};
     if (is_null(parsed.attempt)) parsed.digest = line.digest();
     upgrade(parsed, line);
+    find_work(parsed);
     return parsed;
 }
 

@@ -89,8 +89,8 @@ std::map<place, double> beyond_drift(std::map<place, double> const& older,
 /// Those that moved the way of the whole come first, but after operators that drift does not
 /// explain. A function's change is a share of the old side's whole cost. Empty unless both sides
 /// have parts.
-std::string parts_that_moved(shift const* moved, result_list const& before,
-                             result_list const& after, breakdown const& by) {
+std::string parts_that_moved(double moved, result_list const& before, result_list const& after,
+                             breakdown const& by) {
     auto const older = costs_by_place(before, by);
     auto const newer = costs_by_place(after, by);
     if (older.empty() || newer.empty()) return {};
@@ -108,8 +108,12 @@ std::string parts_that_moved(shift const* moved, result_list const& before,
         whole += change;
         greatest = std::max(greatest, std::abs(change));
     }
+    if (!is_time && whole * moved < 0 && std::abs(whole) > old_total / 2000) {
+        return "the counted work " + std::string{whole > 0 ? "rose" : "fell"} + " by " +
+               rough_percent(std::abs(whole) / old_total) + ", so no function explains this";
+    }
     // Kernels that overlap more can each take longer, in less time.
-    if (is_time && moved != nullptr) whole = moved->new_value - moved->old_value;
+    if (is_time) whole = moved;
     auto own = by.parts == &result::operators ? beyond_drift(older, changes) : decltype(changes){};
     double own_whole = 0;
     for (auto const& [where, change] : own) own_whole += change;
@@ -171,13 +175,13 @@ std::optional<breakdown> breakdown_of(std::string const& name, result_list const
 
 /// Medians keep one stall from taking the blame, and means see a part that runs in few samples.
 /// Means count if their changes add up to `moved` with under half the miss.
-breakdown nearest_to(shift const* moved, result_list const& before, result_list const& after,
+breakdown nearest_to(double moved, result_list const& before, result_list const& after,
                      breakdown by_median) {
-    if (by_median.parts == &result::stacks || moved == nullptr) return by_median;
+    if (by_median.parts == &result::stacks) return by_median;
     breakdown by_mean = by_median;
     by_mean.measure = &cost_part::mean_cost;
-    auto const miss = [&, change = moved->new_value - moved->old_value](breakdown const& by) {
-        double left = change;
+    auto const miss = [&](breakdown const& by) {
+        double left = moved;
         for (auto const& [where, cost] : costs_by_place(after, by)) left -= cost;
         for (auto const& [where, cost] : costs_by_place(before, by)) left += cost;
         return std::abs(left);
@@ -190,20 +194,15 @@ breakdown nearest_to(shift const* moved, result_list const& before, result_list 
 void find_causes(finding& row, result_list const& before, result_list const& after) {
     auto const by = breakdown_of(row.key, after);
     if (!by) return;
-    std::string const allocations =
-        by->parts == &result::stacks ? change_in_allocations(before, after) : "";
-    auto const explain = [&](shift const* moved) {
-        return parts_that_moved(moved, before, after, nearest_to(moved, before, after, *by));
-    };
-    row.causes = explain(row.measured ? &row.measured->middle : nullptr);
-    row.causes_of_mean = row.measured && row.measured->mean ? explain(&*row.measured->mean) : "";
-    if (row.causes.empty() && after.back()->from == tool::runsheet) {
+    double const moved = row.new_value.value_or(0) - row.old_value.value_or(0);
+    std::string const causes =
+        parts_that_moved(moved, before, after, nearest_to(moved, before, after, *by));
+    row.add_note(causes);
+    if (causes.empty() && after.back()->from == tool::runsheet) {
         row.advice = "To see which " + by->noun + "s moved, run both sides with " + by->flag +
                      " and give their folders.";
     }
-    if (allocations.empty()) return;
-    for (auto* const text : {&row.causes, &row.causes_of_mean})
-        (*text += text->empty() ? "" : "; ") += allocations;
+    if (by->parts == &result::stacks) row.add_note(change_in_allocations(before, after));
 }
 
 } // namespace runsheet::detail::analyzer

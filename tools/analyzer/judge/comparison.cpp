@@ -1,16 +1,15 @@
 #include "judge/comparison.hpp"
 
-#include "judge/causes.hpp"
-#include "judge/counts.hpp"
 #include "judge/gate.hpp"
-#include "judge/judge.hpp"
+#include "judge/hearing.hpp"
 #include "judge/keys.hpp"
-#include "judge/pairing.hpp"
-#include "judge/timings.hpp"
+#include "judge/sides.hpp"
 
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -20,59 +19,9 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-/// `used` gets a pair for each result that went into a finding.
-std::vector<finding> compare_pairs(std::vector<result_pair> const& pairs, repeats const& before,
-                                   repeats const& after, gate_options const& options,
-                                   std::vector<result_pair>& used) {
-    std::vector<finding> findings;
-    for (auto pair : pairs) {
-        std::vector<result*> both;
-        before.add_restored(both, pair.before);
-        after.add_restored(both, pair.after);
-        share_traits(both);
-        auto old_runs = before.of(pair.before);
-        auto new_runs = after.of(pair.after);
-        choose_good_runs(pair, old_runs, new_runs);
-        for (auto const* const run : old_runs) used.push_back({run, pair.after});
-        for (auto const* const run : new_runs) used.push_back({pair.before, run});
-        if (auto const stopped = verdict_without_numbers(pair, options)) {
-            findings.push_back(*stopped);
-            continue;
-        }
-        auto counts = compare_counts(pair.id(), old_runs, new_runs, options);
-        for (auto& timing : compare_timings(pair, old_runs, new_runs, options, counts)) {
-            find_causes(timing, old_runs, new_runs);
-            findings.push_back(std::move(timing));
-        }
-        for (auto& count : counts) find_causes(count, old_runs, new_runs);
-        findings.insert(findings.end(), counts.begin(), counts.end());
-    }
-    auto const timings = std::ranges::count_if(
-        findings, [](finding const& row) { return row.measured.has_value(); });
-    for (auto& row : findings) {
-        if (row.measured) judge(row, options.risk / static_cast<double>(timings), options);
-    }
-    return findings;
-}
-
-/// A trace does not say what it is of, so those of two models look like two runs of one.
-void add_unused_traces(remarks& said, side const& of, std::string const& name) {
-    auto const unused = std::ranges::count(of.all, tool::torch_profiler, &result::from) -
-                        std::ranges::count(of.latest, tool::torch_profiler, &result::from);
-    if (unused == 0) return;
-    said.warn(
-        "only the latest trace of each rank is compared, which leaves out " +
-        std::to_string(unused) + " of the " + name +
-        " side's; give --all-runs if they are of the same work, and otherwise name two files");
-}
-
-} // namespace
-
-answer compare_sides(side const& before, side const& after, compare_options const& given) {
-    gate_options const options = restore_sides(before, after, given.gate);
-    auto const pairs = pair_up(before.latest, after.latest);
-    if (given.on_pair) std::ranges::for_each(pairs, given.on_pair);
-    require_keys(before.compared(options), after.compared(options), options);
+/// Which runs went into it, where a side has a choice, and what else bears on the whole.
+remarks remarks_on(side const& before, side const& after, result_list const& old_runs,
+                   result_list const& new_runs) {
     remarks said;
     auto const same = [](result const* one, result const* other) {
         return result_identity(*one) == result_identity(*other) &&
@@ -80,28 +29,114 @@ answer compare_sides(side const& before, side const& after, compare_options cons
     };
     if (std::ranges::equal(before.latest, after.latest, same))
         said.warn("old and new are the very same results");
-    if (!options.all_runs)
-        said.notes.push_back("Old is " + run_names(before) + ", and new is " + run_names(after) +
-                             '.');
-    if (!options.all_runs && before.source != after.source) {
-        add_unused_traces(said, before, "old");
-        add_unused_traces(said, after, "new");
-    }
-    repeats const old_repeats{before, options};
-    repeats const new_repeats{after, options};
-    if (auto const count = old_repeats.left_out(before) + new_repeats.left_out(after)) {
-        said.warn(
-            "left out " + std::to_string(count) +
-            " of the results, which had another CPU, GPU or build type than their side's latest");
+    if (before.source == after.source || before.all.size() > before.latest.size() ||
+        after.all.size() > after.latest.size())
+        said.notes.push_back("Old is " + run_names(old_runs) + ", and new is " +
+                             run_names(new_runs) + '.');
+    if (auto const count =
+            before.all.size() + after.all.size() - old_runs.size() - new_runs.size()) {
+        said.notes.push_back(
+            "That leaves out " + count_of(count, "earlier result") +
+            ", of other code, work or hardware, or not known to be of the same; see --all-runs.");
     }
     auto skips = before.source->warnings();
     if (after.source != before.source)
         std::ranges::copy(after.source->warnings(), std::back_inserter(skips));
     if (!skips.empty()) said.warn("not all of the input could be used: " + first_few(skips, 1));
-    std::vector<result_pair> used;
-    auto findings = compare_pairs(pairs, old_repeats, new_repeats, options, used);
-    return conclude(std::move(findings), used, std::move(said), options);
+    return said;
 }
+
+/// `ab` can run the programs of the harness. Any other way in needs more runs.
+std::string remedy_for(std::vector<hearing> const& hearings) {
+    std::vector<std::string> patterns;
+    bool are_programs = true;
+    for (auto const& heard : hearings) {
+        if (std::ranges::none_of(heard.findings, &finding::is_worrying)) continue;
+        result const& newest = heard.pairs().front().newest();
+        patterns.push_back(literal_pattern(newest.id));
+        are_programs = are_programs && newest.from == tool::runsheet && !newest.fingerprint.empty();
+    }
+    if (!are_programs) {
+        return "run the two sides in turn, eight times each, into a folder for each, and give: " +
+               command_text({"compare", "OLD_FOLDER", "NEW_FOLDER"});
+    }
+    std::vector<std::string> words{"ab", "OLD_PROGRAM", "NEW_PROGRAM"};
+    if (patterns.size() <= 10)
+        words.insert(words.end(), {"-k", "^(" + joined(patterns, "|") + ")$"});
+    return "let the two programs take turns: " + command_text(words);
+}
+
+answer compare_sides(side const& before, side const& after, compare_options const& given) {
+    gate_options const& options = given.gate;
+    auto const pairs = pair_up(before.latest, after.latest);
+    std::vector<std::pair<std::vector<result*>, std::vector<result*>>> runs;
+    result_list old_runs, new_runs;
+    for (auto const& pair : pairs) {
+        auto const& [older, newer] = runs.emplace_back(before.runs_like(pair.before, options),
+                                                       after.runs_like(pair.after, options));
+        old_runs.insert(old_runs.end(), older.begin(), older.end());
+        new_runs.insert(new_runs.end(), newer.begin(), newer.end());
+        if (given.on_pair) given.on_pair(pair);
+    }
+    remarks said = remarks_on(before, after, old_runs, new_runs);
+    old_runs.insert(old_runs.end(), new_runs.begin(), new_runs.end());
+    require_keys(std::move(old_runs), options);
+
+    std::vector<hearing> hearings;
+    std::size_t tests = 0;
+    for (std::size_t i = 0; i < pairs.size(); ++i)
+        tests += hearings.emplace_back(pairs[i], runs[i].first, runs[i].second, options).tests();
+    for (auto& heard : hearings)
+        heard.decide_all(options.risk / static_cast<double>(std::max<std::size_t>(tests, 1)));
+    std::string const remedy = remedy_for(hearings);
+    std::vector<finding> findings;
+    std::vector<result_pair> used;
+    for (auto& heard : hearings) {
+        std::ranges::move(std::exchange(heard.findings, {}), std::back_inserter(findings));
+        std::ranges::move(heard.pairs(), std::back_inserter(used));
+    }
+    return conclude(std::move(findings), used, std::move(said), remedy, options);
+}
+
+result_list chosen_results(result_store const& results, selection const& chosen) {
+    auto list = results.outlines(chosen);
+    if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
+    list = without_ab_results(std::move(list));
+    if (list.empty())
+        throw std::invalid_argument{
+            "a side has both programs of runsheet ab; give its folders old and new"};
+    return oldest_first(list);
+}
+
+/// Of machines that work side by side, one whose last run was of another commit has no part in it.
+result_list latest_batch(result_list const& all) {
+    result_list batch = batches_of(all).back().results;
+    std::erase_if(batch, [commit = commit_of(*batch.back())](result const* measured) {
+        return !measured->machine.empty() && commit_of(*measured) != commit;
+    });
+    return batch;
+}
+
+/// For each new result the one before it, on its own machine if there is one. What only the batch
+/// before has is there too, to be missed; what that lacks as well was retired earlier.
+result_list predecessors(result_list earlier, result_list const& newer) {
+    std::map<std::string, std::string> last_runs;
+    for (auto const* const measured : earlier)
+        last_runs[experiment_of(*measured)] = last_runs[experiment_here(*measured)] = measured->run;
+    std::map<std::string, std::set<std::string>> wanted;
+    for (auto const* const measured : newer) {
+        std::string const here = experiment_here(*measured), anywhere = experiment_of(*measured);
+        wanted[anywhere].insert(last_runs[last_runs.contains(here) ? here : anywhere]);
+    }
+    for (auto const& last = batches_of(earlier); auto const* const measured : last.back().results)
+        wanted.try_emplace(experiment_of(*measured), std::set{last_runs[experiment_of(*measured)]});
+    std::erase_if(earlier, [&](result const* measured) {
+        return !wanted[experiment_of(*measured)].contains(measured->run);
+    });
+    return earlier;
+}
+
+} // namespace
 
 result_list without_ab_results(result_list list) {
     auto const side_of = [](result const* measured) {
@@ -113,48 +148,42 @@ result_list without_ab_results(result_list list) {
     return list;
 }
 
-side chosen_side(result_store& results, selection const& chosen) {
-    auto list = results.outlines(chosen);
-    if (list.empty()) throw std::invalid_argument{"no result matches" + chosen.described()};
-    list = without_ab_results(std::move(list));
-    if (list.empty())
-        throw std::invalid_argument{"a side has both programs of runsheet ab; give its folders old "
-                                    "and new, with --all-runs"};
-    return {results, list};
+answer compare_stores(result_store& before, result_store& after, compare_options const& options) {
+    std::vector<result*> both;
+    before.add_outlines(both);
+    after.add_outlines(both);
+    name_machines(both);
+    side const old_side{before, chosen_results(before, options.before)};
+    return compare_sides(old_side, {after, chosen_results(after, options.after)}, options);
 }
 
 std::optional<answer> compare_within(result_store& results, compare_options const& options) {
     if (options.gate.all_runs && options.after.empty())
         throw std::invalid_argument{
             "--all-runs needs OLD and NEW, or --new to say which runs are new"};
-    side after = chosen_side(results, options.after);
+    std::vector<result*> outlines;
+    results.add_outlines(outlines);
+    name_machines(outlines);
+    result_list newer = chosen_results(results, options.after);
     if (options.after.empty()) {
         if (!options.before.empty())
-            std::erase_if(after.all,
+            std::erase_if(newer,
                           [&](auto const* measured) { return options.before.keeps(*measured); });
-        if (after.all.empty()) return std::nullopt;
-        after = side{results, batches_of(after.all).back().results};
+        if (newer.empty()) return std::nullopt;
+        newer = latest_batch(newer);
     }
-    std::set<result const*> not_old{after.all.begin(), after.all.end()};
-    auto earlier = chosen_side(results, options.before).all;
+    std::set<result const*> not_old{newer.begin(), newer.end()};
+    auto earlier = chosen_results(results, options.before);
     if (options.before.empty()) {
         // The new side may be results of `ab`, which `earlier` leaves out.
         auto const all = oldest_first(results.outlines());
-        not_old.insert(std::ranges::find(all, after.all.back()), all.end());
+        not_old.insert(std::ranges::find(all, newer.back()), all.end());
     }
     std::erase_if(earlier, [&](auto const* measured) { return not_old.contains(measured); });
     if (earlier.empty()) return std::nullopt;
-    if (options.before.empty()) {
-        // What neither of the last two batches has was retired before, and is not missing now.
-        std::set<std::string> current;
-        for (auto const& batch : {after.all, batches_of(earlier).back().results}) {
-            for (auto const* const measured : batch) current.insert(experiment_of(*measured));
-        }
-        std::erase_if(earlier, [&](auto const* measured) {
-            return !current.contains(experiment_of(*measured));
-        });
-    }
-    return compare_sides({results, earlier}, after, options);
+    if (options.before.empty() && !options.gate.all_runs)
+        earlier = predecessors(std::move(earlier), newer);
+    return compare_sides({results, earlier}, {results, newer}, options);
 }
 
 } // namespace runsheet::detail::analyzer

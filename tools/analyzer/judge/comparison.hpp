@@ -1,6 +1,7 @@
 #pragma once
 // Two sides of stored results against each other, for `compare` and the report.
-#include "judge/sides.hpp"
+#include "judge/pairing.hpp"
+#include "loading/result_store.hpp"
 #include "output/table.hpp"
 
 #include <functional>
@@ -16,13 +17,11 @@ struct compare_options {
     std::function<void(result_pair const&)> on_pair{}; ///< Sees what is compared with what.
 };
 
-answer compare_sides(side const& before, side const& after, compare_options const& given);
+answer compare_stores(result_store& before, result_store& after, compare_options const& options);
 
 /// Leaves out what `ab` kept, if both its programs are there. The order of their runs says nothing
 /// of which is the older.
 result_list without_ab_results(result_list list);
-
-side chosen_side(result_store& results, selection const& chosen);
 
 /// Empty if `results` have nothing older than their latest batch.
 std::optional<answer> compare_within(result_store& results, compare_options const& options);

@@ -1,7 +1,5 @@
 #include "judge/conditions.hpp"
 
-#include "judge/level.hpp"
-
 #include <runsheet/format/lists.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
@@ -17,7 +15,7 @@ constexpr double same_within = 0.02;
 /// Null if it is null in every sample.
 cell value_of(result const& measured, metric const& key) {
     if (key.is_numeric() && key.type != value_class::boolean)
-        return real_cell(level_of(measured, key.key).value());
+        return real_cell(figure_of(measured, key));
     std::set<std::string> texts;
     for (std::size_t i = 0; i < key.numbers.size(); ++i) {
         if (cell const sample = key.sample(i); !is_null(sample)) texts.insert(json_of(sample));
@@ -49,6 +47,34 @@ conditions conditions_of(result const& measured) {
             found.interventions.insert(total_behind(measured, key).key);
     }
     return found;
+}
+
+std::string change_in_work(work_amounts const& before, work_amounts const& after) {
+    for (auto const& [unit, older] : before) {
+        auto const newer = std::ranges::find(after, unit, &work_amounts::value_type::first);
+        if (newer == after.end()) continue;
+        bool is_alike = false;
+        for (double const one : older) {
+            for (double const other : newer->second)
+                is_alike = is_alike || !differ(std::max(one, other), std::min(one, other));
+        }
+        if (!is_alike)
+            return concat({"an iteration works on ", scaled(older.front(), ""), " ", unit,
+                           " on the old side, and on ", scaled(newer->second.front(), ""),
+                           " on the new"});
+    }
+    return {};
+}
+
+std::vector<std::string> changes_in_context(entries const& before, entries const& after) {
+    std::vector<std::string> changes;
+    for_each_condition([&](condition_description const& part) {
+        auto const one = cell_text(value_in(before, part.name));
+        auto const other = cell_text(value_in(after, part.name));
+        if (one != other && !one.empty() && !other.empty())
+            changes.push_back(concat({"the ", part.plural, " differ: ", one, " against ", other}));
+    });
+    return changes;
 }
 
 by_name<std::string> changes_between(conditions const& before, conditions const& after) {

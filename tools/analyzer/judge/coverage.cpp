@@ -3,6 +3,7 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
@@ -10,31 +11,41 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-std::string sensitivity(std::vector<finding const*> timings) {
-    auto const [best, worst] = std::ranges::minmax(timings, {}, &finding::visible);
-    auto const size = [](finding const* row) {
-        return row->visible < 1000 ? rough_percent(row->visible.value_or(0)) : "over 1,000 times";
+/// How much worse an unsure time may be.
+std::string widest_doubt(std::vector<finding const*> times) {
+    std::erase_if(times, [](finding const* row) {
+        return row->outcome != verdict::unsure || !bounds_of(*row) || !row->better;
+    });
+    if (times.empty()) return {};
+    auto const worst = [](finding const* row) {
+        return row->better == direction::higher ? row->judged->bounds.low
+                                                : row->judged->bounds.high;
     };
-    std::string text = "The smallest slowdown that could have been seen is " + size(best);
-    if (size(worst) != size(best)) text += " at best, and " + size(worst) + " for " + worst->id;
-    text += '.';
-    auto const calls = [](finding const* row) { return row->measured ? row->measured->calls : 0; };
-    std::erase_if(timings, [&](finding const* row) { return calls(row) == 0; });
-    if (timings.empty()) return text;
-    finding const* const fewest = std::ranges::min(timings, {}, calls);
-    return text + " The verdict on " + fewest->id + " rests on " +
-           cell_text(whole_cell(calls(fewest))) + (calls(fewest) == 1 ? " call" : " calls") +
-           (timings.size() > 1 ? ", the fewest of any" : "") + ", and may miss a rarer stall.";
+    auto const* const widest = std::ranges::max(times, {}, [&](finding const* row) {
+        return row->better == direction::higher ? -worst(row) : worst(row);
+    });
+    return "What is unsure may have changed by as much as " + change_text(std::exp(worst(widest))) +
+           ", as " + widest->id + " may.";
 }
 
-/// The numbers of the new results that no row is about.
-std::set<std::string> other_keys(std::vector<finding> const& findings,
-                                 std::vector<result_pair> const& pairs) {
+std::string fewest_calls(std::vector<finding const*> times) {
+    std::erase_if(times, [](finding const* row) { return row->calls < 2; });
+    if (times.empty()) return {};
+    finding const* const fewest = std::ranges::min(times, {}, &finding::calls);
+    return "A process of " + fewest->id + " made " + scaled(std::round(fewest->calls), "") +
+           " calls" + (times.size() > 1 ? ", the fewest of any" : "") +
+           ", and would miss a rarer stall.";
+}
+
+/// What the new results' bodies declare, and no row is about.
+std::string other_keys(std::vector<finding> const& findings,
+                       std::vector<result_pair> const& pairs) {
     std::set<std::string> names;
     for (auto const& pair : pairs) {
         if (pair.before == nullptr || pair.after == nullptr) continue;
         for (auto const& key : pair.after->metrics) {
-            if (key.type != value_class::text && key.combines_as != kind::counter)
+            if (key.from == origin::body && key.total.empty() && key.combines_as != kind::counter &&
+                (key.is_number() || key.type == value_class::tally) && !key.unit.ends_with("/s"))
                 names.insert(key.key);
         }
     }
@@ -42,7 +53,7 @@ std::set<std::string> other_keys(std::vector<finding> const& findings,
         names.erase(row.key);
         names.erase(row.labelled);
     }
-    return names;
+    return names.empty() ? "" : "Not judged, unless --key names them: " + first_few(names, 6) + '.';
 }
 
 } // namespace
@@ -52,7 +63,10 @@ void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs) {
     for (auto const& pair : pairs) {
         for (auto const& [side, measured] : {std::pair{"old", pair.before}, {"new", pair.after}}) {
             if (measured == nullptr) continue;
-            for (auto const& said : measured->warnings) ids[{said.text, side}].insert(pair.id());
+            for (auto const& said : measured->warnings) {
+                // The interval allows for noise.
+                if (said.kind != warning_kind::noise) ids[{said.text, side}].insert(pair.id());
+            }
         }
     }
     for (auto const& [said, about] : ids) {
@@ -67,23 +81,21 @@ void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs) {
 }
 
 std::vector<std::string> coverage_of(std::vector<finding> const& findings,
-                                     std::vector<result_pair> const& pairs) {
-    std::vector<finding const*> timings;
-    std::set<std::string> left;
+                                     std::vector<result_pair> const& pairs,
+                                     gate_options const& options) {
+    std::vector<finding const*> times;
     for (auto const& row : findings) {
-        if (row.visible && !row.is_count) timings.push_back(&row);
-        if (!was_judged(row) && row.outcome != verdict::newly_failing)
-            left.insert(row.id + " (" + (row.key.empty() ? verdict_name(row.outcome) : row.key) +
-                        ')');
+        if (row.judged && row.matters_as == role::main && !row.is_count && !row.is_exact)
+            times.push_back(&row);
     }
-    std::vector<std::string> notes;
-    if (!timings.empty()) notes.push_back(sensitivity(timings));
-    std::vector<std::string> parts;
-    if (!left.empty()) parts.push_back(first_few(left));
-    if (auto const names = other_keys(findings, pairs); !names.empty())
-        parts.push_back((names.size() == 1 ? "the key " : "the keys ") + first_few(names, 6) +
-                        ", which --key can name");
-    if (!parts.empty()) notes.push_back("Not judged: " + joined(parts, "; ") + '.');
+    std::vector notes{widest_doubt(times), fewest_calls(times)};
+    if (std::ranges::any_of(times, [](finding const* row) {
+            return row->outcome == verdict::unsure && row->judged->middle.has_lone_side();
+        }))
+        notes.emplace_back(
+            "A side has only one process, so its noise is assumed; see --assume-noise.");
+    if (options.keys.empty()) notes.push_back(other_keys(findings, pairs));
+    std::erase(notes, "");
     return notes;
 }
 

@@ -12,8 +12,9 @@ namespace runsheet::detail::analyzer {
 /// The warnings that the results themselves carry, each once.
 void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs);
 
-/// The smallest change that would have counted, and what was not judged.
+/// What a comparison that found no regression may have missed.
 std::vector<std::string> coverage_of(std::vector<finding> const& findings,
-                                     std::vector<result_pair> const& pairs);
+                                     std::vector<result_pair> const& pairs,
+                                     gate_options const& options);
 
 } // namespace runsheet::detail::analyzer

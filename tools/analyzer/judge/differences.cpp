@@ -75,12 +75,8 @@ void add_differences(remarks& said, result_pair const& pair) {
     result const* const before = pair.before;
     result const* const after = pair.after;
     if (before == nullptr || after == nullptr) return;
-    for_each_condition([&](condition_description const& part) {
-        auto const one = cell_text(value_in(before->context, part.name));
-        auto const other = cell_text(value_in(after->context, part.name));
-        if (one == other || one.empty() || other.empty()) return;
-        said.warn("the " + std::string{part.plural} + " differ: " + one + " against " + other);
-    });
+    for (auto const& change : changes_in_context(before->context, after->context))
+        said.warn(change);
     add_variables(said, *before, *after);
     add_caches(said, *before, *after);
     add_conditions(said, pair);

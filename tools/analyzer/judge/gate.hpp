@@ -1,11 +1,10 @@
 #pragma once
-// From findings to the table, the summary and the exit status that `compare` and `ab` share.
+// From findings to the answer that `compare` and `ab` share: the verdict, the rows, and what to do.
 #include "judge/finding.hpp"
 #include "judge/pairing.hpp"
 #include "judge/remarks.hpp"
 #include "output/table.hpp"
 
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -14,9 +13,17 @@ namespace runsheet::detail::analyzer {
 inline constexpr int exit_passed = 0;
 inline constexpr int exit_regressed = 1;
 inline constexpr int exit_unusable = 2;
+inline constexpr int exit_inconclusive = 3;
 
-/// What fails the gate comes first. `pairs` are the results that the findings rest on.
+/// `runsheet` with these words, as a shell takes it.
+std::string command_text(std::vector<std::string> const& words);
+
+/// A pattern that matches only `id`, without its anchors.
+std::string literal_pattern(std::string const& id);
+
+/// What fails the gate comes first. `pairs` are the results that the findings rest on. `remedy`
+/// says how to settle what is unsure, should that be needed.
 answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs, remarks said,
-                gate_options const& options);
+                std::string const& remedy, gate_options const& options);
 
 } // namespace runsheet::detail::analyzer

@@ -1,21 +1,32 @@
 #pragma once
-// Which keys a comparison was asked for.
+// Which figures are judged, in a comparison and in a history alike.
 #include "judge/finding.hpp"
-#include "judge/pairing.hpp"
+#include "model/result.hpp"
 
 #include <string>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
 
+struct wanted_figure {
+    std::string name;
+    role matters_as = role::main;
+    std::string asked_as{};
+    /// For a first call that nobody named: the figure beside which it must tell something more.
+    std::string beside{};
+};
+
 bool is_ignored(std::string const& key, gate_options const& options);
 
-/// The times that are compared unasked: each result's clock, and then the devices' times.
-std::vector<std::string> times_of(result_list const& results, gate_options const& options);
+/// For one experiment's runs, which are ok and have shared their traits. A label that is asked for
+/// becomes a key of theirs.
+std::vector<wanted_figure> figures_to_judge(std::vector<result*> const& before,
+                                            std::vector<result*> const& after,
+                                            gate_options const& options);
 
 [[noreturn]] void refuse_key(std::string const& name, result const& example);
 
 /// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.
-void require_keys(result_list const& before, result_list const& after, gate_options const& options);
+void require_keys(result_list all, gate_options const& options);
 
 } // namespace runsheet::detail::analyzer

@@ -1,246 +1,192 @@
 #include "judge/level.hpp"
 
-#include <runsheet/metrics/times.hpp>
-
-#include <range/v3/range/conversion.hpp>
-#include <range/v3/view/transform.hpp>
+#include <range/v3/view/reverse.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <functional>
-#include <iterator>
 #include <map>
-#include <span>
 
 namespace runsheet::detail::analyzer {
 namespace {
 
-draws lone_draw(std::optional<double> value) { return value ? draws{{*value}} : draws{}; }
+/// A sample is many calls, so two that agree are steady. Single calls can agree by chance.
+constexpr std::size_t steady_calls = 5;
 
-/// The samples that are numbers, for each round that has any.
-std::vector<std::vector<double>> samples_by_round(metric const& key) {
-    std::vector<std::vector<double>> rounds;
-    std::span rest{key.numbers};
-    for (auto const size : key.round_sizes.empty() ? std::vector{rest.size()} : key.round_sizes) {
-        std::vector<double> own{rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(size)};
-        rest = rest.subspan(size);
-        std::erase_if(own, [](double value) { return !std::isfinite(value); });
-        if (!own.empty()) rounds.push_back(std::move(own));
-    }
-    return rounds;
-}
-
-void add_draws(level& to, metric const& key) {
-    if (auto const& given = key.reported) {
-        to.middles = lone_draw(given->mean ? given->mean : given->median);
-        if (!to.middles.empty() && given->deviation >= 0 && given->count >= 2) {
-            to.middles.front().error = *given->deviation / std::sqrt(*given->count);
-            to.middles.front().freedom = *given->count - 1;
-        }
-    } else if (key.pooled) {
-        for (double const value : key.round_pooled) to.middles.push_back({value});
-        if (to.middles.empty()) to.middles = lone_draw(key.pooled);
-        to.tail = key.pooled;
-    } else {
-        for (auto const& samples : samples_by_round(key)) {
-            to.calls += static_cast<double>(samples.size()) * key.iterations.value_or(0);
-            if (key.combines_as == kind::peak) {
-                to.middles.push_back({std::ranges::max(samples)});
-                to.tail = std::max(to.tail, std::optional{to.middles.back().centre});
-            } else {
-                to.middles.push_back(mean_estimate(samples, taking::middle));
-                to.means.push_back(mean_estimate(samples, taking::all));
-            }
-        }
-    }
-}
-
-std::vector<double> centres_of(draws const& all) {
-    return all | ranges::views::transform(&estimate::centre) | ranges::to_vector;
-}
-
-} // namespace
-
-double typical(draws const& of, taking part) {
-    auto values = centres_of(of);
-    auto const [least, most] = std::ranges::minmax(values);
-    if (least == most) return least; // exp(log(x)) is not quite x.
-    if (least <= 0) return mean_estimate(values, part).centre;
-    for (double& value : values) value = std::log(value);
-    return std::exp(mean_estimate(values, part).centre);
-}
-
-std::optional<double> level::value() const {
-    return middles.empty() ? std::nullopt : std::optional{typical(middles, taking::middle)};
-}
-
-level level_of(result const& of, std::string const& name) {
-    metric const* const key = key_for(of, name);
-    if (key == nullptr) return {};
-    if (auto const part = figure_named(name, of).part; part != figure_part::samples)
-        return {key, lone_draw(part == figure_part::first_call ? number_of(key->first)
-                                                               : compile_time(of))};
-    level found{.key = key,
-                .slowness = slowness_of(of, std::ranges::count(keys<CpuTime>, key->key) == 0)};
-    add_draws(found, *key);
-    return found;
-}
-
-namespace {
-
-level as_one_draw(level of) {
-    of.middles = {{typical(of.middles, taking::middle)}};
-    if (!of.means.empty()) of.means = {{mean_of(centres_of(of.means))}};
-    if (!of.slowness.empty()) of.slowness = {mean_estimate(of.slowness, taking::middle).centre};
-    return of;
-}
-
-/// The positions of some samples, for each kind.
-using strata = std::map<std::size_t, std::vector<std::size_t>>;
-
-/// Those that both sides measured, since with other shares of the kinds their averages would differ
-/// for the same code. They are all of one kind unless each kind has a scatter.
-strata common_strata(std::vector<std::size_t> const& kinds, metric const& one,
-                     metric const& other) {
-    strata by_kind, all;
-    for (std::size_t i = 0; i < std::min({kinds.size(), one.numbers.size(), other.numbers.size()});
-         ++i) {
-        if (!std::isfinite(one.numbers[i] + other.numbers[i])) continue;
-        by_kind[kinds[i]].push_back(i);
-        all[0].push_back(i);
-    }
-    return std::ranges::all_of(by_kind, [](auto const& kind) { return kind.second.size() > 1; })
-               ? by_kind
-               : all;
-}
-
-/// The average over the samples, each standing at the level of its own kind. Only the scatter
-/// within a kind is then noise.
-estimate average_over(strata const& kinds, metric const& key, taking part) {
-    double count = 0;
-    for (auto const& [kind, positions] : kinds) count += static_cast<double>(positions.size());
-    draws weighted;
-    for (auto const& [kind, positions] : kinds) {
-        std::vector<double> samples;
-        samples.reserve(positions.size());
-        for (auto const at : positions) samples.push_back(key.numbers[at]);
-        double const weight = static_cast<double>(samples.size() * kinds.size()) / count;
-        estimate& own = weighted.emplace_back(mean_estimate(samples, part));
-        own.centre *= weight;
-        if (own.error) *own.error *= weight;
-    }
-    return average(weighted);
-}
-
-/// For two runs whose samples have the same `kinds`.
-void weigh_by_kind(level& before, level& after, std::vector<std::size_t> const& kinds) {
-    if (before.means.size() != 1 || after.means.size() != 1) return;
-    strata const common = common_strata(kinds, *before.key, *after.key);
-    if (common.empty()) return;
-    for (level* const side : {&before, &after}) {
-        side->middles = {average_over(common, *side->key, taking::middle)};
-        side->means = {average_over(common, *side->key, taking::all)};
-    }
-}
-
-level joined_level(result_list const& runs, std::string const& name, bool by_round) {
-    level all;
-    for (auto const* const run : runs) {
-        level own = level_of(*run, name);
-        if (own.middles.empty() || incomplete_mark(*run, *own.key) != nullptr) continue;
-        if (!by_round) own = as_one_draw(std::move(own));
-        all.key = own.key;
-        std::ranges::copy(own.middles, std::back_inserter(all.middles));
-        std::ranges::copy(own.means, std::back_inserter(all.means));
-        std::ranges::copy(own.slowness, std::back_inserter(all.slowness));
-        all.tail = std::max(all.tail, own.tail);
-        all.calls += own.calls;
-    }
-    return all;
-}
-
-} // namespace
-
-level level_over(result_list const& runs, std::string const& name) {
-    return joined_level(runs, name, false);
-}
-
-std::pair<level, level> levels_over(result_list const& before, result_list const& after,
-                                    std::string const& name) {
-    auto const have_rounds = [](result_list const& runs) {
-        return std::ranges::all_of(runs, [](result const* run) { return run->rounds.size() > 1; });
-    };
-    bool const are_lone = before.size() == 1 && after.size() == 1;
-    bool const by_round = are_lone || (std::min(before.size(), after.size()) < 3 &&
-                                       have_rounds(before) && have_rounds(after));
-    std::pair both{joined_level(before, name, by_round), joined_level(after, name, by_round)};
-    if (are_lone && before[0]->sample_kinds == after[0]->sample_kinds)
-        weigh_by_kind(both.first, both.second, before[0]->sample_kinds);
-    return both;
-}
-
-level by_means(level of) {
-    of.middles = std::exchange(of.means, {});
-    return of;
-}
-
-namespace {
-
-/// Changes nothing if that would leave no run.
-void keep_if_any(result_list& runs, std::predicate<result const*> auto const& is_kept) {
-    if (std::ranges::any_of(runs, is_kept)) std::erase_if(runs, std::not_fn(is_kept));
-}
-
-/// Leaves the runs that measured the key in full, and in the same terms as the latest of them. If
-/// none did, it leaves those that can best say why.
-void keep_whole_runs(result_list& side, std::string const& name) {
-    keep_if_any(side, [&](result const* run) { return key_for(*run, name) != nullptr; });
-    keep_if_any(side, [&](result const* run) { return !level_over({run}, name).middles.empty(); });
-    metric const* const latest = key_for(*side.back(), name);
-    if (latest == nullptr) return;
-    std::erase_if(side, [&](result const* run) {
-        metric const* const own = key_for(*run, name);
-        return own->unit != latest->unit || own->convention != latest->convention;
-    });
-}
-
-/// For a key whose 0 means that the work was not done. If only the new side has such runs, they
-/// alone stand for it, as a failure does. Otherwise a side's other runs do, if it has any.
-void set_idle_runs_apart(result_list& before, result_list& after, std::string const& name) {
-    auto const is_idle = [&](result const* run) {
-        metric const* const key = key_for(*run, name);
-        if (key == nullptr) return false;
-        if (has(key->traits, trait::device_time)) return level_of(*run, name).value() == 0;
-        return has(key->traits, trait::zero_is_worst) && key->is_all_zero().value_or(false) &&
-               !level_of(*run, name).middles.empty();
-    };
-    if (std::ranges::none_of(before, is_idle) && std::ranges::any_of(after, is_idle)) {
-        std::erase_if(after, std::not_fn(is_idle));
-        return;
-    }
-    for (auto* const side : {&before, &after}) keep_if_any(*side, std::not_fn(is_idle));
-}
-
-} // namespace
-
-std::pair<result_list, result_list> runs_for(std::string const& name, result_list before,
-                                             result_list after) {
-    if (before.size() + after.size() > 2) {
-        for (auto* const side : {&before, &after}) keep_whole_runs(*side, name);
-        set_idle_runs_apart(before, after, name);
-    }
-    return {std::move(before), std::move(after)};
-}
-
+/// The key that marks `key` as a lower bound, if there is one. The host's clocks and the marks
+/// themselves are always whole.
 metric const* incomplete_mark(result const& of, metric const& key) {
-    if (std::ranges::count(keys<combined<WallTime, CpuTime>>, key.key) != 0 ||
-        has(key.traits, trait::marks_incomplete))
+    if (key.key == wall_key || key.key == cpu_key || key.key == total_wall_key ||
+        key.key == total_cpu_key || has(key.traits, trait::marks_incomplete))
         return nullptr;
     for (auto const& name : of.raised_marks) {
         if (metric const* const mark = of.find(name); mark->pass == key.pass) return mark;
     }
     return nullptr;
+}
+
+/// Each round's, less `usual` but never below 0.
+draws first_calls_of(result const& of, metric const& key, std::optional<double> usual = {}) {
+    draws all;
+    std::size_t const count = key.later_first_calls.size() + 1;
+    for (std::size_t round = 0; round < count; ++round) {
+        auto const value = number_of(round == 0 ? key.first : key.later_first_calls[round - 1]);
+        if (value)
+            all.push_back(draw_in(round_among(of, round, count),
+                                  usual ? std::max(*value - *usual, 0.0) : *value));
+    }
+    return all;
+}
+
+void add_draws(level& to, result const& of) {
+    metric const& key = *to.key;
+    if (to.part == figure_part::samples) {
+        to.each = draws_of(of, key);
+    } else if (to.part == figure_part::first_call) {
+        to.each = first_calls_of(of, key);
+    } else if (compile_time(of)) {
+        double const usual = figure_of(of, key).value_or(0) * of.first_iterations;
+        to.each = first_calls_of(of, *of.find(total_wall_key), usual);
+        to.negligible = std::max(0.01, usual); // Every first call is a little slower.
+    }
+    bool const has_samples = to.part == figure_part::samples && !key.reported && !key.pooled;
+    auto const values = has_samples ? key.known() : values_of(to.each);
+    to.values = values.size();
+    if (!values.empty()) {
+        to.least = std::ranges::min(values);
+        to.most = std::ranges::max(values);
+    }
+    // A first call that does what every later one does is as sure as they are.
+    if (to.part == figure_part::first_call && to.is_count && key.numbers.size() > 1 &&
+        std::ranges::count(key.numbers, to.least * key.iterations.value_or(1)) ==
+            std::ssize(key.numbers))
+        to.values += steady_calls;
+    if (has_samples && (has(key.traits, trait::repeats_closely) || key.is_counted_apart()))
+        to.in_order = values;
+}
+
+level as_one_level(std::vector<level> runs) {
+    std::erase_if(runs, [](level const& run) { return run.key == nullptr; });
+    if (runs.empty()) return {};
+    auto const latest_first = runs | ranges::views::reverse;
+    auto const whole =
+        std::ranges::find_if(latest_first, [](level const& run) { return !run.each.empty(); });
+    level all = whole != latest_first.end() ? *whole : runs.back();
+    if (runs.size() == 1) return all;
+    all.each.clear();
+    all.values = all.runs = all.lost = 0;
+    for (auto& run : runs) {
+        if (run.key->unit != all.key->unit || run.key->convention != all.key->convention) continue;
+        ++all.runs;
+        if (run.each.empty()) {
+            all.lost += run.lost;
+            all.how = run.how;
+            all.why = run.why;
+            continue;
+        }
+        if (!all.each.empty()) all.in_order.clear();
+        for (auto& one : run.each) {
+            one.run = all.runs;
+            all.each.push_back(std::move(one));
+        }
+        all.is_count = all.is_count && run.is_count;
+        all.is_all_zero = all.is_all_zero && run.is_all_zero;
+        all.least = std::min(all.least, run.least);
+        all.most = std::max(all.most, run.most);
+        all.values += run.values;
+    }
+    return all;
+}
+
+/// For a key whose 0 means that the work was not done.
+bool is_idle(level const& run) {
+    if (run.each.empty()) return false;
+    return has(run.key->traits, trait::device_time)
+               ? run.value() == 0
+               : has(run.key->traits, trait::zero_is_worst) && run.is_all_zero;
+}
+
+} // namespace
+
+bool level::is_steady() const {
+    if (each.empty() || most - least > (is_count ? 0 : 1e-9 * std::abs(most))) return false;
+    // A fraction, such as one flush in 700 iterations, follows the iteration count.
+    if ((is_count && most != std::floor(most)) || has(key->traits, trait::depends_on_machine) ||
+        has(key->traits, trait::device_time) || key->unit == "s" || key->unit.ends_with("/s"))
+        return false;
+
+    return has(key->traits, trait::repeats_exactly) ||
+           values >= (part == figure_part::samples ? 2 : steady_calls);
+}
+
+level level_of(result const& of, std::string const& name) {
+    metric const* const key = key_for(of, name);
+    if (key == nullptr) return {};
+    metric const& total = total_behind(of, *key);
+    level found{.key = key,
+                .part = figure_named(name, of).part,
+                .is_sum = total.combines_as == kind::counter,
+                .is_count = total.is_count(),
+                .is_all_zero = key->is_all_zero().value_or(false),
+                .runs = 1};
+    add_draws(found, of);
+    if (found.each.empty()) {
+        bool const was_measured = std::ranges::any_of(
+            total.left_out, [](auto const& sample) { return !is_null(sample.second); });
+        found.how = was_measured ? lack::disturbed : lack::null;
+        found.why = key->why_missing.empty() ? total.why_missing : key->why_missing;
+    } else if (metric const* const mark = incomplete_mark(of, *key)) {
+        found.each.clear();
+        found.how = lack::partial;
+        found.why = mark->key + " is set, so it is a lower bound";
+    }
+    found.lost = found.each.empty() ? 1 : 0;
+    return found;
+}
+
+void make_one_draw(level& of, std::int64_t turn) {
+    if (of.each.size() > 1) of.each = {draw{of.value().value_or(0)}};
+    for (auto& only : of.each) only.turn = turn;
+}
+
+void weigh_by_kind(level& before, level& after, std::vector<std::size_t> const& kinds) {
+    for (level const* const side : {&before, &after}) {
+        if (side->each.size() != 1 || side->part != figure_part::samples ||
+            side->key->combines_as == kind::peak)
+            return;
+    }
+    for (level* const side : {&before, &after}) {
+        std::map<std::size_t, std::vector<double>> by_kind;
+        std::vector<double> all;
+        for (std::size_t i = 0; i < kinds.size(); ++i) {
+            if (!before.key->number(i) || !after.key->number(i)) continue;
+            by_kind[kinds[i]].push_back(all.emplace_back(side->key->numbers[i]));
+        }
+        if (all.empty()) return;
+        double variance = 0;
+        bool is_known = true;
+        for (auto const& [kind, samples] : by_kind) {
+            auto const deviation = summarise(samples).deviation;
+            is_known = is_known && deviation;
+            variance += static_cast<double>(samples.size()) * std::pow(deviation.value_or(0), 2);
+        }
+        side->each.front().value = mean_of(all);
+        if (is_known)
+            side->each.front().error = std::sqrt(variance) / static_cast<double>(all.size());
+    }
+}
+
+std::pair<level, level> join_runs(std::vector<level> before, std::vector<level> after) {
+    // If only the new side has idle runs, they stand for it, as a failure does.
+    if (std::ranges::none_of(before, is_idle) && std::ranges::any_of(after, is_idle)) {
+        std::erase_if(after, std::not_fn(is_idle));
+    } else {
+        auto const has_worked = [](level const& run) { return !run.each.empty() && !is_idle(run); };
+        for (auto* const side : {&before, &after}) {
+            if (std::ranges::any_of(*side, has_worked)) std::erase_if(*side, is_idle);
+        }
+    }
+    return {as_one_level(std::move(before)), as_one_level(std::move(after))};
 }
 
 } // namespace runsheet::detail::analyzer

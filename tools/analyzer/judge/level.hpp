@@ -1,9 +1,12 @@
 #pragma once
-// What one side measured of one key, as values that are independent of each other.
+// What one run, or one side of a comparison, measured of one figure.
 #include "model/figure.hpp"
-#include "model/inference.hpp"
-#include "model/selection.hpp"
 
+#include <runsheet/results/draws.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,46 +14,48 @@
 
 namespace runsheet::detail::analyzer {
 
-/// One value for each process, or for each run. The samples of a process share its memory layout
-/// and its moment, so together they are one draw. A draw's error is the scatter within it.
-using draws = std::vector<estimate>;
+/// Why there are no draws. A `partial` figure is only a lower bound.
+enum class lack : std::uint8_t { absent, null, partial, disturbed };
 
-/// Where one key lies on one side of a comparison, as independent draws.
 struct level {
-    metric const* key = nullptr;
-    draws middles{};                ///< Empty if the key was not measured.
-    draws means{};                  ///< Empty too if there are no samples to take them of.
-    std::vector<double> slowness{}; ///< Of the machine, as `result` has it.
-    /// The greatest peak, or a percentile pooled, over all draws.
-    std::optional<double> tail{};
-    double calls = 0; ///< Of the body, in all samples; 0 if that is not known.
+    metric const* key = nullptr; ///< What it is read from. Null if no run has that.
+    figure_part part = figure_part::samples;
+    bool is_sum = false; ///< Of a counter.
+    bool is_count = false;
+    bool is_all_zero = false; ///< In its samples and its first call.
+    lack how = lack::absent;
+    draws each{};
 
-    [[nodiscard]] std::optional<double> value() const;
+    /// Of all the samples or first calls behind the draws.
+    double least = std::numeric_limits<double>::infinity();
+    double most = -std::numeric_limits<double>::infinity();
+    std::size_t values = 0;
+    /// Those samples, where the n-th of any two runs did the same work. Only of a single run.
+    std::vector<double> in_order{};
+    double negligible = 0; ///< A smaller difference means nothing.
+
+    std::size_t runs = 0; ///< That have the key, as against the next, that have no figure for it.
+    std::size_t lost = 0;
+    std::string why{};
+
+    [[nodiscard]] std::optional<double> value() const {
+        return each.empty() ? std::nullopt : std::optional{middle_of(values_of(each))};
+    }
+
+    /// Whether the code gives the same value every time.
+    [[nodiscard]] bool is_steady() const;
 };
 
-/// The figure that stands for some draws: a geometric mean, unless one is zero or below.
-double typical(draws const& of, taking part);
-
-/// A draw for each round, of the `key_for` that name.
 level level_of(result const& of, std::string const& name);
 
-/// A draw for each run that measured the key in full.
-level level_over(result_list const& runs, std::string const& name);
+/// Makes one draw of a run that took that turn.
+void make_one_draw(level& of, std::int64_t turn);
 
-/// Both sides, with a draw for each run. Fewer than three runs say too little of their scatter, and
-/// then their rounds are the draws.
-std::pair<level, level> levels_over(result_list const& before, result_list const& after,
-                                    std::string const& name);
+/// For two runs whose samples are of the same `kinds`, as a trace's steps can be. Each draw is then
+/// of the samples that both measured, and only the scatter within a kind is noise.
+void weigh_by_kind(level& before, level& after, std::vector<std::size_t> const& kinds);
 
-/// With each draw's mean for its middle. Counts are taken so, since the middle of a rare one is 0.
-level by_means(level of);
-
-/// The runs of both sides that speak for a figure. Neither side is left empty.
-std::pair<result_list, result_list> runs_for(std::string const& name, result_list before,
-                                             result_list after);
-
-/// The key that marks `key` as a lower bound, if there is one. The clocks and the marks themselves
-/// are always whole.
-metric const* incomplete_mark(result const& of, metric const& key);
+/// Each side's runs as one level, oldest first.
+std::pair<level, level> join_runs(std::vector<level> before, std::vector<level> after);
 
 } // namespace runsheet::detail::analyzer

@@ -1,5 +1,6 @@
 #include "judge/pairing.hpp"
 
+#include "judge/conditions.hpp"
 #include "model/grouped.hpp"
 
 #include <range/v3/view/addressof.hpp>
@@ -83,7 +84,10 @@ bool lacked_cuda(result const& of) {
 std::optional<finding> verdict_without_numbers(result_pair const& pair,
                                                gate_options const& options) {
     auto const found = [&](verdict outcome, std::string note = {}) {
-        return finding{pair.id(), outcome, std::move(note)};
+        return finding{.id = pair.id(),
+                       .outcome = outcome,
+                       .note = std::move(note),
+                       .is_worrying = outcome == verdict::not_comparable};
     };
     if (pair.after == nullptr) return found(verdict::missing);
     result const& after = *pair.after;
@@ -104,11 +108,14 @@ std::optional<finding> verdict_without_numbers(result_pair const& pair,
         return found(verdict::not_comparable, "CUDA could not start on the new side");
     if (!ran_before) return found(failed_before ? verdict::fixed : verdict::added);
 
+    if (auto const change = change_in_work(pair.before->work, after.work); !change.empty())
+        return found(verdict::not_comparable, change);
     auto const old_gpu = cell_text(value_in(pair.before->context, "gpu"));
     auto const new_gpu = cell_text(value_in(after.context, "gpu"));
-    if (old_gpu == new_gpu || old_gpu.empty() || new_gpu.empty() || options.across_gpus)
+    if (old_gpu == new_gpu || old_gpu.empty() || new_gpu.empty() || options.across_machines)
         return std::nullopt;
-    return found(verdict::not_comparable, "the GPUs differ; --across-gpus compares them anyway");
+    return found(verdict::not_comparable,
+                 "the GPUs differ; --across-machines compares them anyway");
 }
 
 } // namespace runsheet::detail::analyzer

@@ -1,48 +1,53 @@
 #include "judge/sides.hpp"
 
-#include "loading/labelled_keys.hpp"
+#include "judge/conditions.hpp"
+#include "model/grouped.hpp"
 
 #include <runsheet/format/lists.hpp>
 
 #include <range/v3/view/reverse.hpp>
 #include <range/v3/view/transform.hpp>
 
-#include <utility>
-
 namespace runsheet::detail::analyzer {
+namespace {
 
-std::string run_names(side const& of) {
-    auto const runs = runs_of(of.latest);
+std::string setting_of(result const* of) {
+    std::string name = experiment_here(*of);
+    for (char const* const part : {"cpu", "cpus", "gpu", "build_type"})
+        name += json_of(value_in(of->context, part));
+    return name;
+}
+
+/// A trace does not say what it is of, and a file of XLA's records is a history.
+bool may_be_same_code(result const& one, result const& other) {
+    return one.from != tool::torch_profiler && one.from != tool::xla &&
+           one.fingerprint == other.fingerprint && commit_of(one) == commit_of(other) &&
+           value_in(one.labels, "command_hash") == value_in(other.labels, "command_hash");
+}
+
+} // namespace
+
+side::side(result_store& from, result_list const& results)
+    : source{&from}, all{oldest_first(results)}, latest{latest_among(all)},
+      by_setting_{grouped(all, setting_of)} {}
+
+std::vector<result*> side::runs_like(result const* newest, gate_options const& options) const {
+    std::vector<result*> runs;
+    if (newest == nullptr) return runs;
+    for (auto const* const run : by_setting_.at(setting_of(newest))) {
+        bool const is_repeat = !options.latest_only && !newest->ambiguous &&
+                               run->run != newest->run &&
+                               change_in_work(run->work, newest->work).empty() &&
+                               (options.all_runs || may_be_same_code(*run, *newest));
+        if (run == newest || is_repeat) runs.push_back(&source->restore(run));
+    }
+    return runs;
+}
+
+std::string run_names(result_list const& of) {
+    auto const runs = runs_of(of);
     return (runs.size() == 1 ? "run " : "runs ") +
            first_few(runs | ranges::views::reverse | ranges::views::transform(&run_results::name));
-}
-
-gate_options restore_sides(side const& before, side const& after, gate_options options) {
-    result_list both;
-    for (side const* const one : {&before, &after}) {
-        one->source->restore(one->compared(options));
-        both.insert(both.end(), one->compared(options).begin(), one->compared(options).end());
-    }
-    auto const keys = expand_labels(options.keys, both);
-    for (side const* const one : {&before, &after}) {
-        for (auto const* const outline : one->compared(options))
-            add_label_keys(one->source->restored(outline), keys.of_labels);
-    }
-    options.keys = keys.all;
-    return options;
-}
-
-void choose_good_runs(result_pair& pair, result_list& before, result_list& after) {
-    auto const failed = [](result const* measured) { return is_failure(measured->how); };
-    auto const failure = std::ranges::find_if(after, failed);
-    if (failure != after.end() && std::ranges::none_of(before, failed)) {
-        pair.after = *failure;
-        return;
-    }
-    for (auto const& [runs, standing] : {std::pair{&before, &pair.before}, {&after, &pair.after}}) {
-        std::erase_if(*runs, [](auto const* measured) { return measured->how != status::ok; });
-        if (!runs->empty()) *standing = runs->back();
-    }
 }
 
 } // namespace runsheet::detail::analyzer

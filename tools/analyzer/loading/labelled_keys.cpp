@@ -22,9 +22,11 @@ std::optional<amounts> amounts_in(cell const& sample) {
     return found;
 }
 
-/// The sample had no room for the label, or else never saw it.
+/// The sample had no room for the label, or else never saw it. Nor is it known what `(other)` is
+/// of.
 bool may_hide(amounts const& sample, std::string const& label) {
-    return sample.contains(std::string{other_label}) && !sample.contains(label);
+    return sample.contains(std::string{other_label}) &&
+           (label == other_label || !sample.contains(label));
 }
 
 std::set<std::string> labels_of(metric const& labelled) {
@@ -44,6 +46,8 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<key_label> c
     for (std::size_t i = 0; i < labelled.numbers.size(); ++i)
         samples.push_back(amounts_in(labelled.sample(i)));
     auto const first_call = amounts_in(labelled.first);
+    std::vector<std::optional<amounts>> later_calls(labelled.later_first_calls.size());
+    std::ranges::transform(labelled.later_first_calls, later_calls.begin(), amounts_in);
 
     std::vector<metric> counters;
     for (auto const& one : wanted) {
@@ -67,7 +71,9 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<key_label> c
                                          .round_sizes = labelled.round_sizes,
                                          .why_missing = labelled.why_missing,
                                          .left_out = labelled.left_out,
+                                         .from = labelled.from,
                                          .labelled = labelled.key});
+        for (auto const& call : later_calls) counter.later_first_calls.push_back(amount_of(call));
         // The samples that kept the label are those in which it came early, so they are no fair
         // draw.
         if (is_hidden)
@@ -82,32 +88,36 @@ std::vector<metric> counters_of(metric const& labelled, std::vector<key_label> c
 
 } // namespace
 
-expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results) {
-    expanded_keys made;
-    for (auto const& given : names) {
-        std::map<std::string, key_label> found;
-        std::map<std::string, key_label> if_empty; // No label on either side is no change.
-        bool is_first_call = false;
-        for (auto const* const measured : results) {
-            auto const [key, part, wanted] = figure_named(given, *measured);
-            if (key == nullptr || key->type != value_class::tally) continue;
-            is_first_call = part == figure_part::first_call;
-            if (!wanted && is_first_call) continue;
-            std::string const other{other_label};
-            if (!wanted) if_empty[label_name(*key, other)] = {key->key, other};
-            for (auto const& label : labels_of(*key)) {
-                if (wanted.value_or(label) == label)
-                    found[label_name(*key, label)] = {key->key, label};
-            }
-        }
-        if (found.empty()) found = if_empty;
-        if (found.empty() || is_first_call) made.all.push_back(given);
-        for (auto const& [name, one] : found) {
-            if (!is_first_call) made.all.push_back(name);
-            made.of_labels.push_back(one);
-        }
+bool has_figure(result const& of, std::string const& name) {
+    auto const [key, part, label] = figure_named(name, of);
+    if (key == nullptr || key->type != value_class::tally) return key_for(of, name) != nullptr;
+    return label ? labels_of(*key).contains(*label) : part == figure_part::samples;
+}
+
+std::vector<std::string> expand_labels(std::string const& name,
+                                       std::vector<result*> const& results) {
+    std::map<std::string, key_label> found;
+    bool stands = true;
+    for (auto const* const measured : results) {
+        auto const [key, part, wanted] = figure_named(name, *measured);
+        if (key == nullptr || key->type != value_class::tally) continue;
+        if (!wanted && part != figure_part::samples) continue;
+        stands = part != figure_part::samples;
+        for (auto const& label : wanted ? std::set{*wanted} : labels_of(*key))
+            found[label_name(*key, label)] = {key->key, label};
+        // No label on either side is no change.
+        if (found.empty() && measured == results.back())
+            found[label_name(*key, std::string{other_label})] = {key->key,
+                                                                 std::string{other_label}};
     }
-    return made;
+    std::vector<std::string> names;
+    std::vector<key_label> labels;
+    for (auto const& [own, label] : found) {
+        names.push_back(own);
+        labels.push_back(label);
+    }
+    for (auto* const measured : results) add_label_keys(*measured, labels);
+    return stands ? std::vector{name} : names;
 }
 
 void add_label_keys(result& to, std::vector<key_label> const& wanted) {

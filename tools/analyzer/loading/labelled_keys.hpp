@@ -17,14 +17,13 @@ struct key_label {
     std::string label;
 };
 
-/// What `--key` asked for, in terms of counters.
-struct expanded_keys {
-    /// Labelled values are replaced by a name for each label that any result has.
-    std::vector<std::string> all;
-    std::vector<key_label> of_labels;
-};
+/// Whether `--key` finds anything by that name, be it labelled values or one label that they have.
+bool has_figure(result const& of, std::string const& name);
 
-expanded_keys expand_labels(std::vector<std::string> const& names, result_list const& results);
+/// The counters that a name of labelled values or of one label stands for, which it adds to the
+/// results. Any other name stands for itself.
+std::vector<std::string> expand_labels(std::string const& name,
+                                       std::vector<result*> const& results);
 
 /// Adds these labels as counters. One is 0 in a sample that lacks its label.
 void add_label_keys(result& to, std::vector<key_label> const& wanted);

@@ -61,13 +61,17 @@ public:
         return copy;
     }
 
-    /// Gives these outlines their metrics, for good.
-    void restore(result_list const& wanted) {
-        for (auto const* const outline : wanted) outlines_.at(index_of(outline)) = whole(outline);
+    /// Gives an outline its metrics, for good.
+    result& restore(result const* outline) {
+        result& own = outlines_.at(index_of(outline));
+        if (own.metrics.empty()) own = whole(outline);
+        return own;
     }
 
-    /// An outline that has been restored, to add keys or traits to.
-    result& restored(result const* outline) { return outlines_.at(index_of(outline)); }
+    /// For `name_machines`.
+    void add_outlines(std::vector<result*>& to) {
+        for (auto& outline : outlines_) to.push_back(&outline);
+    }
 
 private:
     [[nodiscard]] std::size_t index_of(result const* outline) const {

@@ -88,7 +88,7 @@ void write_profile(lone_result& run, event_redirection const& logging, command_e
     row_source gpu_keys{gpu};
     take_one_call(round, std::array<metric_source*, 3>{&wall_keys, &cpu_keys, &gpu_keys}, known);
     note_gpus(round, found.context);
-    merge(run.whole, std::move(round));
+    run.add_call(std::move(round));
     run.store({}, /*isolated=*/true);
     table_row row{run.whole};
     row.cells.clear(); // The kernels take the table's place.
@@ -127,6 +127,7 @@ int run_profile(profile_options options, std::string const& installed_folder) {
                         options.output,
                         /*writes=*/true};
         event_redirection const logging{run.target()};
+        run.await_call();
         try {
             end = run_in_foreground(options.command);
         } catch (std::system_error const& error) {

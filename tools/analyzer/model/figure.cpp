@@ -11,10 +11,11 @@ figure key_or_label(std::string_view name, result const& of, figure_part part) {
     auto const open = name.find('[');
     if (open == std::string_view::npos || !name.ends_with(']')) return {};
     std::string_view const stem = name.substr(0, open);
-    for (auto const& key : of.metrics) {
-        if (key.type == value_class::tally &&
-            (key.key == stem || per_iteration_name(key.key) == stem))
-            return {&key, part, std::string{name.substr(open + 1, name.size() - open - 2)}};
+    std::string const thing{stem.substr(std::min(per_iteration_prefix.view().size(), stem.size()))};
+    for (metric const* const key : {of.find(stem), of.find(thing), of.find("total_" + thing)}) {
+        if (key != nullptr && key->type == value_class::tally &&
+            (key->key == stem || per_iteration_name(key->key) == stem))
+            return {key, part, std::string{name.substr(open + 1, name.size() - open - 2)}};
     }
     return {};
 }

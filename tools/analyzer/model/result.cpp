@@ -7,6 +7,7 @@
 #include <range/v3/view/reverse.hpp>
 
 #include <array>
+#include <iterator>
 #include <map>
 
 namespace runsheet::detail::analyzer {
@@ -73,16 +74,6 @@ std::optional<double> compile_time(result const& of) {
     auto const first = number_of(total->first);
     auto const usual = summary_of(*key).median;
     return first && usual ? std::optional{*first - *usual * of.first_iterations} : std::nullopt;
-}
-
-std::vector<double> slowness_of(result const& of, bool adds_waiting) {
-    std::vector<double> all;
-    for (auto const& round : of.rounds) {
-        double const wait = adds_waiting ? std::clamp(round.cpu_wait.value_or(0), 0.0, 0.99) : 0;
-        if (round.reference_time_s > 0)
-            all.push_back(std::log(*round.reference_time_s) - std::log1p(-wait));
-    }
-    return all;
 }
 
 metric const& total_behind(result const& of, metric const& key) {
@@ -172,8 +163,13 @@ void derive_keys(result& of) {
         if (total.iterations) key.numbers = total.numbers;
         if (!total.left_out.empty()) key.why_missing = total.why_missing;
         for (double& number : key.numbers) number /= total.iterations.value_or(1);
-        if (auto const first = number_of(total.first))
-            key.first = real_cell(*first / (of.first_iterations * of.threads));
+        auto const for_one = [&](cell const& call) {
+            auto const first = number_of(call);
+            return first ? real_cell(*first / (of.first_iterations * of.threads)) : cell{};
+        };
+        key.first = for_one(total.first);
+        std::ranges::transform(total.later_first_calls, std::back_inserter(key.later_first_calls),
+                               for_one);
         of.metrics.push_back(std::move(key));
     }
     apply_marks(of);

@@ -5,6 +5,7 @@
 #include "model/statistics.hpp"
 
 #include <runsheet/results/context.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/results/result.hpp>
 
 #include <algorithm>
@@ -18,7 +19,6 @@
 
 namespace runsheet::detail::analyzer {
 
-inline constexpr char const* cpu_key = "per_iter_cpu_time_s";
 inline constexpr char const* gpu_key = "per_iter_cuda_time_s"; ///< The sum over its work.
 inline constexpr char const* gpu_busy_key = "per_iter_cuda_busy_time_s";
 inline constexpr char const* operators_key = "per_iter_op_cpu_time_s";
@@ -49,9 +49,6 @@ bool is_one_call(result const& of);
 /// The first call, less what its iterations take later.
 std::optional<double> compile_time(result const& of);
 
-/// The logarithm of each round's reference time. For a wall time, add what waiting for a CPU did.
-std::vector<double> slowness_of(result const& of, bool adds_waiting = false);
-
 using result_list = std::vector<result const*>;
 
 /// As the last of these results that has the key describes it. Null if none has.
@@ -60,7 +57,7 @@ metric const* key_among(result_list const& results, std::string const& name);
 /// The status and the start of the error, for a result that is not ok.
 std::string cause_of(result const& of);
 
-/// Its label `commit`, or else what a CI system said. Empty if there is neither.
+/// Its label `commit`, or else that of its context. Empty if there is neither.
 std::string commit_of(result const& of);
 
 /// Whether it has that key, and a number for it.

@@ -25,6 +25,21 @@ std::vector<run_results> runs_of(result_list const& all) {
     return runs;
 }
 
+void name_machines(std::vector<result*> const& all) {
+    auto const host_of = [](result const* of) { return cell_text(value_in(of->context, "host")); };
+    std::map<std::string, std::string> last_hosts;
+    std::map<std::pair<std::string, std::string>, int> stints;
+    for (auto const* const measured : oldest_first({all.begin(), all.end()})) {
+        std::string const experiment = experiment_of(*measured), host = host_of(measured);
+        if (!host.empty() && std::exchange(last_hosts[experiment], host) != host)
+            ++stints[{experiment, host}];
+    }
+    for (auto* const measured : all) {
+        if (stints[{experiment_of(*measured), host_of(measured)}] > 1)
+            measured->machine = host_of(measured);
+    }
+}
+
 std::vector<run_results> batches_of(result_list const& all) {
     auto const runs = runs_of(all);
     auto const pause_before = [&](std::size_t run) {
@@ -35,7 +50,7 @@ std::vector<run_results> batches_of(result_list const& all) {
     for (std::size_t run = 0; run < runs.size(); ++run) {
         std::size_t earliest = 0;
         for (auto const* const measured : runs[run].results) {
-            auto const seen = last_seen.emplace(experiment_of(*measured), run).first;
+            auto const seen = last_seen.emplace(experiment_here(*measured), run).first;
             if (seen->second != run)
                 earliest = std::max(earliest, std::exchange(seen->second, run) + 1);
         }
@@ -62,9 +77,9 @@ result_list oldest_first(result_list const& all) {
 
 result_list latest_among(result_list ordered) {
     std::map<std::string, std::string> newest;
-    for (auto const* const measured : ordered) newest[experiment_of(*measured)] = measured->run;
+    for (auto const* const measured : ordered) newest[experiment_here(*measured)] = measured->run;
     std::erase_if(ordered, [&](auto const* measured) {
-        return newest.at(experiment_of(*measured)) != measured->run;
+        return newest.at(experiment_here(*measured)) != measured->run;
     });
     return ordered;
 }

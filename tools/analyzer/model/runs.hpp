@@ -14,6 +14,15 @@ namespace runsheet::detail::analyzer {
 /// nor the GPU.
 std::string experiment_of(result const& of);
 
+/// The same, but with its `machine`.
+inline std::string experiment_here(result const& of) {
+    return experiment_of(of) + '\n' + of.machine;
+}
+
+/// Gives a result its `machine` if its host ran the experiment again after another host had. Such
+/// hosts work side by side, where others only replace each other.
+void name_machines(std::vector<result*> const& all);
+
 /// The results of one run, or of one batch.
 struct run_results {
     std::string name;

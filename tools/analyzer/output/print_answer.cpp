@@ -62,6 +62,29 @@ void print_markdown(table const& rows, output& out) {
     out << "\n";
 }
 
+void print_markdown(answer const& said, output& out) {
+    if (!said.headline.empty()) out << "**" << markdown_text(said.headline) << "**\n\n";
+    bool const folds = !said.fold_title.empty();
+    for (auto const& rows : said.tables) {
+        if (folds && &rows == &said.tables.back())
+            out << "<details><summary>" << markdown_text(said.fold_title) << "</summary>\n\n";
+        if (!rows.columns().empty()) print_markdown(rows, out);
+    }
+    for (auto const& note : said.notes) out << "- " << markdown_text(note) << "\n";
+    if (folds) out << "\n</details>\n";
+    if (!said.last_word.empty()) out << "\n" << markdown_text(said.last_word) << "\n";
+}
+
+void print_aligned(answer const& said, output& out) {
+    if (!said.headline.empty()) out << printable(said.headline) << "\n\n";
+    for (auto const& rows : said.tables) {
+        // Off a terminal a row stays one line, for grep.
+        if (!rows.columns().empty()) out << aligned_text(rows, table_width(STDOUT_FILENO));
+    }
+    for (auto const& note : said.notes) out << printable(note) << "\n";
+    if (!said.last_word.empty()) out << printable(said.last_word) << "\n";
+}
+
 void print_csv(table const& rows, output& out) {
     auto const columns = rows.columns();
     std::string line;
@@ -150,25 +173,16 @@ std::string aligned_text(table const& rows, std::size_t width) {
 
 void print_answer(answer const& said, output_format format) {
     output out{""};
-    // Off a terminal a row stays one line, for grep.
-    std::size_t const width = table_width(STDOUT_FILENO);
-    for (auto const& table : said.tables) {
-        if (table.columns().empty()) continue;
-        switch (format) {
-        case output_format::table: out << aligned_text(table, width); break;
-        case output_format::markdown: print_markdown(table, out); break;
-        case output_format::csv: print_csv(table, out); break;
-        case output_format::jsonl: print_jsonl(table, out); break;
-        }
-    }
-    for (auto const& note : said.notes) {
-        if (format == output_format::table) out << printable(note) << "\n";
-        if (format == output_format::markdown) out << "- " << markdown_text(note) << "\n";
+    if (format == output_format::table) print_aligned(said, out);
+    if (format == output_format::markdown) print_markdown(said, out);
+    for (auto const& rows : said.tables) {
+        if (rows.columns().empty()) continue;
+        if (format == output_format::csv) print_csv(rows, out);
+        if (format == output_format::jsonl) print_jsonl(rows, out);
     }
     out.commit();
-    for (auto const& note : said.notes) {
-        if (!is_for_people(format)) remark(printable(note));
-    }
+    if (is_for_people(format)) return;
+    for (auto const& sentence : said.sentences()) remark(printable(sentence));
 }
 
 } // namespace runsheet::detail::analyzer

@@ -23,6 +23,11 @@ struct note_text {
     std::string text{};
 };
 
+/// A number that is a text already.
+struct figure_text {
+    std::string text{};
+};
+
 /// An entry for each member that is not `left_out`. An empty text is null, and a name loses its
 /// last `_`, so that it can be a keyword.
 template <described_struct Row>
@@ -38,6 +43,8 @@ entries entries_of(Row const& row, std::vector<std::string_view> const& left_out
             all.push_back({name, real_cell(value.value), value.unit, value.as});
         } else if constexpr (std::same_as<type, note_text>) {
             all.push_back({name, text_cell(value.text), {}, notation::note});
+        } else if constexpr (std::same_as<type, figure_text>) {
+            all.push_back({name, text_cell(value.text), {}, notation::figure});
         } else if constexpr (std::same_as<type, cell>) {
             all.push_back({name, value});
         } else if constexpr (std::integral<type>) {

@@ -215,6 +215,18 @@ struct answer {
     std::vector<table> tables{};
     std::vector<std::string> notes{};
     int exit_status = 0;
+    std::string headline{}; ///< It comes first.
+    /// In Markdown the last table and the notes are folded away under this title, if there is one.
+    std::string fold_title{};
+    std::string last_word{}; ///< What to do next.
+
+    /// All that is no table.
+    [[nodiscard]] std::vector<std::string> sentences() const {
+        std::vector<std::string> all = notes;
+        if (!headline.empty()) all.insert(all.begin(), headline);
+        if (!last_word.empty()) all.push_back(last_word);
+        return all;
+    }
 };
 
 } // namespace runsheet::detail::analyzer

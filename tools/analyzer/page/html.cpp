@@ -1,4 +1,6 @@
 #include "page/html.hpp"
+#include "model/runs.hpp"
+#include "trends/commit_order.hpp"
 
 #include "diagnosis/show_compiles.hpp"
 #include "output/output.hpp"
@@ -22,7 +24,7 @@ namespace {
 
 page_answer answer_for_page(answer const& said) {
     table const& rows = said.tables.front();
-    page_answer shown{table_for_page(rows), said.notes, said.exit_status};
+    page_answer shown{table_for_page(rows), said.sentences(), said.exit_status};
     auto const columns = rows.columns();
     auto const old = std::ranges::find(columns, "old", &table_heading::name);
     if (old == columns.end()) return shown;
@@ -51,8 +53,7 @@ std::optional<page_comparison> comparison_for_page(input const& from, result_sto
                             [&](event const& row, source const&) { old_compiles.add(row); }};
         for (auto const* const outline : latest_of(before.outlines()))
             old_compiles.add(before.whole(outline));
-        compared = compare_sides(chosen_side(before, asked.before),
-                                 chosen_side(results, asked.after), asked);
+        compared = compare_stores(before, results, asked);
     } else if (!without_ab_results(results.outlines()).empty() || !asked.after.empty()) {
         compared = compare_within(results, asked);
     }
@@ -69,7 +70,9 @@ page_data data_for_page(input const& from, html_options const& options) {
                              compiles.add(row);
                              events.add(std::move(row), where);
                          }};
-    auto const runs = runs_of(results.outlines());
+    auto const runs = in_commit_order(runs_of(results.outlines()), [](run_results const& run) {
+        return commit_of(*run.results.front());
+    });
     auto const latest = latest_of(results.outlines()) | ranges::to<std::set>;
     gate_options followed = options.compare.gate;
     followed.keys.clear();

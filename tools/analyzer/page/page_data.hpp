@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,13 +23,13 @@ BOOST_DESCRIBE_STRUCT(page_figure, (), (key, unit, value))
 
 /// A key of a latest result, with how its samples spread.
 struct page_metric : page_figure {
-    std::string_view figure;     ///< What `value` is, such as the median.
+
     std::optional<double> count; ///< The samples that are numbers.
     std::size_t taken;
     std::optional<double> std, p95, q1, q3;
     std::vector<double> samples;
 };
-BOOST_DESCRIBE_STRUCT(page_metric, (page_figure), (figure, count, taken, std, p95, q1, q3, samples))
+BOOST_DESCRIBE_STRUCT(page_metric, (page_figure), (count, taken, std, p95, q1, q3, samples))
 
 /// What a result's time is made of, each part as `[name, cost]`.
 struct page_costs {

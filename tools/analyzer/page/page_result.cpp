@@ -28,8 +28,9 @@ std::vector<double> thinned(std::vector<double> values) {
     return kept;
 }
 
-std::variant<page_figure, page_metric> metric_for_page(metric const& key, bool latest) {
-    page_figure headline{key.key, key.unit, key.headline()};
+std::variant<page_figure, page_metric> metric_for_page(result const& of, metric const& key,
+                                                       bool latest) {
+    page_figure headline{key.key, key.unit, figure_of(of, key)};
     if (!latest) return headline;
     auto values = key.known();
     std::ranges::sort(values);
@@ -37,9 +38,8 @@ std::variant<page_figure, page_metric> metric_for_page(metric const& key, bool l
         return values.empty() ? std::nullopt : std::optional{quantile(values, share)};
     };
     figures const all = summary_of(key);
-    return page_metric{headline,           key.headline_name(), all.count,
-                       key.numbers.size(), all.deviation,       all.p95,
-                       quartile(0.25),     quartile(0.75),      thinned(values)};
+    return page_metric{headline, all.count,      key.numbers.size(), all.deviation,
+                       all.p95,  quartile(0.25), quartile(0.75),     thinned(values)};
 }
 
 /// With a key for each of the labels that have the greatest sums.
@@ -85,13 +85,14 @@ page_result result_for_page(result of, bool latest) {
                                                                   : key.key,
                                  key.why_missing);
         if (of.how == status::ok && is_in_first_call(key))
-            metrics.push_back(metric_for_page({.key = first_call_name(key.key, {&of}),
+            metrics.push_back(metric_for_page(of,
+                                              {.key = first_call_name(key.key, {&of}),
                                                .unit = key.unit,
                                                .numbers = {number_of(key.first).value_or(0)}},
                                               latest));
         if (of.how == status::ok && key.is_numeric() && key.combines_as != kind::counter &&
-            key.type != value_class::time && key.headline())
-            metrics.push_back(metric_for_page(key, latest));
+            key.type != value_class::time && (key.reported || key.pooled || !key.known().empty()))
+            metrics.push_back(metric_for_page(of, key, latest));
     }
     auto const pairs = [](entries const& all) {
         return all | ranges::views::transform([](entry const& pair) {

@@ -57,8 +57,8 @@ public:
         for (auto const& [text, alike] : grouped(notes_ | ranges::views::values, &note::text))
             to.notes.push_back(first_few(alike | ranges::views::transform(&note::id), 1) + ": " +
                                text);
-        to.notes.emplace_back("Medians, with counters per iteration. For every column, give "
-                              "--columns '*' or --format csv.");
+        to.notes.emplace_back(
+            "Means for one iteration. For every column, give --columns '*' or --format csv.");
     }
 
 private:

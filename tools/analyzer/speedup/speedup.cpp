@@ -1,14 +1,12 @@
 #include "speedup/speedup.hpp"
-#include "judge/coverage.hpp"
 
+#include "judge/coverage.hpp"
 #include "judge/differences.hpp"
 #include "judge/gate.hpp"
+#include "judge/hearing.hpp"
 #include "judge/keys.hpp"
-#include "judge/pairing.hpp"
-#include "judge/timings.hpp"
 #include "loading/labelled_keys.hpp"
 #include "loading/result_store.hpp"
-#include "model/inference.hpp"
 #include "model/runs.hpp"
 #include "output/rows.hpp"
 
@@ -35,60 +33,15 @@ namespace {
 /// A row of `speedup`.
 struct speedup_row {
     std::string benchmark, variant;
-    amount speedup, error;
-    std::string run;
+    amount speedup, error, speedup_low, speedup_high;
+    std::string verdict, run;
     amount timestamp;
     note_text note;
     std::string report;
 };
 BOOST_DESCRIBE_STRUCT(speedup_row, (),
-                      (benchmark, variant, speedup, error, run, timestamp, note, report))
-
-/// Each round's median, as the harness's table has it, by its turn.
-std::map<double, double> medians_by_turn(result const& of, std::string const& name) {
-    metric const* const key = key_for(of, name);
-    std::map<double, double> medians;
-    if (key == nullptr || key->pooled || key->combines_as == kind::peak ||
-        (key->key != name && key->key != per_iteration_name(name)) ||
-        key->round_sizes.size() != of.rounds.size() ||
-        !std::ranges::all_of(of.rounds, [](auto const& round) { return round.turn.has_value(); }))
-        return medians;
-    auto next = key->numbers.begin();
-    for (auto const& [round, size] : ranges::views::enumerate(key->round_sizes)) {
-        std::vector<double> own{next, next + static_cast<std::ptrdiff_t>(size)};
-        next += static_cast<std::ptrdiff_t>(size);
-        std::erase_if(own, [](double value) { return !std::isfinite(value); });
-        if (auto const middle = summarise(own).median)
-            medians[static_cast<double>(of.rounds[round].turn.value_or(0))] = *middle;
-    }
-    return medians;
-}
-
-/// By the rounds that ran back to back, in which the machine's drift cancels. It needs two pairs.
-std::optional<shift> shift_in_turns(result const& baseline, result const& variant,
-                                    std::string const& key) {
-    auto const before = medians_by_turn(baseline, key);
-    level older, newer;
-    for (auto const& [turn, middle] : medians_by_turn(variant, key)) {
-        if (!before.contains(turn)) continue;
-        older.middles.push_back({before.at(turn)});
-        newer.middles.push_back({middle});
-    }
-    if (older.middles.size() < 2) return std::nullopt;
-    shift const found = evidence_of(older, newer, pairing::by_position).middle;
-    return found.is_ratio ? std::optional{found} : std::nullopt;
-}
-
-/// As `compare` takes a count. Empty for any other key, and where there are no samples.
-std::optional<shift> shift_of_count(result const& baseline, result const& variant,
-                                    std::string const& key) {
-    metric const* const read = key_for(variant, key);
-    if (read == nullptr || !total_behind(variant, *read).is_count()) return std::nullopt;
-    level const before = by_means(level_of(baseline, key));
-    level const after = by_means(level_of(variant, key));
-    if (before.middles.empty() || after.middles.empty()) return std::nullopt;
-    return evidence_of(before, after).middle;
-}
+                      (benchmark, variant, speedup, error, speedup_low, speedup_high, verdict, run,
+                       timestamp, note, report))
 
 /// Measures every speedup when it is made, and then arranges them in tables.
 class speedup_report {
@@ -130,7 +83,7 @@ public:
         made_.notes.push_back(
             "Above 1 is better than " + options_->axis + '=' + options_->baseline + ", by " +
             (keys_used_.empty() ? "time" : joined(keys_used_, " and ")) +
-            ". The error is one standard error between processes, and needs several a side.");
+            ". Each interval is for " + percent(1 - speedup_risk) + " confidence.");
         if (!any_speedup_) {
             made_.notes.emplace_back("No speedup could be computed.");
             made_.exit_status = exit_unusable;
@@ -142,6 +95,8 @@ private:
     struct speedup {
         std::optional<estimate> logarithm;
         std::string note;
+        std::optional<change_range> bounds{}; ///< Of that logarithm.
+        std::string verdict{};
     };
     using by_case = std::map<std::string, speedup>;
     using by_batch = std::map<std::size_t, by_case>;
@@ -156,8 +111,9 @@ private:
         for (auto const* const outline : results_.outlines()) {
             if (outline->how != status::ok) continue;
             result whole = results_.whole(outline);
-            add_label_keys(whole, expand_labels({options_->key}, {&whole}).of_labels);
-            if (key_for(whole, options_->key) != nullptr) return;
+            figure const named = figure_named(options_->key, whole);
+            if (has_figure(whole, options_->key) && (named.label || named.key->is_numeric()))
+                return;
             if (!example) example = std::move(whole);
         }
         if (example) refuse_key(options_->key, *example);
@@ -201,37 +157,37 @@ private:
         if (baseline == nullptr) return {std::nullopt, "it has no baseline"};
         if (baseline->how != status::ok)
             return {std::nullopt, "the baseline: " + cause_of(*baseline)};
-        if (measured.ambiguous || baseline->ambiguous)
-            return {std::nullopt, "several benchmarks have this name"};
         result before = results_.whole(baseline);
         result after = results_.whole(&measured);
-        auto const labels = expand_labels({options_->key}, {&before, &after}).of_labels;
-        for (result* const side : {&before, &after}) add_label_keys(*side, labels);
-        share_traits({&before, &after});
-        if (lacked_cuda(before) != lacked_cuda(after))
-            return {std::nullopt, "CUDA could not start for one of the two"};
         std::string const key = options_->key.empty() ? after.time_key : options_->key;
         keys_used_.insert(key);
-        finding const found = compare_levels({&before, &after}, key, options_->directions);
-        if (!found.measured) {
-            return {std::nullopt, !found.new_value   ? "it has no " + key
-                                  : !found.old_value ? "the baseline has no " + key
-                                                     : found.note};
+        gate_options const asked{.keys = {key}, .directions = options_->directions};
+        hearing heard{{}, {&before}, {&after}, asked};
+        heard.decide_all(speedup_risk);
+        finding const& found = heard.findings.front();
+        if (!found.judged) {
+            return {std::nullopt, found.key.empty() || (found.old_value && found.new_value)
+                                      ? found.note
+                                  : found.old_value ? "it has no " + key
+                                                    : "the baseline has no " + key};
         }
-        shift const moved =
-            shift_of_count(before, after, key)
-                .value_or(shift_in_turns(before, after, key).value_or(found.measured->middle));
-        if (!moved.is_ratio) return {std::nullopt, "a ratio needs both values above zero"};
+        shift const& moved = found.judged->middle;
+        if (!(ratio_of(found) > 0)) return {std::nullopt, "a ratio needs both values above zero"};
         if (!found.better) return {std::nullopt, key + " has no better direction"};
         if (baseline == &measured) return {estimate{0, 0, 1}, "the baseline itself"};
         add_differences(differences_, {&before, &after});
         add_own_warnings(differences_, {{&before, &after}});
         if (found.direction_is_guessed)
             differences_.warn("lower is taken as better for " + key + "; see --higher-is-better");
-        estimate gain = moved.change;
-        if (!moved.is_repeated) gain.error.reset();
-        if (found.better == direction::lower) gain.centre = -gain.centre;
-        return {gain, baseline->run == measured.run ? "" : "against run " + baseline->run};
+        speedup gain{estimate{std::log(ratio_of(found).value_or(1)), {}, moved.change.freedom},
+                     baseline->run == measured.run ? "" : "against run " + baseline->run,
+                     bounds_of(found), verdict_name(found.outcome)};
+        if (moved.scale.is_ratio && !moved.has_lone_side())
+            gain.logarithm->error = moved.change.error;
+        if (found.better == direction::higher) return gain;
+        gain.logarithm->centre = -gain.logarithm->centre;
+        if (gain.bounds) gain.bounds = {-gain.bounds->high, -gain.bounds->low};
+        return gain;
     }
 
     void add_row(std::string const& report, std::size_t index, std::string const& name,
@@ -240,13 +196,22 @@ private:
         std::optional<double> error;
         if (found.logarithm) value = std::exp(found.logarithm->centre);
         if (value && found.logarithm->error) error = *value * *found.logarithm->error;
+        auto const bound = [&](double change_range::* end) {
+            return amount{found.bounds ? std::optional{std::exp((*found.bounds).*end)}
+                                       : std::nullopt,
+                          {},
+                          notation::ratio};
+        };
         std::vector<std::string_view> left_out;
-        if (options_->for_people) left_out = {"report"};
+        if (options_->for_people) left_out = {"report", "speedup_low", "speedup_high", "verdict"};
         if (options_->for_people && report == "latest") left_out = {"report", "run", "timestamp"};
         made_.tables.back().add(entries_of(speedup_row{name,
                                                        variant,
                                                        {value, {}, notation::ratio},
                                                        {error, {}, notation::ratio},
+                                                       bound(&change_range::low),
+                                                       bound(&change_range::high),
+                                                       found.verdict,
                                                        batches_[index].name,
                                                        {batches_[index].began, {}, notation::date},
                                                        {found.note},

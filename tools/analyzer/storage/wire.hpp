@@ -26,9 +26,9 @@ BOOST_DESCRIBE_STRUCT(json_text, (), (text))
 BOOST_DESCRIBE_STRUCT(label_amounts, (), (amounts))
 BOOST_DESCRIBE_STRUCT(metric, (),
                       (key, unit, type, combines_as, higher_is_better, direction_is_guessed, traits,
-                       pass, iterations, numbers, cells, first, pooled, round_sizes, round_pooled,
-                       reported, why_missing, imported_as, convention, left_out, from,
-                       has_first_call, is_percentile, pool, total, labelled))
+                       pass, iterations, numbers, cells, first, later_first_calls, pooled,
+                       round_sizes, round_pooled, reported, why_missing, imported_as, convention,
+                       left_out, from, has_first_call, is_percentile, pool, total, labelled))
 static_assert(!leaves_something_out<metric, mp::mp_size<public_members<metric>>::value>());
 
 template <class T>

@@ -21,11 +21,23 @@ constexpr std::array<std::string_view, 10> statistic_prefixes{
 /// An axis keeps its name unless another column could have it.
 std::string axis_column(std::string const& name, result const& of) {
     static auto const fixed = [] {
-        std::set<std::string> names{
-            "id",           "status",     "run",     "suite",       "benchmark",
-            "timestamp",    "iterations", "samples", "error",       "missing",
-            "warnings",     "attempt",    "row_id",  "after_cupti", "compile_time_s",
-            "sample_rounds"};
+        std::set<std::string> names{"id",
+                                    "status",
+                                    "run",
+                                    "suite",
+                                    "benchmark",
+                                    "timestamp",
+                                    "iterations",
+                                    "samples",
+                                    "error",
+                                    "missing",
+                                    "warnings",
+                                    "attempt",
+                                    "row_id",
+                                    "after_cupti",
+                                    "compile_time_s",
+                                    "sample_rounds",
+                                    "time_s"};
         for_each_condition(
             [&](condition_description const& part) { names.emplace(context_column(part.name)); });
         return names;
@@ -204,6 +216,7 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("timestamp", real_cell(of.timestamp), notation::date);
     row.add("iterations", whole_cell(of.iterations));
     row.add("samples", sample_count(of));
+    row.add("", "time_s", real_cell(has_statistics(of) ? time_of(of) : std::nullopt), "s");
     row.add("", "compile_time_s", real_cell(compile_time(of)), "s");
     for (auto const& key : of.metrics) {
         add_statistics(row, key, has_statistics(of));
@@ -215,7 +228,9 @@ void fill_sheet_row(entries& into, result const& of) {
     row.add("warnings", of.warnings.empty() ? cell{} : cell{json_text{json_of(of.warnings)}});
     for (auto const& [name, column] : context_columns())
         row.add(column, value_in(of.context, name));
-    row.add("sample_rounds", of.rounds.empty() ? cell{} : count_cell(rounds_with_samples(of)));
+    row.add("sample_rounds", of.rounds.empty() || of.from != tool::runsheet
+                                 ? cell{}
+                                 : count_cell(rounds_with_samples(of)));
     row.add("after_cupti", of.from == tool::runsheet ? cell{of.after_cupti()} : cell{});
     row.add("attempt", of.attempt, notation::exact);
     for (auto const& label : of.labels)

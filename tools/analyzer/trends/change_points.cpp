@@ -4,8 +4,9 @@
 // each change that is left has to pass a t test.
 #include "trends/change_points.hpp"
 
-#include "model/inference.hpp"
 #include "model/statistics.hpp"
+
+#include <runsheet/judge/estimate.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -34,6 +35,13 @@ double quantile_of(std::vector<double> values, double share) {
     return *place;
 }
 
+/// Without the least and the greatest fifth, however few they are.
+double trimmed_mean(std::vector<double> values) {
+    std::ranges::sort(values);
+    std::size_t const cut = values.size() / 5;
+    return mean_of(std::span{values}.subspan(cut, values.size() - 2 * cut));
+}
+
 /// Cuts one series into pieces of constant level or slope.
 class segmentation {
 public:
@@ -47,6 +55,7 @@ public:
         join_creeps();
         while (drop_weakest()) {
         }
+        settle_cuts();
     }
 
     /// Changes in a row that are each too small count as one creep, if they add up to enough.
@@ -111,10 +120,9 @@ private:
         std::size_t const half = (line.size() + 1) / 2;
         for (std::size_t i = begin; sloped && i + half < end; ++i)
             parts.push_back((values_[i + half] - values_[i]) / static_cast<double>(half));
-        if (!parts.empty())
-            line.slope = mean_estimate(std::exchange(parts, {}), taking::middle).centre;
+        if (!parts.empty()) line.slope = trimmed_mean(std::exchange(parts, {}));
         for (std::size_t i = begin; i < end; ++i) parts.push_back(values_[i] - line.at(i));
-        line.start = mean_estimate(std::move(parts), taking::middle).centre;
+        line.start = trimmed_mean(std::move(parts));
         return line;
     }
 
@@ -237,7 +245,9 @@ private:
             if (i != 0) {
                 piece const& before = pieces_[i - 1];
                 double const from = before.at(before.end - 1);
-                all.push_back({before.begin, line.begin, line.end, false, from, line.start,
+                // Of a line with a slope, only the nearest values are at the step's level.
+                all.push_back({before.slope == 0 ? before.begin : before.end - 2, line.begin,
+                               line.slope == 0 ? line.end : line.begin + 2, false, from, line.start,
                                risk_of(line.start - from - line.slope,
                                        variance_at_end(before) + variance_at_end(line))});
             }
@@ -247,6 +257,19 @@ private:
                            risk_of(to - line.start, 12 / static_cast<double>(line.size()))});
         }
         return all;
+    }
+
+    /// A stray value beside a cut costs the same on either side of it. It goes to the nearer level.
+    void settle_cuts() {
+        for (std::size_t i = 1; i < pieces_.size(); ++i) {
+            piece &earlier = pieces_[i - 1], &later = pieces_[i];
+            if (earlier.slope != 0 || later.slope != 0) continue;
+            auto const is_later = [&](std::size_t at) {
+                return std::abs(values_[at] - later.start) < std::abs(values_[at] - earlier.start);
+            };
+            while (later.size() > 1 && !is_later(later.begin)) earlier.end = ++later.begin;
+            while (earlier.size() > 1 && is_later(earlier.end - 1)) later.begin = --earlier.end;
+        }
     }
 
     /// Makes one piece of the two around the least sure step, unless that is sure enough. The steps

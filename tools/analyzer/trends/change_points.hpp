@@ -1,5 +1,5 @@
 #pragma once
-// Finds where a series of figures stepped or crept.
+// Proposes where a series of figures stepped or crept.
 #include <cstddef>
 #include <span>
 #include <vector>

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,7 +15,7 @@
 namespace runsheet::detail::analyzer {
 
 /// A machine is its hardware, its type of build and its host. But a CI system names a new host for
-/// each job, so hosts that seldom come back count as one.
+/// each job, so hosts that never come back count as one.
 class machines {
 public:
     /// Returns its machine's position in `names()`.
@@ -26,8 +27,14 @@ public:
         auto const [known, is_new] = numbers_.emplace(parts, places_.size());
         if (is_new) places_.push_back({std::move(parts)});
         place& where = places_[known->second];
-        if (!where.comes_back) where.comes_back = ++where.visits[experiment_of(measured)] >= 4;
+        if (!where.comes_back) where.comes_back = ++where.visits[experiment_of(measured)] >= 2;
         return known->second;
+    }
+
+    /// Whether two differ in nothing but their hosts.
+    [[nodiscard]] bool are_alike(std::size_t one, std::size_t other) const {
+        return std::ranges::equal(std::span{places_[one].parts}.subspan(1),
+                                  std::span{places_[other].parts}.subspan(1));
     }
 
     /// By those numbers. A name has the parts in which machines differ, so it is empty for the only

@@ -4,7 +4,7 @@
 
 #include <runsheet/format/lists.hpp>
 #include <runsheet/harness/sampling/round_record.hpp>
-#include <runsheet/results/times.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/schema/concat.hpp>
 
 #include <cstddef>
@@ -103,7 +103,7 @@ inline void add_share_of_peak(result& round, rate_keys among, std::string const&
         shares.add(rate ? real_cell(100 * *rate / peak) : cell{});
         if (!rate) shares.why_missing = rates.why_missing;
     }
-    if (shares.headline() > 100) {
+    if (figure_of(round, shares) > 100) {
         round.warn(concat({key, " is over 100% of its peak, so the amount is wrong, the work was "
                                 "not done, or it came from a cache"}));
     }

@@ -9,7 +9,6 @@
 #include <runsheet/harness/sampling/derived.hpp>
 #include <runsheet/harness/sampling/iteration_counts.hpp>
 #include <runsheet/harness/sampling/preemption.hpp>
-#include <runsheet/harness/sampling/reference.hpp>
 #include <runsheet/harness/sampling/round_record.hpp>
 #include <runsheet/harness/sampling/stopping.hpp>
 #include <runsheet/harness/sampling/thread_audit.hpp>
@@ -21,6 +20,7 @@
 #include <runsheet/measure/sampling.hpp>
 #include <runsheet/metrics/cuda_profile.hpp>
 #include <runsheet/record/event_sink.hpp>
+#include <runsheet/results/reference.hpp>
 
 #include <algorithm>
 #include <array>
@@ -165,6 +165,7 @@ private:
         event_redirection const logging{target};
         readings taken;
         taken.about.iterations = iterations * team_->size();
+        calls_ += taken.about.iterations;
         taken.about.first_call = phase == event_phase::first_call;
         taken.about.sample =
             pass_in(round_->earlier, which).samples + pass_in(into_->passes, which).samples;
@@ -296,14 +297,13 @@ private:
         stopping_rule rule{*into_, pass::untraced, *rules_, planned_rounds()};
         into_->rounds.resize(1);
         round_description& described = into_->rounds.front();
+        described.earlier_calls = calls_;
         seconds timed{};
         seconds waited{};
         do {
             readings const taken = take(pass::untraced, iterations, event_phase::sample);
-            seconds const wait = watch_.source().wait_in(wall_of(taken));
             timed += wall_of(taken);
-            waited += wait;
-            if (wait > 0.05 * wall_of(taken)) ++described.delayed_samples;
+            waited += watch_.source().wait_in(wall_of(taken));
             keep_sample(pass::untraced, taken);
         } while (!rule.is_met());
         time_reference(references);
@@ -342,6 +342,7 @@ private:
     switch_for<preemption_watch> watch_{{}};
     thread_audit audit_;
     untouched_gauges untouched_{*record_};
+    std::uint64_t calls_ = 0;       ///< Of the body so far, on all threads.
     std::size_t first_of_body_ = 0; ///< Among the keys.
     std::array<plan, mp::mp_size<enumerators_in<pass>>::value> plans_;
     iteration_counts counts_{rules_, round_, asked_->set_up_serves_one_iteration};

@@ -4,11 +4,10 @@
 
 #include <runsheet/posix/cpus.hpp>
 #include <runsheet/results/build_info.hpp>
-#include <runsheet/results/times.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
 namespace runsheet::detail {
@@ -16,25 +15,21 @@ namespace runsheet::detail {
 inline void warn_of_noise(result& of) {
     auto const times = times_of(of);
     if (times.empty()) return;
-    if (noise_between(times_by_round(of)) > 0.1) {
+    if (noise_of(of) > 0.1) {
         of.warn("noisy result: the rounds differ by over 10%; quiet the machine, or compare "
                 "builds with runsheet ab",
                 warning_kind::noise);
     } else if (of.rounds.size() == 1 && median_noise(times) > 0.02) {
-        of.warn("noisy result: even this process's median is not known to 2%; quiet the machine, "
-                "or take more samples with --time-budget or --repeat",
-                warning_kind::noise);
-    }
-    std::uint64_t delayed = 0;
-    for (auto const& round : of.rounds) delayed += round.delayed_samples;
-    if (clock_of(of)->is_untraced() && delayed * 2 >= times.size()) {
-        of.warn("the body had to share its CPU, and the wait for it is over 5% of the median "
-                "time; quiet the machine");
-    }
-    if (mean(times) > 1.5 * median(times).value_or(0)) {
         of.warn(
-            "the mean time is over 1.5 times the median, so the machine was busy, or the median "
-            "leaves out a rare cost; with more iterations in each sample it would count");
+            "noisy result: even this process's usual time is not known to 2%; quiet the machine, "
+            "or take more samples with --time-budget or --repeat",
+            warning_kind::noise);
+    }
+    std::vector<double> waits;
+    for (auto const& round : time_draws(of)) waits.push_back(round.wait);
+    if (median(waits) > 0.05) {
+        of.warn("the body had to share its CPU, and over 5% of its time may be the wait for that; "
+                "quiet the machine");
     }
 }
 

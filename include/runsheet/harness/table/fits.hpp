@@ -5,7 +5,7 @@
 #include <runsheet/harness/experiments.hpp>
 #include <runsheet/harness/table/growth.hpp>
 #include <runsheet/record/events.hpp>
-#include <runsheet/results/times.hpp>
+#include <runsheet/results/draws.hpp>
 #include <runsheet/terminal/printable.hpp>
 #include <runsheet/terminal/scaled.hpp>
 
@@ -25,7 +25,7 @@ public:
         auto points = std::ranges::find(curves_, id, &curve::id);
         if (points == curves_.end()) points = curves_.insert(points, {id, name});
         auto const size = std::ranges::find(which.at, name, &coordinate::axis)->value.number();
-        auto const time = of.how == status::ok ? median(times_of(of)) : std::nullopt;
+        auto const time = of.how == status::ok ? time_of(of) : std::nullopt;
         if (time && size > 0) points->time_by_size[*size] = *time;
         // The sizes that fail are the largest, which decide the curve.
         if (!time && of.how != status::skipped) points->lacks = which.id;

@@ -120,11 +120,8 @@ function historyLine(results, key, report, changes) {
     const firsts = results.map(valueOf).filter(Boolean).slice(0, results.length < 6 ? 1 : 3);
     const start = firsts.sort((a, b) => a - b)[firsts.length >> 1];
     const unit = metricOf(having(results, key)[0], key).unit;
-    const marked = new Set(changes
-                               .filter(
-                                   row => row.key === key && row.id === results[0].id &&
-                                       (row.machine || '') === report.machines[results[0].machine])
-                               .map(row => row.run));
+    const marked = new Set(
+        changes.filter(row => row.key === key && row.id === results[0].id).map(row => row.run));
     return results.map(result => ({
                            x: result.run,
                            y: isNull(valueOf(result)) ? null :

@@ -47,6 +47,7 @@ function fillHeader() {
         changes.filter(row => ['regression', 'newly_failing'].includes(row.verdict)).length;
     if (worsened > 0) tile(worsened, `${plural(worsened, 'regression')} in the history`, 'warn');
     if (!report.comparison || report.comparison.status === 2) return;
+    if (report.comparison.status === 3) tile('Inconclusive', 'old against new', 'warn');
     for (const [verdict, tone] of [['regression', 'bad'], ['improvement', 'good']]) {
         const count = findings.filter(row => row.verdict === verdict).length;
         tile(count, plural(count, verdict), count > 0 ? tone : '');

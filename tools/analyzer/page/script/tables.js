@@ -41,8 +41,8 @@ function comparisonSection(rows) {
 function keyColumn(key) {
     const greatest = result => metricOf(result, key)?.samples?.at(-1);
     const show = (value, result) => {
-        const {figure, unit, count, taken} = metricOf(result, key);
-        return (figure === 'mean' ? 'mean ' : '') + scaled(value, unit) +
+        const {unit, count, taken} = metricOf(result, key);
+        return scaled(value, unit) +
             (value === 0 && greatest(result) ? `, up to ${scaled(greatest(result), unit)}` : '') +
             (count < taken ? ` in ${count}` : '');
     };
@@ -112,7 +112,7 @@ function resultsSection(results) {
         result => result.id);
     return section(
         'results', 'Results',
-        'The latest results, as medians unless marked as means, with counters per iteration. A peak is the greatest, a percentile is of all samples, and “in 2” means that only two samples had a value. Click a heading to sort.',
+        'The latest results, as means for one iteration. A peak is the greatest, a percentile is of all samples, and “in 2” means that only two samples had a value. Click a heading to sort.',
         sortableTable(
             'results',
             [

@@ -1,6 +1,5 @@
 #pragma once
 // A fixed piece of work, whose time says how fast the machine is at the moment.
-#include <runsheet/measure/do_not_optimize.hpp>
 
 #include <array>
 #include <chrono>
@@ -16,8 +15,10 @@ inline void time_reference(std::vector<double>& times) {
     std::array<char, 64> text{};
     for (int run = 0; run < 15; ++run) {
         auto const began = clock::now();
-        for (unsigned i = 0; i < 500; ++i)
-            do_not_optimize(std::snprintf(text.data(), text.size(), "%u %x", 1'000'000 + i, i));
+        for (unsigned i = 0; i < 500; ++i) {
+            std::snprintf(text.data(), text.size(), "%u %x", 1'000'000 + i, i);
+            asm volatile("" : : "r"(text.data()) : "memory"); // So that the text is wanted.
+        }
         times.push_back(std::chrono::duration<double>{clock::now() - began}.count());
     }
 }

@@ -2,7 +2,7 @@
 // whose number is in the environment variable SLOWER does it WORK times, which is more work from
 // the same code. With --variants each has two, of which only `new` can be the slower, and `old` is
 // the baseline.
-#include "workloads.hpp"
+#include "../workloads.hpp"
 
 #include <runsheet/main.hpp>
 #include <runsheet/runsheet.hpp>

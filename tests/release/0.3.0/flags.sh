@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# flags.sh: the flags and the exit status that this release adds to `runsheet`. It runs in an empty
+# folder, with bench and runsheet on the path.
+set -Eeuo pipefail
+trap 'echo "FAILED at line $LINENO"' ERR
+
+bench -k 1024/order=up --repeat 2 --iterations-per-run 3
+mkdir elsewhere
+sed 's/"cpu":"[^"]*"/"cpu":"another"/' output/results.jsonl >elsewhere/results.jsonl
+status=0
+runsheet compare output elsewhere --latest || status=$?
+((status == 3))
+runsheet compare output elsewhere --across-machines --key per_iter_time_s --format csv >rows || (($? == 3))
+grep -E ',1,[^,]*,[^,]*,unsure,' rows
+runsheet sheet output --columns time_s --format csv | grep -E '^[0-9]'
