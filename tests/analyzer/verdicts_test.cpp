@@ -407,7 +407,8 @@ TEST_CASE_FIXTURE(gate, "a label that may be under (other) is not taken for 0") 
     CHECK(said.with("key", "per_iter_work[z]")["verdict"].text == "not_comparable");
     CHECK(said.with("key", "per_iter_work[x]")["verdict"].text == "unchanged");
     CHECK(compare(whole, overflowed, {"--key", "work"}).status == 0);
-    CHECK(compare(overflowed, overflowed, {"--key", "work[(other)]"}).status == 2);
+    CHECK(compare(overflowed, overflowed, {"--key", "work[(other)]"}).rows.at(0)["verdict"].text ==
+          "not_comparable");
     CHECK(ask({"sheet", save("in", overflowed)}).rows.at(0)["sum_work"].text ==
           R"j({"(other)":12,"x":2})j");
 

@@ -122,3 +122,20 @@ TEST_CASE("a stall that only the quicker side got to is not held against it") {
     CHECK(judge(making(2500, 10, {}), making(2800, 9, {4700}), {}).shared_calls == 4500);
     CHECK(judge(making(2500, 10, {}), making(2800, 9, {4000}), {}).moved == movement::rose);
 }
+
+TEST_CASE("scatter that the reference workload shares hides no change, and makes none") {
+    std::mt19937 random{4};
+    auto const crowded = [&](double centre, double power) {
+        draws all = scattered(random, 10, centre, 0.02);
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            all[i].slowness = i % 3 == 0 ? 0.6 : 0;
+            all[i].value *= std::exp(power * *all[i].slowness);
+        }
+        return all;
+    };
+    for (double const power : {0.0, 1.0}) {
+        draws const before = crowded(1, power);
+        CHECK(judge(before, crowded(1.2, power), {}).moved == movement::rose);
+        CHECK(judge(before, crowded(1, power), {}).moved == movement::stayed);
+    }
+}

@@ -69,7 +69,7 @@ python.md)
     blocks python 3 >test_sorting.py
     sed 's/"sorted": sorted/"sorted": lambda items: sorted(sorted(items), key=abs)/' sorting.py >slower.py
     script pytest 'exec python3 -m pytest -p runsheet._pytest_plugin "$@"'
-    run "$(blocks sh 2 | sed 's/^runsheet ab .*/& --time-budget 5 || (($? == 1))/')" >said
+    run "$(blocks sh 2 | sed 's/^runsheet ab .*/& --time-budget 5 || (($? == 1 || $? == 3))/')" >said
     grep '^sorting/sort/size=1000/by=heap .* 1000 ' said
     grep '^test_sorting/test_sorted/size=10: time' said
     python3 -c "$(blocks python 1 && blocks python 4 && blocks python 5)" | tee said
@@ -90,7 +90,7 @@ guide-hash-maps.md)
     ;;
 guide-slow-compile.md)
     # The time of one run a side is the machine's to decide, so a regression in it is no fault.
-    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh) || ((\$? == 1))" >said
+    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh) || ((\$? == 1 || \$? == 3))" >said
     grep '^self.steps .* train.py:15 in forward  *3 ' said
     grep '^self.steps .* train.py:15 in forward  *3  *0 ' said
     grep '^patterns that Inductor matched  *8$' said

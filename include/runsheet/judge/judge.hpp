@@ -3,6 +3,7 @@
 // The one judge. Every command only chooses the draws and the rules that it hands over.
 // docs/regressions.md says the same in words.
 
+#include <runsheet/judge/drift.hpp>
 #include <runsheet/judge/shared_calls.hpp>
 #include <runsheet/judge/shift.hpp>
 
@@ -27,9 +28,6 @@ inline bool is_host_time(metric const& key) {
     return (key.unit == "s" || key.unit.ends_with("/s")) && !key.is_in(pass::traced) &&
            !has(key.traits, trait::device_time) && !has(key.traits, trait::sums_kernels);
 }
-
-/// What a slower machine does to a figure.
-enum class speed_link : std::uint8_t { none, raises, lowers, either };
 
 /// Sizes are shares of the old value, so 0.03 is 3%.
 struct judging_rules {
@@ -80,22 +78,8 @@ struct judgement {
     }
 };
 
-/// Programs feel a busy neighbour more than the reference workload does, or less.
-inline constexpr double drift_reach = 1.5;
 /// The mean of all draws may move by this much beside a steady middle, as it does on any machine.
 inline constexpr double usual_strays = 0.1;
-
-/// 0 where a side does not say.
-inline estimate drift_between(draws const& before, draws const& after) {
-    std::vector<double> older, newer;
-    for (auto const* const side : {&before, &after}) {
-        for (auto const& one : *side) {
-            if (one.slowness) (side == &before ? older : newer).push_back(*one.slowness);
-        }
-    }
-    if (older.empty() || newer.empty()) return {};
-    return difference(middle_estimate(newer), middle_estimate(older));
-}
 
 /// Returns how that figure changed, on its own scale; 0 where that may be rounding.
 inline double find_overall(judgement& found, draws const& before, draws const& after,
@@ -112,22 +96,36 @@ inline double find_overall(judgement& found, draws const& before, draws const& a
                : scale.place_of(newer) - scale.place_of(older);
 }
 
+/// Scatter that follows the machine's speed from round to round is drift, which is allowed for
+/// apart. `slower` is what the drift between the sides would add to a figure that follows it.
+inline double noise_in(shift const& middle, draws const& before, draws const& after, double slower,
+                       judging_rules const& rules) {
+    double noise = middle.noise(rules.risk, rules.assumed_noise);
+    bool const follows = middle.scale.is_ratio && middle.pairs == 0 &&
+                         (rules.link == speed_link::raises || rules.link == speed_link::lowers);
+    if (auto const steadied =
+            follows ? shift_at_one_speed(before, after, rules.link == speed_link::raises ? 1 : -1)
+                    : std::nullopt) {
+        noise =
+            std::min(noise, steadied->noise(rules.risk / 2, rules.assumed_noise) +
+                                std::abs(steadied->change.centre + slower - middle.change.centre));
+    }
+    return std::max(noise, rules.are_two_hosts ? middle.scale.size_of(rules.assumed_noise) : 0);
+}
+
 [[gnu::noinline]] inline judgement judge_all_calls(draws const& before, draws const& after,
                                                    judging_rules const& rules) {
     judgement found{{before, after}};
     shift const& middle = found.middle;
     double const change = middle.change.centre, size = std::abs(change);
     double const least = middle.scale.size_of(rules.least);
-    double const noise =
-        std::max(middle.noise(rules.risk, rules.assumed_noise),
-                 rules.are_two_hosts ? middle.scale.size_of(rules.assumed_noise) : 0);
-
     // Draws that took turns met one machine.
     estimate const drift = rules.link == speed_link::none || middle.pairs != 0
                                ? estimate{}
                                : drift_between(before, after);
     found.drift = drift.centre;
     double const slower = rules.link == speed_link::lowers ? -drift.centre : drift.centre;
+    double const noise = noise_in(middle, before, after, slower, rules);
     double const opposite = rules.link == speed_link::either ? -slower : 0;
     double const drifts_up = std::max({slower, opposite, 0.0});
     double const drifts_down = -std::min({slower, opposite, 0.0});

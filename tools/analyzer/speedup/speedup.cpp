@@ -161,6 +161,7 @@ private:
         result after = results_.whole(&measured);
         std::string const key = options_->key.empty() ? after.time_key : options_->key;
         keys_used_.insert(key);
+        after.work.clear(); // Variants may well do a job with other amounts, such as fewer bytes.
         gate_options const asked{.keys = {key}, .directions = options_->directions};
         hearing heard{{}, {&before}, {&after}, asked};
         heard.decide_all(speedup_risk);
