@@ -14,7 +14,6 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace runsheet::detail {
 
@@ -37,12 +36,11 @@ public:
     }
 
     /// For a round that is a single call: call this just before that, and `add_call` just after.
-    void await_call() { time_reference(references_); }
+    void await_call() { reference_before_ = time_reference(); }
 
     void add_call(result round) {
-        time_reference(references_);
         round.rounds.resize(1);
-        round.rounds.front().reference_time_s = median(references_);
+        round.rounds.front().reference_time_s = (reference_before_ + time_reference()) / 2;
         merge(whole, std::move(round));
     }
 
@@ -77,7 +75,7 @@ public:
 private:
     std::string shown_path_;
     std::optional<std::string> commit_;
-    std::vector<double> references_;
+    double reference_before_ = 0;
 };
 
 } // namespace runsheet::detail

@@ -290,7 +290,8 @@ private:
 
     std::uint64_t sample_untraced(seconds overhead) {
         std::vector<double> references;
-        if (warms_up()) time_reference(references); // Else it would cool the first sample's caches.
+        // With no warm-up, it would cool a sample's caches.
+        if (warms_up()) references.push_back(time_reference());
         auto const [iterations, sample_cost] = warm_up(overhead, counts_.fixed(*into_));
         if (planned_rounds() == 0)
             planned_rounds() = affordable_rounds(round_->age() + 3 * sample_cost, rules_->budget);
@@ -305,9 +306,12 @@ private:
             timed += wall_of(taken);
             waited += watch_.source().wait_in(wall_of(taken));
             keep_sample(pass::untraced, taken);
+            // A lone round is long, and the machine's speed changes within it.
+            if (warms_up() && planned_rounds() == 1 && timed > seconds{0.01} * references.size())
+                references.push_back(time_reference(3));
         } while (!rule.is_met());
-        time_reference(references);
-        described.reference_time_s = median(references);
+        references.push_back(time_reference());
+        described.reference_time_s = mean(references);
         described.cpu_wait = waited / timed;
         return iterations;
     }
