@@ -85,16 +85,16 @@ class Bench:
 def commands_of(way: str, bench: Bench, output: Path) -> list[list[str | Path]]:
     """What makes one run of the ten cases, by each way in."""
     into: list[str | Path] = ["--output-dirname", output]
-    models = bench.runsheet.with_name("runsheet-torch")
+    models: list[str | Path] = [sys.executable, bench.runsheet.with_name("runsheet-torch")]
     pytest: list[str | Path] = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
     pytest += ["-p", "no:runsheet", "-p", "runsheet._pytest_plugin"]  # Installed or not.
     ways: dict[str, list[list[str | Path]]] = {
         "harness": [[bench.subject, *into]],
         "python": [[sys.executable, SUBJECTS / "suite.py", *into]],
         "pytest": [[*pytest, SUBJECTS / "test_cases.py", f"--runsheet-output-dirname={output}"]],
-        "models": [[models, SUBJECTS / "models.py", "--dynamo=None", *into]],
+        "models": [[*models, SUBJECTS / "models.py", "--dynamo=None", *into]],
         "script": [
-            [models, *into, f"--name={case}", "--script", SUBJECTS / "script.py", str(case)]
+            [*models, *into, f"--name={case}", "--script", SUBJECTS / "script.py", str(case)]
             for case in range(CASES)
         ],
         "google": [

@@ -60,6 +60,7 @@ TEST_CASE_FIXTURE(gate,
     CHECK(slower.rows[0]["id"].text == "s/b");
     CHECK(slower.rows[0]["verdict"].text == "regression");
     CHECK(slower["GEOMEAN"]["ratio"].number() == near(std::sqrt(0.6)));
+    CHECK(compare({line{.name = "a", .status = "error"}}, {line{"a", around(1)}}).status == 0);
     CHECK(compare(base, {"nonsense"}).status == 2);
     CHECK(compare(base, {line{"c", around(1)}}).status == 2);
     CHECK(compare(base, base, {"--key", "tpyo"}).status == 2);
@@ -374,6 +375,10 @@ TEST_CASE_FIXTURE(gate,
     CHECK(last_two["s/a"]["ratio"].number() == near(2));
     CHECK(ask({"compare", "all", "--old", "run=r1"})["s/b"]["ratio"].number() == near(4));
     CHECK(ask({"compare", "all", "--new", "run=r3"})["s/a"]["old"].number() == doctest::Approx(1));
+    save("hashed", {replaced(at("a", 1, 1), R"("host")", R"("commit":"0123456789ab","host")"),
+                    at("a", 2, 2), at("a", 4, 3)});
+    CHECK(ask({"compare", "hashed", "--old", "commit=0123456"})["s/a"]["ratio"].number() ==
+          near(4));
     CHECK(ask({"compare", "all", "all"}).err == containing("same results"));
     CHECK(refusal({"compare", save("one", {at("a", 1, 1)})}) == containing("no earlier run"));
 
@@ -579,4 +584,42 @@ TEST_CASE_FIXTURE(gate, "another host is one draw, and another CPU leaves only t
     CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 1, "6,6")}).status == 1);
     CHECK(compare({on(R"("cpu":"p")", 1)}, {on(R"("cpu":"q")", 4)}, {"--key", "nodes"}).status ==
           0);
+}
+
+TEST_CASE_FIXTURE(gate, "earlier runs outvote no latest run that is worse, or has lost a key") {
+    auto const runs = [](double last_time, char const* last_count, int with_key = 9) {
+        strings all;
+        for (int n = 0; n < 9; ++n) {
+            line run{"a", around(n == 8 ? last_time : 1), 'r' + std::to_string(n), n};
+            all.push_back(n < with_key ? run.with("nodes", n == 8 ? last_count : "5,5") : run);
+        }
+        return all;
+    };
+    CHECK(compare(runs(1, "5,5"), runs(1, "5,5")).status == 0);
+    CHECK(compare(runs(1, "5,5"), runs(1.5, "5,5")).status == 3);
+    CHECK(compare(runs(1, "5,5"), runs(1, "6,6")).status == 3);
+    CHECK(compare(runs(1, "5,5"), runs(1, "6,6"), {"--latest"}).status == 1);
+    CHECK(compare(runs(1, "5,5"), runs(1, "5,5", 2), {"--key", "nodes"}).status == 1);
+    CHECK(ask({"history", "new", "--key", "nodes"}).column("verdict") == strings{"newly_failing"});
+}
+
+TEST_CASE_FIXTURE(analyst, "a night that failed or skipped hides no regression") {
+    for (char const* const status : {"error", "skipped"}) {
+        save("all", {line{"a", around(1), "r1", 1}, line{"a", {}, "r2", 2, status},
+                     line{"a", around(10), "r3", 3}});
+        CHECK(ask({"compare", "all"})["s/a"]["verdict"].text == "regression");
+    }
+}
+
+TEST_CASE_FIXTURE(gate, "failures that became much more frequent are at least inconclusive") {
+    auto const failing = [](int count) {
+        strings all;
+        for (int n = 0; n < 10; ++n)
+            all.push_back(
+                line{"a", around(1), 'r' + std::to_string(n), n, n < count ? "crashed" : "ok"});
+        return all;
+    };
+    CHECK(compare(failing(1), failing(2)).status == 0);
+    CHECK(compare(failing(1), failing(5)).status == 3);
+    CHECK(compare(failing(1), failing(6)).status == 1);
 }

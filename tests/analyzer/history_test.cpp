@@ -432,3 +432,10 @@ TEST_CASE_FIXTURE(nights, "a device's time that comes without samples is not tak
     }
     CHECK(ask(arguments).column("verdict") == strings{"improvement"});
 }
+
+TEST_CASE_FIXTURE(nights, "a step's level leaves out a latest run that went on from it") {
+    for (int n = 0; n < 8; ++n) lines.push_back(night(n, n < 6 ? 1 : n == 6 ? 3 : 9));
+    auto const found = history();
+    REQUIRE(found.column("commit") == strings{"c6", "c7"});
+    CHECK(found.rows[0]["new"].number() == found.rows[1]["old"].number());
+}

@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(gate, "a pass says what it could have seen, and what it did no
     old_side.push_back(line{"gone", around(1)});
     auto const said = compare(old_side, both);
     CHECK(said.status == 0);
-    CHECK(said.err == containing("+31%, as s/wide"));
+    CHECK(said.err == containing("s/wide may have changed by +31%"));
     CHECK(said.err == containing(": depth."));
     CHECK(said["s/gone"]["verdict"].text == "missing");
     CHECK(compare({stalling(999)}, {stalling(999)}).err == containing("made 20 calls"));
@@ -764,6 +764,13 @@ TEST_CASE_FIXTURE(gate,
     CHECK(time("f", "4.5", "") == 4.5);
     CHECK(time("f", "100", "9.4,9,6") > 90);
     CHECK(time("f/real_time", "4.5", "9.4,9,6") == 4.5);
+
+    // The same body may have blocked on both sides.
+    time("f", "4.5", "9.4");
+    std::string const crowded = read(folder / "in");
+    CHECK(compare({crowded}, {replaced(crowded, "9.4", "0.1")}).status == 3);
+    CHECK(compare({crowded}, {replaced(crowded, R"("cpu_time":1)", R"("cpu_time":2)")}).status ==
+          1);
 }
 
 TEST_CASE_FIXTURE(gate, "a gate on instructions fails for a time that surely rose by half") {
@@ -780,4 +787,13 @@ TEST_CASE_FIXTURE(gate, "a gate on instructions fails for a time that surely ros
     CHECK(status(around(1), around(2.3), {"--ignore-key", "per_iter_time_s"}) == 0);
     CHECK(status(around(1), around(1.3)) == 0);
     CHECK(status({1}, {2.3}) == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "a small amount that repeats closely is judged like a large one") {
+    auto const side = [](char const* joules) {
+        return line{"a", around(1)}
+            .with("energy", eleven(joules), "null", "real")
+            .declaring("repeats_closely");
+    };
+    CHECK(compare({side("1e-5")}, {side("1e-3")}).status == 1);
 }

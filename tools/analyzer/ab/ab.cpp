@@ -79,7 +79,7 @@ public:
         if (open() != 0)
             said.notes.push_back("Time ran out after " + scaled(spent(), "s") + ", with " +
                                  count_of(open(), "experiment") + " not settled.");
-        return conclude(std::move(findings), used, std::move(said), remedy(), gate);
+        return conclude(std::move(findings), used, std::move(said), more_time(), gate);
     }
 
 private:
@@ -99,11 +99,11 @@ private:
     }
 
     /// Of a flag that is given twice, the last counts.
-    [[nodiscard]] std::string remedy() const {
+    [[nodiscard]] remedy more_time() const {
         auto words = options_->gate.command;
         words.insert(std::ranges::find(words, "--"),
                      {"--time-budget", json_of(std::ceil(std::max(4 * spent(), 60.0)))});
-        return "give it more time: " + command_text(words);
+        return {"give it more time", words};
     }
 
     [[nodiscard]] double spent() const {

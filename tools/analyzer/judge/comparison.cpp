@@ -47,7 +47,7 @@ remarks remarks_on(side const& before, side const& after, result_list const& old
 }
 
 /// `ab` can run the programs of the harness. Any other way in needs more runs.
-std::string remedy_for(std::vector<hearing> const& hearings) {
+remedy remedy_for(std::vector<hearing> const& hearings) {
     std::vector<std::string> patterns;
     bool are_programs = true;
     for (auto const& heard : hearings) {
@@ -57,13 +57,13 @@ std::string remedy_for(std::vector<hearing> const& hearings) {
         are_programs = are_programs && newest.from == tool::runsheet && !newest.fingerprint.empty();
     }
     if (!are_programs) {
-        return "run the two sides in turn, eight times each, into a folder for each, and give: " +
-               command_text({"compare", "OLD_FOLDER", "NEW_FOLDER"});
+        return {"run the two sides in turn, eight times each, into a folder for each, and give",
+                {"compare", "OLD_FOLDER", "NEW_FOLDER"}};
     }
     std::vector<std::string> words{"ab", "OLD_PROGRAM", "NEW_PROGRAM"};
     if (patterns.size() <= 10)
         words.insert(words.end(), {"-k", "^(" + joined(patterns, "|") + ")$"});
-    return "let the two programs take turns: " + command_text(words);
+    return {"let the two programs take turns", words};
 }
 
 answer compare_sides(side const& before, side const& after, compare_options const& given) {
@@ -88,14 +88,14 @@ answer compare_sides(side const& before, side const& after, compare_options cons
         tests += hearings.emplace_back(pairs[i], runs[i].first, runs[i].second, options).tests();
     for (auto& heard : hearings)
         heard.decide_all(options.risk / static_cast<double>(std::max<std::size_t>(tests, 1)));
-    std::string const remedy = remedy_for(hearings);
+    remedy const next = remedy_for(hearings);
     std::vector<finding> findings;
     std::vector<result_pair> used;
     for (auto& heard : hearings) {
         std::ranges::move(std::exchange(heard.findings, {}), std::back_inserter(findings));
         std::ranges::move(heard.pairs(), std::back_inserter(used));
     }
-    return conclude(std::move(findings), used, std::move(said), remedy, options);
+    return conclude(std::move(findings), used, std::move(said), next, options);
 }
 
 result_list chosen_results(result_store const& results, selection const& chosen) {
@@ -117,16 +117,24 @@ result_list latest_batch(result_list const& all) {
     return batch;
 }
 
-/// For each new result the one before it, on its own machine if there is one. What only the batch
-/// before has is there too, to be missed; what that lacks as well was retired earlier.
+/// For each new result the one before it, on its own machine if there is one, and the last that has
+/// numbers to compare. What only the batch before has is there too, to be missed; what that lacks
+/// as well was retired earlier.
 result_list predecessors(result_list earlier, result_list const& newer) {
     std::map<std::string, std::string> last_runs;
-    for (auto const* const measured : earlier)
-        last_runs[experiment_of(*measured)] = last_runs[experiment_here(*measured)] = measured->run;
+    std::map<std::string, std::string> last_good_runs;
+    for (auto const* const measured : earlier) {
+        for (auto const& name : {experiment_of(*measured), experiment_here(*measured)}) {
+            last_runs[name] = measured->run;
+            if (measured->how == status::ok) last_good_runs[name] = measured->run;
+        }
+    }
     std::map<std::string, std::set<std::string>> wanted;
     for (auto const* const measured : newer) {
         std::string const here = experiment_here(*measured), anywhere = experiment_of(*measured);
-        wanted[anywhere].insert(last_runs[last_runs.contains(here) ? here : anywhere]);
+        std::string const& name = last_runs.contains(here) ? here : anywhere;
+        wanted[anywhere].insert(last_runs[name]);
+        if (measured->how == status::ok) wanted[anywhere].insert(last_good_runs[name]);
     }
     for (auto const& last = batches_of(earlier); auto const* const measured : last.back().results)
         wanted.try_emplace(experiment_of(*measured), std::set{last_runs[experiment_of(*measured)]});
@@ -181,9 +189,11 @@ std::optional<answer> compare_within(result_store& results, compare_options cons
     }
     std::erase_if(earlier, [&](auto const* measured) { return not_old.contains(measured); });
     if (earlier.empty()) return std::nullopt;
-    if (options.before.empty() && !options.gate.all_runs)
-        earlier = predecessors(std::move(earlier), newer);
-    return compare_sides({results, earlier}, {results, newer}, options);
+    if (!options.before.empty() || options.gate.all_runs)
+        return compare_sides({results, earlier}, {results, newer}, options);
+    side old_side{results, predecessors(std::move(earlier), newer)};
+    old_side.is_picked = true;
+    return compare_sides(old_side, {results, newer}, options);
 }
 
 } // namespace runsheet::detail::analyzer

@@ -2,6 +2,9 @@
 
 #include <runsheet/format/lists.hpp>
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/addressof.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -11,21 +14,23 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
-/// How much worse an unsure time may be.
-std::string widest_doubt(std::vector<finding const*> times) {
-    std::erase_if(times, [](finding const* row) {
+/// How much worse an unsure figure may be.
+std::string widest_doubt(std::vector<finding> const& findings) {
+    auto rows = findings | ranges::views::addressof | ranges::to_vector;
+    std::erase_if(rows, [](finding const* row) {
         return row->outcome != verdict::unsure || !bounds_of(*row) || !row->better;
     });
-    if (times.empty()) return {};
+    if (rows.empty()) return {};
     auto const worst = [](finding const* row) {
-        return row->better == direction::higher ? row->judged->bounds.low
-                                                : row->judged->bounds.high;
+        return row->better == direction::higher
+                   ? std::min(row->judged->bounds.low, row->judged->looks.low)
+                   : std::max(row->judged->bounds.high, row->judged->looks.high);
     };
-    auto const* const widest = std::ranges::max(times, {}, [&](finding const* row) {
+    auto const* const widest = std::ranges::max(rows, {}, [&](finding const* row) {
         return row->better == direction::higher ? -worst(row) : worst(row);
     });
-    return "What is unsure may have changed by as much as " + change_text(std::exp(worst(widest))) +
-           ", as " + widest->id + " may.";
+    return "The widest doubt is that " + widest->key + " of " + widest->id +
+           " may have changed by " + change_text(std::exp(worst(widest))) + '.';
 }
 
 std::string fewest_calls(std::vector<finding const*> times) {
@@ -88,7 +93,7 @@ std::vector<std::string> coverage_of(std::vector<finding> const& findings,
         if (row.judged && row.matters_as == role::main && !row.is_count && !row.is_exact)
             times.push_back(&row);
     }
-    std::vector notes{widest_doubt(times), fewest_calls(times)};
+    std::vector notes{widest_doubt(findings), fewest_calls(times)};
     if (std::ranges::any_of(times, [](finding const* row) {
             return row->outcome == verdict::unsure && row->judged->middle.has_lone_side();
         }))

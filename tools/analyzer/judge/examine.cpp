@@ -138,8 +138,8 @@ question question_for(finding const& row, level before, level after, gate_option
                     ? speed_link::either
                     : speed_link::none,
         .is_peak = key.combines_as == kind::peak,
-        .negligible =
-            is_close ? options.min_count_change : std::max(before.negligible, after.negligible)};
+        .negligible = is_close && row.is_count ? options.min_count_change
+                                               : std::max(before.negligible, after.negligible)};
     if (row.matters_as == role::backstop) rules.least = std::max(rules.least, backstop_change);
     if (row.is_count && !repeats) {
         rules.resolution = resolution_of(before.each, after.each);
@@ -165,20 +165,22 @@ verdict verdict_of_move(finding const& moved, bool rose) {
 
 /// The calls that waited for a CPU are the tail.
 bool has_waited(draws const& side) {
-    return std::ranges::count_if(side, [](draw const& one) { return one.wait > 0.01; }) * 5 >
+    return std::ranges::count_if(side, [](draw const& one) { return one.wait > 0.01; }) * 2 >
            std::ssize(side);
 }
 
-void add_reasons(finding& row, judgement const& found) {
+void add_reasons(finding& row, judgement const& found, judging_rules const& rules) {
     if (found.shared_calls != 0)
         row.add_note("over the first " + scaled(std::round(found.shared_calls), "") +
                      " calls, which both sides made");
-    if (found.why == doubt::drift)
+    if (found.why == doubt::drift || (found.why == doubt::noise && std::abs(found.drift) > 0.1))
         row.add_note("the machine was " + rough_percent(std::expm1(std::abs(found.drift))) +
                      (found.drift > 0 ? " slower" : " faster") + " for the new side");
     if (found.why == doubt::strays)
-        row.add_note("over all processes it went from " + scaled(found.old_overall, row.unit) +
-                     " to " + scaled(found.new_overall, row.unit));
+        row.add_note((rules.is_peak ? "the greatest of all processes went from "
+                                    : "the mean of all processes' figures went from ") +
+                     scaled(found.old_overall, row.unit) + " to " +
+                     scaled(found.new_overall, row.unit));
     if (row.outcome == row.forced_move) row.add_note("zero means that this work was not done");
     if (has_moved(row) && row.direction_is_guessed)
         row.add_note(
@@ -238,7 +240,8 @@ std::optional<finding> examine(std::string const& id, wanted_figure const& wante
         bool const is_one_count = row.is_count && std::min(before.least, after.least) ==
                                                       std::max(before.most, after.most);
         row.is_exact = is_one_count || (before.is_steady() && after.is_steady());
-        bool const are_two_hosts = differs("host") && std::min(before.runs, after.runs) == 1;
+        bool const are_two_hosts =
+            differs("host") && (old_side.has_one_host || new_side.has_one_host);
         row.open = question_for(row, std::move(before), std::move(after), options);
         row.open->rules.are_two_hosts = are_two_hosts;
     }
@@ -271,7 +274,7 @@ void decide(finding& row, double risk) {
         return std::max(reach_of(side), side.back().calls);
     };
     row.calls = std::min(calls_of(asked.before), calls_of(asked.after));
-    add_reasons(row, found);
+    add_reasons(row, found, asked.rules);
 }
 
 } // namespace runsheet::detail::analyzer

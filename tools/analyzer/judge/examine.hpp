@@ -8,14 +8,23 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
 
 /// The runs of one side, oldest first, and the context of the last.
 struct side_levels {
-    std::vector<level> runs;
-    entries const* context;
+    std::vector<level> runs{};
+    entries const* context = nullptr;
+    bool has_one_host = true;
+
+    void add(level run, entries const& its_context) {
+        runs.push_back(std::move(run));
+        has_one_host = has_one_host && (context == nullptr || value_in(*context, "host") ==
+                                                                  value_in(its_context, "host"));
+        context = &its_context;
+    }
 };
 
 /// Its `open` question is still to be decided, or else it says why there is none. Empty where there

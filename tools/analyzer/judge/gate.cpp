@@ -20,6 +20,21 @@
 namespace runsheet::detail::analyzer {
 namespace {
 
+/// `runsheet` with these words, as a shell takes it.
+std::string command_text(std::vector<std::string> const& words) {
+    std::string text = "runsheet";
+    for (auto const& word : words) {
+        bool const is_plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+            return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+                   std::string_view{"%+,-./:=@_"}.find(c) != std::string_view::npos;
+        });
+        text += is_plain ? " " : " '";
+        for (char const c : word) text += c == '\'' ? R"('\'')" : std::string{c};
+        text += is_plain ? "" : "'";
+    }
+    return text;
+}
+
 std::string tally_of(std::vector<finding> const& findings) {
     std::map<verdict, std::size_t> counts;
     std::size_t equal = 0;
@@ -65,8 +80,9 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
     // Equal counts say nothing of the times that were to be compared.
     bool const counts_suffice =
         !any([](finding const& row) { return row.matters_as == role::main && !row.is_count; });
-    bool const is_any_judged =
-        any([&](finding const& row) { return row.judged && (counts_suffice || !is_equal(row)); });
+    bool const is_any_judged = any([&](finding const& row) {
+        return row.outcome == verdict::fixed || (row.judged && (counts_suffice || !is_equal(row)));
+    });
     bool const is_worrying = any(&finding::is_worrying);
     if (!is_any_judged && !is_worrying) return {exit_unusable, "Nothing could be compared"};
     if (auto const key = unjudged_key(findings, options); !key.empty() && !is_worrying)
@@ -86,20 +102,6 @@ std::pair<int, std::string> outcome_of(std::vector<finding> const& findings,
 
 } // namespace
 
-std::string command_text(std::vector<std::string> const& words) {
-    std::string text = "runsheet";
-    for (auto const& word : words) {
-        bool const is_plain = !word.empty() && std::ranges::all_of(word, [](char c) {
-            return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-                   std::string_view{"%+,-./:=@_"}.find(c) != std::string_view::npos;
-        });
-        text += is_plain ? " " : " '";
-        for (char const c : word) text += c == '\'' ? R"('\'')" : std::string{c};
-        text += is_plain ? "" : "'";
-    }
-    return text;
-}
-
 std::string literal_pattern(std::string const& id) {
     std::string pattern;
     for (char const c : id) {
@@ -110,7 +112,7 @@ std::string literal_pattern(std::string const& id) {
 }
 
 answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs, remarks said,
-                std::string const& remedy, gate_options const& options) {
+                remedy const& next, gate_options const& options) {
     auto const others = ranges::stable_partition(findings, has_regressed);
     ranges::stable_partition(others, findings.end(), &finding::is_worrying);
     answer reply;
@@ -130,13 +132,17 @@ answer conclude(std::vector<finding> findings, std::vector<result_pair> const& p
     }
     if (exit_status == exit_passed || exit_status == exit_inconclusive)
         std::ranges::move(coverage_of(findings, pairs, options), std::back_inserter(reply.notes));
+    if (reply.notes.empty() && reply.tables.back().size() == 0) reply.fold_title.clear();
     if (exit_status != exit_inconclusive) return reply;
-    bool const is_unsure = std::ranges::any_of(
-        findings, [](finding const& row) { return row.is_worrying && row.judged; });
-    reply.last_word =
-        "To settle it, " + (is_unsure ? remedy
-                                      : "measure both sides alike, as the notes say, and give: " +
-                                            command_text(options.command));
+    bool const is_unsure = std::ranges::any_of(findings, [](finding const& row) {
+        return row.is_worrying && row.judged && !row.is_exact;
+    });
+    auto const [advice, command] =
+        is_unsure
+            ? next
+            : remedy{"mend what the rows' notes name, measure again, and give", options.command};
+    reply.last_word = "To settle it, " + advice + ':';
+    reply.command = command_text(command);
     return reply;
 }
 

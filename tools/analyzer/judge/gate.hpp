@@ -15,15 +15,18 @@ inline constexpr int exit_regressed = 1;
 inline constexpr int exit_unusable = 2;
 inline constexpr int exit_inconclusive = 3;
 
-/// `runsheet` with these words, as a shell takes it.
-std::string command_text(std::vector<std::string> const& words);
+/// What to do, and the words after `runsheet` that do it.
+struct remedy {
+    std::string advice;
+    std::vector<std::string> command;
+};
 
 /// A pattern that matches only `id`, without its anchors.
 std::string literal_pattern(std::string const& id);
 
-/// What fails the gate comes first. `pairs` are the results that the findings rest on. `remedy`
+/// What fails the gate comes first. `pairs` are the results that the findings rest on. `next`
 /// says how to settle what is unsure, should that be needed.
 answer conclude(std::vector<finding> findings, std::vector<result_pair> const& pairs, remarks said,
-                std::string const& remedy, gate_options const& options);
+                remedy const& next, gate_options const& options);
 
 } // namespace runsheet::detail::analyzer

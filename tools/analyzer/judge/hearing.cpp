@@ -56,6 +56,10 @@ std::vector<finding> lost_runs(std::string const& id, run_list const& before,
                          "in " +
                              shares_text(older.size(), before.size(), newer.size(), after.size()) +
                              ": " + cause_of(*(newer.empty() ? older : newer).back())});
+        // A share that rose by a quarter of the runs may well be more than chance.
+        found.back().is_worrying =
+            found.back().outcome == verdict::still_failing &&
+            4 * newer.size() * before.size() >= (4 * older.size() + before.size()) * after.size();
     }
     return found;
 }
@@ -75,16 +79,49 @@ bool has_rare_calls(result const& before, result const& after, std::string const
     });
 }
 
-side_levels levels_of(run_list const& side, result const& standing, std::string const& name,
-                      taken how) {
-    side_levels found{{}, &standing.context};
+side_levels levels_of(run_list const& side, std::string const& name, taken how) {
+    side_levels found;
     for (std::int64_t turn = 0; auto const* const run : side) {
         ++turn;
         if (run->how != status::ok) continue;
-        level& own = found.runs.emplace_back(level_of(*run, name));
-        if (how == taken::in_turns) make_one_draw(own, turn);
+        found.add(level_of(*run, name), run->context);
+        if (how == taken::in_turns) make_one_draw(found.runs.back(), turn);
     }
     return found;
+}
+
+/// Whether a side's latest run is surely worse than its others, as after an edit that no result
+/// records. They would outvote it.
+bool is_latest_worse(side_levels side, wanted_figure const& wanted, gate_options const& options) {
+    if (side.runs.size() < 2) return false;
+    side_levels const latest{{side.runs.back()}, side.context};
+    side.runs.pop_back();
+    auto row = examine({}, wanted, std::move(side), latest, options);
+    if (row) decide(*row, options.risk / 100);
+    return row && row->outcome == verdict::regression;
+}
+
+/// Another tool's wait for a CPU is only a guess, which must not make a change. That must then show
+/// in the CPU's time, or in the wall time as it was measured.
+void allow_for_guessed_wait(finding& row, result const& before, result const& after) {
+    auto const wait_of = [](result const& of) {
+        return of.from != tool::runsheet && !of.rounds.empty()
+                   ? of.rounds.front().cpu_wait.value_or(0)
+                   : 0;
+    };
+    if (row.key != wall_key || !row.judged || std::max(wait_of(before), wait_of(after)) < 0.05)
+        return;
+    row.add_note("less a wait for a CPU of " + rough_percent(wait_of(before)) + " and " +
+                 rough_percent(wait_of(after)));
+    auto const shows_in = [&](char const* name) {
+        if (!has_numbers(before, name) || !has_numbers(after, name)) return false;
+        double const ratio = summary_of(*after.find(name)).mean.value_or(0) /
+                             summary_of(*before.find(name)).mean.value_or(0);
+        return std::log(ratio) / row.judged->middle.change.centre > 0.5;
+    };
+    if (!has_moved(row) || shows_in(cpu_key) || shows_in(wall_key)) return;
+    row.is_worrying = has_regressed(row);
+    row.outcome = verdict::unsure;
 }
 
 } // namespace
@@ -113,18 +150,20 @@ hearing::hearing(result_pair const& named, run_list const& before, run_list cons
 void hearing::examine_figures(run_list const& before, run_list const& after, taken how) {
     std::map<std::string, std::size_t> places;
     for (auto const& wanted : figures_to_judge(good_runs(before), good_runs(after), *options_)) {
-        auto older = levels_of(before, *pair_.before, wanted.name, how);
-        auto newer = levels_of(after, *pair_.after, wanted.name, how);
+        auto older = levels_of(before, wanted.name, how);
+        auto newer = levels_of(after, wanted.name, how);
         if (auto const& kinds = pair_.after->sample_kinds;
             older.runs.size() + newer.runs.size() == 2 && pair_.before->sample_kinds == kinds)
             weigh_by_kind(older.runs.front(), newer.runs.front(), kinds);
+        if (how == taken::apart && is_latest_worse(newer, wanted, *options_))
+            outvoted_.insert(wanted.name);
         auto row = examine(pair_.id(), wanted, std::move(older), std::move(newer), *options_);
         if (!row) continue;
         if (auto const beside = places.find(wanted.beside); beside != places.end()) {
             finding const& later = findings[beside->second];
             if (later.old_value == row->old_value && later.new_value == row->new_value) continue;
         }
-        if (row->open && row->is_counted_apart && row->unit == "bytes" &&
+        if (row->open && row->is_counted_apart && row->is_per_iteration && row->unit == "bytes" &&
             has_rare_calls(*good_before_.front(), *good_after_.front(),
                            key_among(good_after_, row->key)->pass)) {
             row->open.reset();
@@ -152,7 +191,16 @@ std::size_t hearing::tests() const {
 }
 
 void hearing::decide_all(double risk) {
-    for (auto& row : findings) decide(row, risk);
+    for (auto& row : findings) {
+        decide(row, risk);
+        if (!row.judged) continue;
+        allow_for_guessed_wait(row, *pair_.before, *pair_.after);
+        if (!outvoted_.contains(row.key) || has_regressed(row)) continue;
+        row.outcome = verdict::unsure;
+        row.is_worrying = true;
+        row.add_note(
+            "the latest run is worse than the new side's others; --latest judges it alone");
+    }
     std::erase_if(findings, [](finding const& row) {
         return row.matters_as == role::backstop && row.outcome != verdict::regression;
     });

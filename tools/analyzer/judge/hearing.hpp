@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <string>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
@@ -37,6 +39,8 @@ private:
     result_pair pair_; ///< The results that stand for the sides.
     result_list good_before_, good_after_;
     gate_options const* options_;
+    std::set<std::string>
+        outvoted_; ///< The figures in which the latest run is worse than the rest.
 };
 
 } // namespace runsheet::detail::analyzer

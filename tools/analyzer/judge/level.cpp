@@ -66,8 +66,14 @@ void add_draws(level& to, result const& of) {
 }
 
 level as_one_level(std::vector<level> runs) {
-    std::erase_if(runs, [](level const& run) { return run.key == nullptr; });
+    auto const has_key = [](level const& run) { return run.key != nullptr; };
+    runs.erase(runs.begin(), std::ranges::find_if(runs, has_key));
     if (runs.empty()) return {};
+    // A run that has dropped the key has lost it, but only one of `ab`'s has a counting pass.
+    if (runs.front().key->is_counted_apart()) std::erase_if(runs, std::not_fn(has_key));
+    for (auto& run : runs) {
+        if (!has_key(run)) run = {.key = runs.front().key, .runs = 1, .lost = 1};
+    }
     auto const latest_first = runs | ranges::views::reverse;
     auto const whole =
         std::ranges::find_if(latest_first, [](level const& run) { return !run.each.empty(); });

@@ -38,7 +38,7 @@ std::vector<result*> side::runs_like(result const* newest, gate_options const& o
         bool const is_repeat = !options.latest_only && !newest->ambiguous &&
                                run->run != newest->run &&
                                change_in_work(run->work, newest->work).empty() &&
-                               (options.all_runs || may_be_same_code(*run, *newest));
+                               (options.all_runs || is_picked || may_be_same_code(*run, *newest));
         if (run == newest || is_repeat) runs.push_back(&source->restore(run));
     }
     return runs;

@@ -17,6 +17,7 @@ public:
     result_store* source;
     result_list all; ///< Oldest first.
     result_list latest;
+    bool is_picked = false; ///< All its runs count, whatever code they are of.
 
     side(result_store& from, result_list const& results);
 

@@ -66,6 +66,10 @@ public:
                               if (!wanted.empty() &&
                                   wanted == duration_in_id(measured, condition.first))
                                   return true;
+                              // A hash may be cut short, as git cuts it.
+                              if (condition.first == "commit" && wanted.size() >= 7 &&
+                                  axis_text(*value).starts_with(wanted))
+                                  return true;
                               auto const* const real = std::get_if<double>(&*value);
                               return real != nullptr ? parse_plain<double>(wanted) == *real
                                                      : wanted == axis_text(*value);

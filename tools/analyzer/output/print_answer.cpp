@@ -72,7 +72,9 @@ void print_markdown(answer const& said, output& out) {
     }
     for (auto const& note : said.notes) out << "- " << markdown_text(note) << "\n";
     if (folds) out << "\n</details>\n";
-    if (!said.last_word.empty()) out << "\n" << markdown_text(said.last_word) << "\n";
+    if (!said.last_word.empty())
+        out << "\n"
+            << markdown_text(said.last_word) << "\n\n    " << printable(said.command) << "\n";
 }
 
 void print_aligned(answer const& said, output& out) {
@@ -82,7 +84,7 @@ void print_aligned(answer const& said, output& out) {
         if (!rows.columns().empty()) out << aligned_text(rows, table_width(STDOUT_FILENO));
     }
     for (auto const& note : said.notes) out << printable(note) << "\n";
-    if (!said.last_word.empty()) out << printable(said.last_word) << "\n";
+    if (!said.last_word.empty()) out << printable(said.last_word + ' ' + said.command) << "\n";
 }
 
 void print_csv(table const& rows, output& out) {

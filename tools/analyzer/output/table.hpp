@@ -218,13 +218,14 @@ struct answer {
     std::string headline{}; ///< It comes first.
     /// In Markdown the last table and the notes are folded away under this title, if there is one.
     std::string fold_title{};
-    std::string last_word{}; ///< What to do next.
+    std::string last_word{}; ///< What to do next, with the `command` that does it.
+    std::string command{};
 
     /// All that is no table.
     [[nodiscard]] std::vector<std::string> sentences() const {
         std::vector<std::string> all = notes;
         if (!headline.empty()) all.insert(all.begin(), headline);
-        if (!last_word.empty()) all.push_back(last_word);
+        if (!last_word.empty()) all.push_back(last_word + ' ' + command);
         return all;
     }
 };

@@ -162,10 +162,11 @@ private:
         std::string const key = options_->key.empty() ? after.time_key : options_->key;
         keys_used_.insert(key);
         after.work.clear(); // Variants may well do a job with other amounts, such as fewer bytes.
-        gate_options const asked{.keys = {key}, .directions = options_->directions};
+        gate_options const asked{
+            .keys = {key}, .directions = options_->directions, .across_machines = true};
         hearing heard{{}, {&before}, {&after}, asked};
         heard.decide_all(speedup_risk);
-        finding const& found = heard.findings.front();
+        finding& found = heard.findings.front();
         if (!found.judged) {
             return {std::nullopt, found.key.empty() || (found.old_value && found.new_value)
                                       ? found.note
@@ -180,9 +181,9 @@ private:
         add_own_warnings(differences_, {{&before, &after}});
         if (found.direction_is_guessed)
             differences_.warn("lower is taken as better for " + key + "; see --higher-is-better");
+        if (baseline->run != measured.run) found.add_note("against run " + baseline->run);
         speedup gain{estimate{std::log(ratio_of(found).value_or(1)), {}, moved.change.freedom},
-                     baseline->run == measured.run ? "" : "against run " + baseline->run,
-                     bounds_of(found), verdict_name(found.outcome)};
+                     found.note, bounds_of(found), verdict_name(found.outcome)};
         if (moved.scale.is_ratio && !moved.has_lone_side())
             gain.logarithm->error = moved.change.error;
         if (found.better == direction::higher) return gain;

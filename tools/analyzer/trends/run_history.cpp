@@ -98,7 +98,7 @@ std::size_t run_history::add(result measured) {
 void run_history::add_point(experiment_history& to, result const& measured,
                             wanted_figure const& wanted) {
     level found = level_of(measured, wanted.name);
-    if (found.key == nullptr) return;
+    if (found.key == nullptr) return to.lacking[wanted.asked_as].push_back(&origins_.back());
     metric const& key = *found.key;
     // Another version of a tool may mean something else by the key.
     figure_series& series =
@@ -127,7 +127,7 @@ void run_history::rank_runs() {
 }
 
 std::vector<series_point>
-run_history::points_of(figure_series& of, std::vector<run_origin const*> const& failures) const {
+run_history::points_of(figure_series& of, std::vector<run_origin const*> const& without) const {
     static level const none;
     // A label's amounts can be whole by chance.
     bool const is_count =
@@ -137,7 +137,7 @@ run_history::points_of(figure_series& of, std::vector<run_origin const*> const& 
         figure.is_count = is_count;
         points.push_back({origin, &figure});
     }
-    for (auto const* const origin : failures) points.push_back({origin, &none});
+    for (auto const* const origin : without) points.push_back({origin, &none});
     std::erase_if(points, [&](series_point const& at) { return withdrawn_.contains(at.origin); });
     std::ranges::sort(points, {}, [&](series_point const& at) {
         return std::pair{runs_[at.origin->run].rank, at.origin->machine};
@@ -151,13 +151,21 @@ entries run_history::row_for(series_change change, std::span<series_point const>
     run_origin const &before = *points[change.before].origin, &first = *points[change.first].origin,
                      &last = *points[change.last].origin;
     bool const is_creep = change.last != change.first;
+    bool const for_people = is_for_people(options_.format);
+    auto const shown = [&](std::string const& commit) {
+        bool const is_hash = commit.size() >= 40 &&
+                             commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+        return for_people && is_hash ? commit.substr(0, 12) : commit;
+    };
+    std::vector<std::string_view> left_out{for_people ? "ratio" : "change"};
+    if (for_people && machine.empty()) left_out.emplace_back("machine");
     std::string const reasons = std::exchange(row.note, {});
     if (is_creep) {
         row.note = concat({"over ", change.last + 1 - change.first, " runs, up to ",
-                           last.commit.empty() ? runs_[last.run].name : last.commit});
+                           last.commit.empty() ? runs_[last.run].name : shown(last.commit)});
     } else if (!before.commit.empty()) {
         row.note = before.commit == first.commit ? "the run before had the same commit"
-                                                 : "after " + before.commit;
+                                                 : "after " + shown(before.commit);
     }
     if (!row.key.empty()) row.add_note(change_in_conditions(before, last));
     row.add_note(reasons);
@@ -168,7 +176,7 @@ entries run_history::row_for(series_change change, std::span<series_point const>
                    machine,
                    is_creep ? "creep" : "step",
                    runs_[first.run].name,
-                   first.commit,
+                   shown(first.commit),
                    {row.old_value, row.unit},
                    {row.new_value, row.unit},
                    {ratio, {}, notation::ratio},
@@ -178,7 +186,7 @@ entries run_history::row_for(series_change change, std::span<series_point const>
                     notation::ratio},
                    verdict_name(row.outcome),
                    {row.note}},
-        {is_for_people(options_.format) ? "ratio" : "change"});
+        left_out);
 }
 
 void run_history::add_changes(experiment_history& of, search_progress& into) const {
@@ -194,8 +202,12 @@ void run_history::add_changes(experiment_history& of, search_progress& into) con
     for (bool const is_first_call : {false, true}) {
         for (auto& [identity, series] : of.series) {
             if (series.wanted.beside.empty() == is_first_call) continue;
-            auto const all =
-                points_of(series, &series == &lead->second ? of.failures : decltype(of.failures){});
+            std::vector<run_origin const*> without;
+            if (!is_first_call && !series.wanted.asked_as.empty())
+                without = of.lacking[series.wanted.asked_as];
+            if (&series == &lead->second)
+                without.insert(without.end(), of.failures.begin(), of.failures.end());
+            auto const all = points_of(series, without);
             auto const pools = by_machine(all, machines_, machine_names_, options_.min_change);
             for (auto const& pool : pools) {
                 auto const whole = std::ranges::find_if(

@@ -51,6 +51,7 @@ private:
         std::string id{};
         std::map<std::string, figure_series> series{}; ///< By all that a figure's meaning rests on.
         std::vector<run_origin const*> failures{};
+        std::map<std::string, std::vector<run_origin const*>> lacking{}; ///< By what `--key` says.
         std::size_t skips = 0;
     };
 
@@ -64,9 +65,9 @@ private:
     void add_point(experiment_history& to, result const& measured, wanted_figure const& wanted);
     void rank_runs();
     void add_changes(experiment_history& of, search_progress& into) const;
-    /// With the failures of its experiment, if they are given, and in the order of the history.
+    /// With a point for each run that is `without` it, in the order of the history.
     [[nodiscard]] std::vector<series_point>
-    points_of(figure_series& of, std::vector<run_origin const*> const& failures) const;
+    points_of(figure_series& of, std::vector<run_origin const*> const& without) const;
     [[nodiscard]] entries row_for(series_change change, std::span<series_point const> points,
                                   std::string const& machine) const;
 

@@ -13,6 +13,14 @@ namespace {
 /// More runs of one level would add little, and are further from the change.
 constexpr std::size_t most_runs = 30;
 
+/// A time that a comparison would find inconclusive, and not only for the width of its interval.
+bool looks_much_worse(finding const& found) {
+    if (!found.is_worrying || !found.judged || found.matters_as != role::main) return false;
+    change_range const looks = found.judged->looks;
+    return (found.better == direction::higher ? -looks.low : looks.high) >=
+           found.judged->middle.scale.size_of(large_change);
+}
+
 class series_search {
 public:
     std::vector<series_change> changes;
@@ -77,8 +85,8 @@ private:
     }
 
     [[nodiscard]] side_levels side_of(std::size_t begin, std::size_t end) const {
-        side_levels side{{}, point(end - 1).origin->context};
-        for (; begin < end; ++begin) side.runs.push_back(*point(begin).figure);
+        side_levels side;
+        for (; begin < end; ++begin) side.add(*point(begin).figure, *point(begin).origin->context);
         return side;
     }
 
@@ -124,32 +132,31 @@ private:
                                  ? options_->min_count_change
                              : last.is_count && last.is_steady() ? 0
                                                                  : options_->min_change;
+        auto const proposals = find_change_points(values, std::log1p(least), options_->risk);
         std::size_t settled = begin; // Where the last level begins.
-        bool is_creeping = false;
-        for (auto const& proposed : find_change_points(values, std::log1p(least), options_->risk)) {
-            add_proposed(proposed, begin);
-            is_creeping = proposed.is_creep;
-            settled =
-                begin + (proposed.is_creep
-                             ? proposed.end - std::min(fewest_values, proposed.end - proposed.first)
-                             : proposed.first);
+        bool const is_creeping = !proposals.empty() && proposals.back().is_creep;
+        if (!proposals.empty()) {
+            auto const& final = proposals.back();
+            settled += is_creeping ? final.end - std::min(fewest_values, final.end - final.first)
+                                   : final.first;
         }
         double const risk = options_->risk / static_cast<double>(values.size() - 1);
+        std::size_t level_end = values.size();
         for (std::size_t at = values.size() < fewest_values ? begin + 1 : end - 1; at < end; ++at) {
             if (at == settled) continue;
             finding found = across(settled, at, at + 1, risk);
             bool const is_latest = at + 1 == places_.size();
-            // So that a history of two runs does not pass what `compare` would find inconclusive.
-            bool const is_open =
-                is_latest && !is_creeping && found.is_worrying && found.matters_as == role::main &&
-                found.judged && found.judged->why == doubt::noise &&
-                std::abs(std::log(ratio_of(found).value_or(1))) >= std::log1p(large_change);
-            if (!has_moved(found) && !has_regressed(found) && !is_open) continue;
+            if (!has_moved(found) && !has_regressed(found) &&
+                !(is_latest && !is_creeping && looks_much_worse(found)))
+                continue;
             if (is_latest) found.add_note("only the latest run shows it so far");
-            auto const chance =
-                found.outcome == verdict::unsure ? std::nullopt : std::optional{options_->risk};
-            add(std::move(found), at, at, chance);
+            add(std::move(found), at, at, std::nullopt);
             settled = at;
+            level_end = at - begin;
+        }
+        for (auto proposed : proposals) {
+            if (!proposed.is_creep) proposed.end = std::min(proposed.end, level_end);
+            add_proposed(proposed, begin);
         }
     }
 
