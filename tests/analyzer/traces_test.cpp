@@ -310,7 +310,7 @@ TEST_CASE_FIXTURE(reader, "a folder's traces pair by rank, and one that is left 
     CHECK(said["torch.profiler/step/rank=0"]["ratio"].number() == 1);
     CHECK(said["torch.profiler/step/rank=1"]["verdict"].text == "regression");
     save("b/more.json", {replaced(three_steps(500), "\"rank\": 3", "\"rank\": 0")});
-    CHECK(ask({"compare", "a", "b"}).err == containing("--all-runs"));
+    CHECK(ask({"compare", "a", "b"}).err == containing("leaves out 1"));
 }
 
 TEST_CASE_FIXTURE(reader, "a trace is the same however it is saved") {

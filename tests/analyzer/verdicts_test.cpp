@@ -746,6 +746,7 @@ TEST_CASE_FIXTURE(gate, "a wait for a CPU that another program held is no part o
     CHECK(against_quiet(side(8, "16", "0.875"))["verdict"].text == "regression");
     // Two threads shared a CPU with another program, or a GPU may have worked meanwhile.
     CHECK(against_quiet(side(2, "2", "0.5"))["verdict"].text == "unsure");
+    CHECK(against_quiet(side(5, "5", "0.5"))["verdict"].text == "unsure");
     CHECK(against_quiet(side(4, "1", "0.75", R"(,"gpu":"A")"))["new"].number() == 4);
     CHECK(against_quiet(side(4, "1", "0.75", R"(,"gpu":"A")"))["verdict"].text == "unsure");
 }

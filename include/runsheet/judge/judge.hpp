@@ -129,8 +129,12 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
     double const opposite = rules.link == speed_link::either ? -slower : 0;
     double const drifts_up = std::max({slower, opposite, 0.0});
     double const drifts_down = -std::min({slower, opposite, 0.0});
-    found.bounds = {change - noise - drift_reach * drifts_up,
-                    change + noise + drift_reach * drifts_down};
+    // The noise that is assumed of a lone process has some drift in it already.
+    auto const with_drift = [&](double explained) {
+        return middle.has_lone_side() ? std::hypot(noise, drift_reach * explained)
+                                      : noise + drift_reach * explained;
+    };
+    found.bounds = {change - with_drift(drifts_up), change + with_drift(drifts_down)};
 
     double const overall = find_overall(found, before, after, rules);
     double const strays = middle.scale.size_of(std::max(usual_strays, 2 * rules.least));
@@ -151,10 +155,11 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
         if (found.why == doubt::none) found.bounds = {change - noise, change + noise};
     } else if (apart < rules.resolution) {
         found.why = doubt::rounding;
-    } else if (double const beyond = size - std::max(least, noise); beyond > 0) {
+    } else if (size > std::max(least, noise)) {
+        double const explained = change > 0 ? drifts_up : drifts_down;
         conclude(change > 0 ? movement::rose : movement::fell,
                  (change > 0 ? -overall : overall) > strays,
-                 beyond <= drift_reach * (change > 0 ? drifts_up : drifts_down));
+                 size <= std::max(least + drift_reach * explained, with_drift(explained)));
     }
     return found;
 }

@@ -35,9 +35,8 @@ remarks remarks_on(side const& before, side const& after, result_list const& old
                              run_names(new_runs) + '.');
     if (auto const count =
             before.all.size() + after.all.size() - old_runs.size() - new_runs.size()) {
-        said.notes.push_back(
-            "That leaves out " + count_of(count, "earlier result") +
-            ", of other code, work or hardware, or not known to be of the same; see --all-runs.");
+        said.notes.push_back("That leaves out " + count_of(count, "earlier result") +
+                             ", which may be of other code, work or hardware.");
     }
     auto skips = before.source->warnings();
     if (after.source != before.source)

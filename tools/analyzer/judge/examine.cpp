@@ -153,7 +153,10 @@ question question_for(finding const& row, level before, level after, gate_option
     if (after.part == figure_part::compile_time &&
         std::max(row.old_value, row.new_value) < rules.negligible)
         return {draws(1), draws(1), rules}; // Nothing compiled.
-    return {std::move(before.each), std::move(after.each), rules, is_time && key.is_percentile};
+    // The calls that waited are the tail. And threads that wait for each other lose far more than
+    // the wait of one.
+    double const most_wait = is_time && key.is_percentile ? 0.01 : row.key == wall_key ? 0.2 : 1;
+    return {std::move(before.each), std::move(after.each), rules, most_wait};
 }
 
 verdict verdict_of_move(finding const& moved, bool rose) {
@@ -163,9 +166,8 @@ verdict verdict_of_move(finding const& moved, bool rose) {
     return rose == (moved.better == direction::higher) ? verdict::improvement : verdict::regression;
 }
 
-/// The calls that waited for a CPU are the tail.
-bool has_waited(draws const& side) {
-    return std::ranges::count_if(side, [](draw const& one) { return one.wait > 0.01; }) * 2 >
+bool has_waited(draws const& side, double share) {
+    return std::ranges::count_if(side, [&](draw const& one) { return one.wait > share; }) * 2 >
            std::ssize(side);
 }
 
@@ -254,10 +256,10 @@ void decide(finding& row, double risk) {
     asked.rules.risk = risk;
     judgement& found = row.judged.emplace(judge(asked.before, asked.after, asked.rules));
     bool const rose = found.moved == movement::rose;
-    if ((rose || found.moved == movement::fell) && asked.is_tail_of_times &&
-        has_waited(rose ? asked.after : asked.before)) {
+    if ((rose || found.moved == movement::fell) && found.middle.pairs == 0 &&
+        has_waited(rose ? asked.after : asked.before, asked.most_wait)) {
         found.moved = movement::unsure;
-        row.add_note("the slowest calls may have waited for a CPU");
+        row.add_note("a wait for a CPU that another program held may explain it");
     }
     row.old_value = found.middle.old_value;
     row.new_value = found.middle.new_value;

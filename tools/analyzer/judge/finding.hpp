@@ -58,7 +58,7 @@ struct question {
     draws before;
     draws after;
     judging_rules rules;
-    bool is_tail_of_times = false;
+    double most_wait = 1; ///< With a greater share of waiting in it, the worse side proves nothing.
 };
 
 /// What a comparison says of one key of one experiment, or of the whole experiment.
