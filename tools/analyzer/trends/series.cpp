@@ -186,29 +186,28 @@ private:
             .value_or(0);
     }
 
-    /// Each run as one draw, from the quickest machine to the slowest.
+    /// The draws that say how fast the machine was, from the quickest to the slowest.
     [[nodiscard]] draws by_slowness(std::size_t begin, std::size_t end) const {
-        draws runs;
+        draws all;
         for (; begin < end; ++begin) {
-            std::vector<double> known;
             for (auto const& one : point(begin).figure->each) {
-                if (one.slowness) known.push_back(*one.slowness);
+                if (one.slowness) all.push_back({.value = one.value, .slowness = one.slowness});
             }
-            if (!known.empty())
-                runs.push_back(
-                    {.value = figures_[begin], .slowness = middle_estimate(known).centre});
         }
-        std::ranges::sort(runs, {}, &draw::slowness);
-        return runs;
+        std::ranges::sort(all, {}, &draw::slowness);
+        return all;
     }
 
-    /// Pairs of runs on which the machine was equally fast, to 2%, can show half the change or
-    /// more.
+    /// Pairs of processes for which the machine was equally fast, to 2%, can bear the change out.
+    /// They must show half of it, and clearly more than the least that counts.
     [[nodiscard]] std::optional<finding> at_like_speed(finding const& unsure, std::size_t begin,
                                                        std::size_t cut, std::size_t end) const {
         draws const earlier = by_slowness(begin, cut), later = by_slowness(cut, end);
         double const change = std::log(ratio_of(unsure).value_or(1));
-        question asked{{}, {}, {.least = std::expm1(std::abs(change) / 2)}};
+        question asked{
+            {},
+            {},
+            {.least = std::max(std::expm1(std::abs(change) / 2), 2 * options_->min_change)}};
         for (auto one = earlier.begin(), other = later.begin();
              one != earlier.end() && other != later.end();) {
             if (double const gap = *other->slowness - *one->slowness; std::abs(gap) > 0.02) {
@@ -219,9 +218,12 @@ private:
             asked.before.push_back({.value = one++->value, .turn = turn});
             asked.after.push_back({.value = other++->value, .turn = turn});
         }
-        if (asked.before.size() < fewest_values) return std::nullopt;
+        // A few would be those whose reference time was off by chance.
+        if (asked.before.size() <
+            std::max(fewest_values, std::min(earlier.size(), later.size()) / 5))
+            return std::nullopt;
         finding found = unsure;
-        found.note = "on runs in which the machine was equally fast";
+        found.note = "by the rounds in which the machine was equally fast";
         found.open = std::move(asked);
         decide(found, options_->risk / static_cast<double>(places_.size()));
         bool const agrees = has_moved(found) && found.judged->middle.change.centre * change > 0;
