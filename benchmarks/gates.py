@@ -10,7 +10,6 @@ import json
 import os
 import re
 import shlex
-
 import subprocess
 import sys
 import tempfile

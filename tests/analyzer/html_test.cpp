@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(reader,
     auto const found = in_browser(R"(
         const ids = () => names().join();
         const found = {sections: texts('h2'), drawn: all('canvas').map(isDrawn), tiles: texts('#tiles b'), notes: texts('#results .remarks p'),
-            scaling: points('scaling')[0].map(p => [p.x, p.y]), history: points('history')[0].map(p => Math.round(p.y)),
+            scaling: points('scaling')[0].map(p => [p.x, Number(p.y.toPrecision(5))]), history: points('history')[0].map(p => Math.round(p.y)),
             change: Math.round(points('comparison')[0][0].x), samples: points('samples')[0].length, gpu: points('gpu')[1][0].x,
             time: texts('#results td:nth-child(2)')};
         const heading = all('#results th').find(each => each.textContent === 'time');
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(reader,
     CHECK(found["sections"].text ==
           R"(["Results","Old and new","Samples","Scaling","History","CPU and GPU","Runs"])");
     CHECK(found["drawn"].text == "[true,true,true,true,true]");
-    CHECK(found["tiles"].text == R"(["3","1","2","1","0","1","1.225×"])");
+    CHECK(found["tiles"].text == R"(["3","1","2","1","1","0","1","2","1.225×"])");
     CHECK(found["notes"][0].text == "crashed: it broke");
     CHECK(found["time"].text == R"(["30 ms","3 ms","–"])");
     CHECK(found["scaling"].text == "[[2,0.03],[10,0.003]]");
@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(reader,
     strings lines;
     for (int n = 0; n < 24; ++n) {
         line night{"a",
-                   around(n < 12 ? 1 : 2),
+                   around((n < 12 ? 1 : 2) * (1 + n % 2)),
                    'r' + std::to_string(n),
                    n + 1,
                    n == 4 ? "crashed" : "ok",
@@ -330,7 +330,8 @@ TEST_CASE_FIXTURE(reader, "an event's times and sizes are shown in their units")
 }
 
 TEST_CASE_FIXTURE(reader, "a key that only a few samples have gets its column") {
-    save("rare.jsonl", {line{"a", {1, 1, 1}}.with("retries", "0,0,7", "null", "integer", "gauge")});
+    save("rare.jsonl", {line{"a", numbers(9, 1)}.with("retries", "0,0,0,0,0,0,0,0,7", "null",
+                                                      "integer", "gauge")});
     REQUIRE(runsheet({"html", "rare.jsonl"}).status == 0);
     CHECK(in_browser("return texts('#results td')").text == containing("0, up to 7"));
 }

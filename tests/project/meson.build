@@ -23,7 +23,7 @@ foreach name : [
     suite: 'portable', timeout: 120)
 endforeach
 
-foreach folder : ['.', 'schema', 'format', 'posix', 'terminal', 'record', 'metrics', 'results', 'measure', 'cuda', 'suite', 'harness']
+foreach folder : ['.', 'schema', 'format', 'posix', 'terminal', 'record', 'metrics', 'results', 'judge', 'measure', 'cuda', 'suite', 'harness']
   test('headers/' + folder, find_program('headers_alone.sh'), args: [source / 'include/runsheet' / folder, folder == '.' ? compiler : quick_compiler],
     suite: ['project', 'slow'], timeout: 600)
 endforeach

@@ -37,7 +37,8 @@ regressions.md)
     stored output old-output new-output
     script bench-main "WORK='serial serial serial' exec subject recordings \"\$@\""
     script bench-branch "WORK=serial exec subject recordings \"\$@\""
-    run "$(blocks sh)" | grep '^recordings/work .* [0-9]* pair'
+    # The stored runs have one process and few samples, and may be inconclusive.
+    run "$(blocks sh | sed 's/^runsheet compare[^#]*/& || (($? == 3)) /')" | grep '^recordings/work .* [0-9]* pair'
     ;;
 cpu-details.md)
     script bench-main 'exec counted planted -k copies --repeat 1 "$@"'

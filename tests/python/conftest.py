@@ -17,7 +17,9 @@ class User:
 
     def run(self, *command, status=0):
         done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), (
+            done.stdout + done.stderr
+        )
         return done
 
     def ask(self, *arguments, status=0):

@@ -106,7 +106,7 @@ def test_compare_and_the_report_name_what_moved(user):
     traced("after.json.gz", lambda: (Wait.apply(X), train()))
     row = user.ask("compare", "before.json", "after.json.gz", status=1)[0]
     assert (row["key"], row["verdict"]) == ("per_iter_time_s", "regression")
-    assert "; Wait +2" in row["note"]
+    assert row["note"].startswith("Wait +2")
     page = user.run(
         "runsheet", "html", "after.json.gz", "--against", "before.json", "-o", "-"
     ).stdout

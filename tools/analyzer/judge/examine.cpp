@@ -239,9 +239,9 @@ std::optional<finding> examine(std::string const& id, wanted_figure const& wante
         row.outcome = verdict::newly_failing;
     } else {
         row.outcome = verdict::unsure;
-        bool const is_one_count = row.is_count && std::min(before.least, after.least) ==
-                                                      std::max(before.most, after.most);
-        row.is_exact = is_one_count || (before.is_steady() && after.is_steady());
+        bool const is_one_value = after.can_repeat() && std::min(before.least, after.least) ==
+                                                            std::max(before.most, after.most);
+        row.is_exact = is_one_value || (before.is_steady() && after.is_steady());
         bool const are_two_hosts =
             differs("host") && (old_side.has_one_host || new_side.has_one_host);
         row.open = question_for(row, std::move(before), std::move(after), options);

@@ -114,13 +114,15 @@ bool is_idle(level const& run) {
 
 } // namespace
 
+bool level::can_repeat() const {
+    return !has(key->traits, trait::depends_on_machine) && !has(key->traits, trait::device_time) &&
+           key->unit != "s" && !key->unit.ends_with("/s");
+}
+
 bool level::is_steady() const {
     if (each.empty() || most - least > (is_count ? 0 : 1e-9 * std::abs(most))) return false;
     // A fraction, such as one flush in 700 iterations, follows the iteration count.
-    if ((is_count && most != std::floor(most)) || has(key->traits, trait::depends_on_machine) ||
-        has(key->traits, trait::device_time) || key->unit == "s" || key->unit.ends_with("/s"))
-        return false;
-
+    if ((is_count && most != std::floor(most)) || !can_repeat()) return false;
     return has(key->traits, trait::repeats_exactly) ||
            values >= (part == figure_part::samples ? 2 : steady_calls);
 }

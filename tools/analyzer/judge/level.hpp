@@ -42,6 +42,9 @@ struct level {
         return each.empty() ? std::nullopt : std::optional{middle_of(values_of(each))};
     }
 
+    /// It is no time, nor anything else that the machine decides.
+    [[nodiscard]] bool can_repeat() const;
+
     /// Whether the code gives the same value every time.
     [[nodiscard]] bool is_steady() const;
 };
