@@ -28,8 +28,8 @@ inline draws cut_short(draws side, double reach, double rounding) {
         auto const count = static_cast<double>(one.samples.size());
         double const within = (reach - one.earlier_calls) * count / one.calls;
         double const kept = std::min(rounding * std::ceil(rounding * within), count);
-        std::vector<double> values;
-        for (auto const& sample : one.samples) values.push_back(sample.value);
+        std::vector<double> values(one.samples.size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = one.samples[i].value;
         one.value =
             kept >= 1
                 ? mean_of_samples(std::span{one.samples}.first(static_cast<std::size_t>(kept)))

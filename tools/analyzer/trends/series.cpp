@@ -146,9 +146,8 @@ private:
             if (at == settled) continue;
             finding found = across(settled, at, at + 1, risk);
             bool const is_latest = at + 1 == places_.size();
-            if (!has_moved(found) && !has_regressed(found) &&
-                !(is_latest && !is_creeping && looks_much_worse(found)))
-                continue;
+            bool const is_open = is_latest && !is_creeping && looks_much_worse(found);
+            if (!has_moved(found) && !has_regressed(found) && !is_open) continue;
             if (is_latest) found.add_note("only the latest run shows it so far");
             add(std::move(found), at, at, std::nullopt);
             settled = at;
