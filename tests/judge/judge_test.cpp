@@ -116,8 +116,8 @@ TEST_CASE("a stall that only the quicker side got to is not held against it") {
         draws const slower = making(2500, 10, stall), quicker = making(2800, 9, stall);
         // Where both meet the stall, it is most of their time.
         bool const is_shared = call < 4500;
-        CHECK(judge(slower, quicker, {}).moved == (is_shared ? movement::stayed : movement::fell));
-        CHECK(judge(quicker, slower, {}).moved == (is_shared ? movement::stayed : movement::rose));
+        CHECK(judge(slower, quicker, {}).moved == (is_shared ? movement::unsure : movement::fell));
+        CHECK(judge(quicker, slower, {}).moved == (is_shared ? movement::unsure : movement::rose));
     }
     CHECK(judge(making(2500, 10, {}), making(2800, 9, {4700}), {}).shared_calls == 4500);
     CHECK(judge(making(2500, 10, {}), making(2800, 9, {4000}), {}).moved == movement::rose);

@@ -181,6 +181,11 @@ inline judgement judge(draws const& before, draws const& after, judging_rules co
     double const change = whole.middle.change.centre;
     bool const says_otherwise = shared.moved != whole.moved && (change < shared.bounds.low - 0.01 ||
                                                                 change > shared.bounds.high + 0.01);
+    if (shared.moved == movement::stayed) {
+        // A stall's share of the time follows the very call at which each side began and ended.
+        shared.moved = movement::unsure;
+        shared.why = doubt::rounding;
+    }
     return says_otherwise ? shared : whole;
 }
 

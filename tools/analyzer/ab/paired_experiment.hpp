@@ -101,9 +101,11 @@ private:
         return {named_, before, after, *options_, taken::in_turns};
     }
 
-    /// A figure that nobody asked for gets more pairs only while it may be much worse.
+    /// A figure that nobody asked for gets more pairs only while it may be much worse, and
+    /// no pair settles a doubt about rounding.
     [[nodiscard]] bool needs_pairs(finding const& row) const {
         return row.outcome == verdict::unsure && !row.is_counted_apart &&
+               row.judged->why != doubt::rounding &&
                (row.matters_as == role::main || row.is_worrying || options_->strict);
     }
 

@@ -138,11 +138,10 @@ private:
         shared_.timestamp = parse_date(context["date"].text_or_empty());
         shared_.run = (shared_.timestamp ? date_text(*shared_.timestamp, "%Y%m%dT%H%M%SZ") : "gb") +
                       '-' + context.digest().substr(0, 8);
-        if (context["load_avg"].is_array() && context["num_cpus"].number() > 0) {
+        if (auto const cpus = number_of(context["num_cpus"].value());
+            cpus > 0 && context["load_avg"].is_array()) {
             context["load_avg"].each_item([&](json_node load) {
-                if (crowding_ == 0)
-                    crowding_ =
-                        (load.number().value_or(0) + 1) / context["num_cpus"].number().value_or(1);
+                if (crowding_ == 0) crowding_ = (number_of(load.value()).value_or(0) + 1) / *cpus;
             });
         }
         version_ = cell_text(context["library_version"].value());
