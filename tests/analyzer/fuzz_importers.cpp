@@ -1,7 +1,5 @@
 // A libFuzzer target for scripts/fuzz: any bytes, through every importer, to rows and findings.
-#include "judge/counts.hpp"
-#include "judge/judge.hpp"
-#include "judge/timings.hpp"
+#include "judge/hearing.hpp"
 #include "loading/source_reader.hpp"
 #include "tables/sheet_row.hpp"
 
@@ -19,10 +17,10 @@ std::string read_in_steps(std::string_view bytes, std::size_t step) {
     receiver const out{[&](result const& each) {
                            seen += json_of(values_of(sheet_row(each)));
                            gate_options const options;
-                           for (auto& found : compare_timings(
-                                    {&each, &each}, {&each}, {&each}, options,
-                                    compare_counts(each.id, {&each}, {&each}, options))) {
-                               if (found.measured) judge(found, options.risk, options);
+                           result before = each, after = each;
+                           hearing heard{{}, {&before}, {&after}, options};
+                           heard.decide_all(options.risk);
+                           for (auto const& found : heard.findings) {
                                if (found.outcome == verdict::regression) std::abort();
                            }
                        },

@@ -66,8 +66,9 @@ TEST_CASE_FIXTURE(analyst, "--compat xla gives result_analyzer.py's numbers") {
 }
 
 TEST_CASE_FIXTURE(analyst, "two nvbench runs of one commit pass the gate") {
-    auto const said = ask({"compare", REAL_FILES "/nvbench/test_ref.json",
-                           REAL_FILES "/nvbench/test_cmp.json", "--strict", "--assume-noise", "2"});
+    std::string const files = REAL_FILES "/nvbench/";
+    auto const said = ask({"compare", files + "test_ref.json", files + "test_cmp.json", "--strict",
+                           "--assume-noise", "2"});
     CHECK(said.status == 0);
     CHECK(said.err == containing("176 unchanged, 38 skipped"));
 }
