@@ -161,6 +161,21 @@ TEST_CASE_FIXTURE(counting, "of ten unlike regressions, the note names the right
           2 * functions.at("takes_powers")["own_share"].number());
 }
 
+TEST_CASE_FIXTURE(counting, "a time that rose while the counted work fell blames no function") {
+    count("planted", {"--profile-functions", "--filter", "takes_powers"});
+    count("planted", {"--profile-functions", "--filter", "takes_powers", "--output-dirname", "new"},
+          {"NEW=1"});
+    REQUIRE(run({FORGET_MACHINE_SPEED, "output", "new"}, folder.path()).status == 0);
+    REQUIRE(run({"sed", "-i", "-E", R"(s/"estimated_cycles":[^,}]+/"estimated_cycles":0.001/)",
+                 "new/stacks.jsonl"},
+                folder.path())
+                .status == 0);
+    auto const [status, rows] = gate({"compare", "output", "new"});
+    CHECK(status == 1);
+    CHECK(rows.at("planted/takes_powers per_iter_pretended_time_s")["note"].text ==
+          containing("the counted work fell"));
+}
+
 TEST_CASE_FIXTURE(counting, "ab counts once, and names the function too") {
     for (std::string const side : {"OLD", "NEW"}) {
         write(folder / side, "#!/bin/sh\n" + side + "=1 exec " SUBJECT " planted \"$@\"\n");

@@ -42,14 +42,18 @@ TEST_CASE_FIXTURE(in_rounds, "by default each of ten rounds is a process, and al
     CHECK(line["noise"].number() >= 0);
     auto sample = line["metrics"]["pid"].items.begin();
     std::set<std::string> processes;
+    strings later;
     for (auto const& round : line["rounds"].items) {
         CHECK(round["reference_time_s"].number() > 0);
+        CHECK(round["earlier_calls"].number() >= 1);
         auto const end = sample + static_cast<long>(round["samples"]["untraced"].number());
         CHECK(processes.insert(sample->text).second);
         CHECK(std::prev(end)->text == sample->text);
+        if (&round != &line["rounds"].items.front()) later.push_back(sample->text);
         sample = end;
     }
     CHECK(sample == line["metrics"]["pid"].items.end());
+    CHECK(std::ranges::equal(line["later_first_calls"]["pid"].items, later, {}, &json::text));
 }
 
 TEST_CASE_FIXTURE(in_rounds, "experiments take their rounds in turn") {

@@ -113,6 +113,7 @@ def test_a_watch_keeps_the_error_of_its_block(user):
             print(seen.tables)
         raise KeyError("k")
     assert seen["torch_compiles"] == 0 and seen.time > 0 and seen.tables["graph_breaks"] == []
+    assert seen.line["rounds"][0]["reference_time_s"] > 0
     assert [(line["id"], line["status"]) for line in user.table()] == [("watch/part", "error")]
 
 

@@ -66,13 +66,18 @@ std::string change_in_work(work_amounts const& before, work_amounts const& after
     return {};
 }
 
+bool differ_in(std::string_view name, entries const& before, entries const& after) {
+    auto const one = cell_text(value_in(before, name)), other = cell_text(value_in(after, name));
+    return one != other && !one.empty() && !other.empty();
+}
+
 std::vector<std::string> changes_in_context(entries const& before, entries const& after) {
     std::vector<std::string> changes;
     for_each_condition([&](condition_description const& part) {
-        auto const one = cell_text(value_in(before, part.name));
-        auto const other = cell_text(value_in(after, part.name));
-        if (one != other && !one.empty() && !other.empty())
-            changes.push_back(concat({"the ", part.plural, " differ: ", one, " against ", other}));
+        if (!differ_in(part.name, before, after)) return;
+        changes.push_back(
+            concat({"the ", part.plural, " differ: ", cell_text(value_in(before, part.name)),
+                    " against ", cell_text(value_in(after, part.name))}));
     });
     return changes;
 }

@@ -27,6 +27,9 @@ using work_amounts = decltype(result::work);
 /// Says how an iteration's work differs. Empty unless both sides declare it, and it does.
 std::string change_in_work(work_amounts const& before, work_amounts const& after);
 
+/// Whether both contexts know `name`, and disagree.
+bool differ_in(std::string_view name, entries const& before, entries const& after);
+
 /// A sentence for each condition that both contexts have, and that differs.
 std::vector<std::string> changes_in_context(entries const& before, entries const& after);
 

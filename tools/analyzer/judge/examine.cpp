@@ -1,5 +1,6 @@
 #include "judge/examine.hpp"
 
+#include "judge/conditions.hpp"
 #include "model/names.hpp"
 
 #include <runsheet/terminal/scaled.hpp>
@@ -96,11 +97,6 @@ std::string why_unlike(finding const& row, level const& before, level const& aft
     return {};
 }
 
-bool differ_in(char const* name, entries const& before, entries const& after) {
-    auto const one = cell_text(value_in(before, name)), other = cell_text(value_in(after, name));
-    return one != other && !one.empty() && !other.empty();
-}
-
 /// Each sample is a draw, in the turn of its position.
 draws by_position(std::vector<double> const& samples, std::size_t count) {
     draws all;
@@ -192,8 +188,8 @@ void add_reasons(finding& row, judgement const& found, judging_rules const& rule
 } // namespace
 
 bool is_lost_more(std::size_t old_lost, std::size_t old_runs, std::size_t new_lost,
-                  std::size_t new_runs) {
-    return 2 * new_lost * old_runs >= (2 * old_lost + old_runs) * new_runs;
+                  std::size_t new_runs, std::size_t parts) {
+    return parts * new_lost * old_runs >= (parts * old_lost + old_runs) * new_runs;
 }
 
 std::string shares_text(std::size_t old_lost, std::size_t old_runs, std::size_t new_lost,
@@ -235,7 +231,7 @@ std::optional<finding> examine(std::string const& id, wanted_figure const& wante
         row.add_note("the new result shows none of this work on the device");
         row.outcome = verdict::newly_failing;
     } else if (must_be_kept(row, after) &&
-               is_lost_more(before.lost, before.runs, after.lost, after.runs)) {
+               is_lost_more(before.lost, before.runs, after.lost, after.runs, 2)) {
         row.outcome = verdict::newly_failing;
     } else {
         row.outcome = verdict::unsure;

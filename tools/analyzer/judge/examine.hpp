@@ -39,9 +39,10 @@ inline bool takes_risk(finding const& row) { return row.open && !row.is_exact; }
 /// Has the judge answer its question, if it has one. `risk` is that of a false alarm.
 void decide(finding& row, double risk);
 
-/// Whether so many more of the new runs lack something that chance is no excuse.
+/// Whether the share of runs that were lost rose by one in `parts` of the runs, or more.
+/// For a rise of one in two, chance is no excuse.
 bool is_lost_more(std::size_t old_lost, std::size_t old_runs, std::size_t new_lost,
-                  std::size_t new_runs);
+                  std::size_t new_runs, std::size_t parts);
 
 /// Such as `0 of 5 old runs and 4 of 5 new ones`.
 std::string shares_text(std::size_t old_lost, std::size_t old_runs, std::size_t new_lost,

@@ -1,7 +1,6 @@
 #include "judge/hearing.hpp"
 
 #include "judge/causes.hpp"
-
 #include "judge/examine.hpp"
 
 #include <runsheet/format/lists.hpp>
@@ -45,7 +44,10 @@ std::vector<finding> lost_runs(std::string const& id, run_list const& before,
         };
         auto const older = runs_where(before, is_lost), newer = runs_where(after, is_lost);
         if (older.empty() && newer.empty()) continue;
-        bool const is_more = is_lost_more(older.size(), before.size(), newer.size(), after.size());
+        auto const rose_by_one_in = [&](std::size_t parts) {
+            return is_lost_more(older.size(), before.size(), newer.size(), after.size(), parts);
+        };
+        bool const is_more = rose_by_one_in(2);
         verdict const of_failures = older.empty() || is_more ? verdict::newly_failing
                                     : newer.empty()          ? verdict::fixed
                                                              : verdict::still_failing;
@@ -58,8 +60,7 @@ std::vector<finding> lost_runs(std::string const& id, run_list const& before,
                              ": " + cause_of(*(newer.empty() ? older : newer).back())});
         // A share that rose by a quarter of the runs may well be more than chance.
         found.back().is_worrying =
-            found.back().outcome == verdict::still_failing &&
-            4 * newer.size() * before.size() >= (4 * older.size() + before.size()) * after.size();
+            found.back().outcome == verdict::still_failing && rose_by_one_in(4);
     }
     return found;
 }
