@@ -133,29 +133,15 @@ def measure_compare(way: str, bench: Bench) -> Iterator[str]:
         yield f"{what}: " + ", ".join(f"exit {code} in {statuses[code]}" for code in (0, 1, 3))
 
 
-def measure_ab(bench: Bench, works: tuple[int, ...] = (100, 105)) -> Iterator[str]:
-    for work in works:
-        builds = bench.builds(work)
-        caught = 0
-        began = time.monotonic()
-        for trial, build in enumerate(builds):
-            kept = bench.folder / f"ab-{trial}-{work}"
-            programs = bench.program(Build()), bench.program(build)
-            caught += build.is_caught(bench.verdicts("ab", *programs, "--output-dirname", kept))
-            print(f"so far, {tally(work, caught, trial + 1)}", file=sys.stderr)  # It takes long.
-        seconds = (time.monotonic() - began) / len(builds)
-        yield f"{tally(work, caught, len(builds))}, in {seconds:.0f} s each"
-
-
 def measure_baseline(bench: Bench) -> Iterator[str]:
-    """One pair of variants at a time, for 20 s. Any interval that leaves out 1 is an alarm."""
+    """One pair of variants at a time. Any interval that leaves out 1 is an alarm."""
     for work in (100, 103):
         caught = 0
         began = time.monotonic()
         for trial in range(bench.trials):
             build = Build(trial % CASES, work)
             command = [str(bench.program(build)), "--variants", "--filter", f"/{build.case}_"]
-            command += ["--time-budget", "10", "--output-dirname", f"{bench.folder}/{trial}-{work}"]
+            command += ["--output-dirname", f"{bench.folder}/{trial}-{work}"]
             table = subprocess.run(command, check=True, capture_output=True, text=True).stdout
             low, high = map(float, re.findall(r"\(([\d.]+) to ([\d.]+)\)", table)[0])
             caught += high < 1 or (work == 100 and low > 1)
@@ -194,8 +180,6 @@ def main() -> None:
     ways = "harness", "python", "pytest", "models", "script", "google"
     gates: dict[str, Callable[[Bench], Iterator[str]]] = {
         **{way: partial(measure_compare, way) for way in ways},
-        "ab": measure_ab,
-        "ab-2-percent": lambda bench: measure_ab(bench, (102,)),
         "baseline": measure_baseline,
         "instructions": measure_instructions,
     }

@@ -11,6 +11,9 @@ endif
 if has_analyzer
   gate_subject = executable('gate_subject', 'gates/subject.cpp', dependencies: runsheet_main_dep, build_by_default: false)
   gate_google = google_benchmark.found() ? executable('gate_google', 'gates/google.cpp', dependencies: google_benchmark, build_by_default: false) : []
+  gate_parts = [static_library('gate_caller', 'gates/caller.cpp', dependencies: runsheet_main_dep, build_by_default: false),
+    static_library('gate_library', 'gates/library.cpp', dependencies: runsheet_dep, build_by_default: false)]
+  run_target('measure-duels', command: [files('duels.py'), meson.project_build_root()], depends: [analyzer, gate_subject, gate_google, gate_parts, runsheet_main])
   run_target('measure-gates', command: [python.found() ? python : [], files('gates.py'), analyzer, gate_subject], depends: gate_google,
     env: {'PYTHONPATH': meson.project_build_root() / 'python'})
 endif

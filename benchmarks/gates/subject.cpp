@@ -1,7 +1,7 @@
 // Ten unlike workloads for gates.py. An iteration does its workload TIMES or 100 times. The one
 // whose number is in the environment variable SLOWER does it WORK times, which is more work from
 // the same code. With --variants each has two, of which only `new` can be the slower, and `old` is
-// the baseline.
+// the baseline. COPIES makes so many of all ten.
 #include "../workloads.hpp"
 
 #include <runsheet/main.hpp>
@@ -43,6 +43,8 @@ int main(int argc, char** argv) {
             });
         if (has_variants) added.axis("side", {"old", "new"}).baseline("side", "old");
     };
-    suite.after_flags([&] { for_each_workload(add); });
+    suite.after_flags([&] {
+        for (int copy = 0; copy < setting("COPIES", 1); ++copy) for_each_workload(add);
+    });
     return runsheet::main(suite, argc, argv);
 }

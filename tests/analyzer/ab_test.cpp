@@ -7,20 +7,16 @@ using namespace test;
 namespace {
 
 struct referee : analyst {
-    std::string script(std::string const& name, std::string const& text) const {
-        save(name, {"#!/bin/sh\n", text, "\n"});
-        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
-        return "./" + name;
-    }
-
     /// A program whose n-th process, of those of both sides, reports `lines[n]`, again and again.
     std::string pretender(std::string const& name, strings const& lines) const {
         save(name + ".lines", lines);
-        return script(name, "for out; do :; done; mkdir -p \"$out\"; echo " + name +
-                                " >>order\n"
-                                "sed -n \"$((($(wc -l <order) - 1) % " +
-                                std::to_string(lines.size()) + " + 1))p\" " + name +
-                                ".lines >\"$out/results.jsonl\"");
+        return script(name,
+                      "for out; do :; done; [ $out = --help ] && exit; mkdir -p \"$out\"; echo " +
+                          name +
+                          " >>order\n"
+                          "sed -n \"$((($(wc -l <order) - 1) % " +
+                          std::to_string(lines.size()) + " + 1))p\" " + name +
+                          ".lines >\"$out/results.jsonl\"");
     }
 
     /// The machine's speed changes threefold from pair to pair, and a little within each.

@@ -124,6 +124,13 @@ struct analyst {
         return name;
     }
 
+    /// Returns how to run it.
+    std::string script(std::string const& name, std::string const& text) const {
+        save(name, {"#!/bin/sh\n", text, "\n"});
+        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
+        return "./" + name;
+    }
+
     /// Its progress is left out, since only the machine's speed decides whether there is any.
     [[nodiscard]] finished runsheet(strings arguments) const {
         arguments.insert(arguments.begin(), RUNSHEET);

@@ -11,6 +11,8 @@ analyzer_tests = {
   'verdicts': {},
   'laws': {},
   'ab': uses_subject,
+  'turns': {'uses': {'DUELIST': executable('duelist', 'duelist.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')}},
+  'any_program': {'uses': google_benchmark.found() ? {'GOOGLE_EXAMPLE': google_example} : {}},
   'history': {},
   'compiles': {},
   'speedup': {},
@@ -18,6 +20,25 @@ analyzer_tests = {
   'doctor': {'links': [declare_dependency(link_with: doctor_host), stand_in]},
   'profile': {'uses': {'SUBJECT': subject, 'PLAIN_PROGRAM': plain_program}},
 }
+
+if find_program('git', required: false).found() and find_program('cmake', required: false).found()
+  analyzer_tests += {'revisions': {}, 'bisect': {}}
+else
+  skips += {'analyzer/revisions': 'git and CMake'}
+endif
+
+if find_program('valgrind', required: false).found()
+  layout_main = static_library('layout_main', 'layout/main.cpp', dependencies: runsheet_main_dep)
+  layouts = {}
+  foreach name, shape : {'PLAIN': [1, 0, 300], 'PADDED': [33, 0, 300], 'DIVIDING': [33, 1, 300], 'LONGER': [33, 0, 3000]}
+    layouts += {name: executable('layout_' + name.to_lower(), 'layout/kernel.cpp', link_whole: layout_main, dependencies: runsheet_main_dep,
+      cpp_args: ['-gdwarf-4', '-DPADDING=@0@'.format(shape[0]), '-DDIVIDES=@0@'.format(shape[1]), '-DSTEPS=@0@'.format(shape[2])],
+      override_options: 'optimization=2')}
+  endforeach
+  analyzer_tests += {'layout': {'uses': layouts, 'links': analyzer_dep, 'suites': ['project', 'slow']}}
+else
+  skips += {'analyzer/layout': 'Valgrind'}
+endif
 
 clickhouse_server = find_program('clickhouse-server', '/usr/sbin/clickhouse-server', required: false)
 if clickhouse_server.found() and find_program('clickhouse-client', required: false).found()
@@ -50,7 +71,7 @@ foreach name, details : analyzer_tests
   endforeach
   program = executable('analyzer_' + name, name + '_test.cpp', cpp_args: arguments, dependencies: [support, details.get('links', [])], link_depends: stand_in_libraries, override_options: 'optimization=0')
   if name != 'real_files' or has_real_files
-    test('analyzer/' + name, program, depends: needed, suite: ['portable', 'analyzer'] + (name in ['clickhouse', 'html'] ? ['slow'] : []), timeout: 300)
+    test('analyzer/' + name, program, depends: needed, suite: details.get('suites', ['portable']) + ['analyzer'] + (name in ['clickhouse', 'html'] ? ['slow'] : []), timeout: 300)
   endif
 endforeach
 

@@ -770,6 +770,15 @@ TEST_CASE_FIXTURE(gate,
     time("f", "4.5", "9.4");
     std::string const crowded = read(folder / "in");
     CHECK(compare({crowded}, {replaced(crowded, "9.4", "0.1")}).status == 3);
+    strings nights;
+    for (int night = 10; night < 30; ++night)
+        nights.push_back(
+            replaced(night < 20 ? crowded : replaced(crowded, "9.4", "0.1"), R"("num_cpus")",
+                     R"("date":"2026-01-)" + std::to_string(night) + R"( 00:00:00","num_cpus")") +
+            '\n');
+    auto const over_time = ask({"history", save("nights", nights)});
+    CHECK(over_time.status == 0);
+    CHECK(std::ranges::count(over_time.column("verdict"), "regression") == 0);
     CHECK(compare({crowded}, {replaced(crowded, R"("cpu_time":1)", R"("cpu_time":2)")}).status ==
           1);
 }

@@ -52,9 +52,9 @@ while read -r flag; do
     grep -qP -- "\`$flag(?![a-z-])" docs/harness.md || fail "docs/harness.md lacks $flag"
     promised "$flag"
 done < <("$codec" --help | grep -oP -- '--[a-z-]+' | sort -u)
-for command in ${runsheet:+sheet compare ab history compiles speedup sql export html profile doctor}; do
+for command in ${runsheet:+sheet compare ab bisect history compiles speedup sql export html profile doctor}; do
     while read -r flag; do
-        grep -qP -- "\`$flag(?![a-z-])" docs/{analysis,regressions,sql,gpu-details}.md || fail "the docs lack $command $flag"
+        grep -qP -- "\`$flag(?![a-z-])" docs/{analysis,regressions,changes,sql,gpu-details}.md || fail "the docs lack $command $flag"
         promised "$flag"
     done < <("$runsheet" "$command" --help | grep -oP -- '--[a-z-]+' | sort -u)
 done

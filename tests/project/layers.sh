@@ -23,7 +23,7 @@ reached() {
     echo "$found"
 }
 
-order=(schema format posix terminal record metrics results judge measure cuda suite harness torch)
+order=(schema format posix terminal record metrics callgrind results turns judge measure cuda suite harness torch)
 allowed=
 for folder in "${order[@]}"; do
     allowed+="${allowed:+|}$folder/"
@@ -45,7 +45,7 @@ refuse "SQLite is outside storage/ and sql/" '#include <sqlite3' --exclude-dir=s
 # Every other folder of the analyzer is a command, which only cli/ includes. It may include a header
 # of the helper program that it runs.
 below=
-for folder in model storage input importers loading output tables judge trends diagnosis; do
+for folder in model storage input importers loading output tables judge trends diagnosis pairs builds; do
     below+="${below:+|}$folder"
     [[ -d tools/analyzer/$folder ]] || { echo "FAILED: the analyzer has no $folder/" && status=1; }
     refuse "the analyzer's $folder/ includes what comes after it" -v "#include \"($below)/" <(grep -r '#include "' "tools/analyzer/$folder")

@@ -21,12 +21,24 @@ script() { printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1"; }
 stored() { for name in "$@"; do cp -r "$source/tests/release/0.1.0/output" "$name"; done; }
 commit() { git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --all --message test; }
 
+# A repository whose one commit has the README's program, as a Meson project.
+codec_project() {
+    export XDG_CACHE_HOME=$PWD/cache GIT_CONFIG_GLOBAL=$PWD/git-settings
+    git init --quiet --initial-branch main project && cd project
+    cp "$source/examples/codec.cpp" bench.cpp
+    printf '%s\n' "project('mine', 'cpp', default_options: 'cpp_std=c++20')" \
+        "executable('bench', 'bench.cpp', dependencies: dependency('runsheet-main'))" >meson.build
+    git add . && commit
+}
+read_twice() { sed -i 's/for (char const c : text)/for (char const c : text + text)/' bench.cpp; }
+
 case ${3#docs/} in
 README.md)
     script g++ "exec $(command -v g++) \"\$@\" -O0" # Quicker to build.
     if python3 -c 'import runsheet._core'; then python3 -c "$(blocks python)" | grep '^bench/lambda: time'; fi
     run "$(blocks sh 1)" | grep '^codec/decode/size=1024 .* 256  *1.00 KiB'
-    blocks sh 2 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
+    blocks sh 3 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
+    grep -F "$(blocks sh 2)" "$source/docs/changes.md" # Which is run there.
     ;;
 analysis.md | sql.md)
     stored output cold warm
@@ -35,10 +47,22 @@ analysis.md | sql.md)
     ;;
 regressions.md)
     stored output old-output new-output
+    # The stored runs have one process and few samples, and may be inconclusive.
+    run "$(blocks sh | sed 's/^runsheet compare[^#]*/& || (($? == 3)) /')" | grep ' per_iter_time_s '
+    ;;
+changes.md)
+    codec_project
+    git tag v1.0 && git checkout --quiet -b topic
+    read_twice && commit
+    echo '// A remark.' >>bench.cpp && commit
     script bench-main "WORK='serial serial serial' exec subject recordings \"\$@\""
     script bench-branch "WORK=serial exec subject recordings \"\$@\""
-    # The stored runs have one process and few samples, and may be inconclusive.
-    run "$(blocks sh | sed 's/^runsheet compare[^#]*/& || (($? == 3)) /')" | grep '^recordings/work .* [0-9]* pair'
+    seq 100000 >data
+    run "$(blocks sh | sed 's/^runsheet ab[^#]*/& || (($? == 1)) /')" >said
+    grep '^codec/decode/size=1024  *per_iter_tokens .* regression' said
+    grep "^FOUND: $(git rev-parse --short=10 HEAD~) " said
+    grep '^recordings/work .* [0-9]* pair' said
+    grep '^command .* regression' said
     ;;
 cpu-details.md)
     script bench-main 'exec counted planted -k copies --repeat 1 "$@"'
@@ -98,17 +122,15 @@ guide-slow-compile.md)
     grep 'dynamo_unique_graphs  *4  *1 .* improvement' said
     ;;
 guide-ci-gate.md)
-    git init --quiet
-    cp examples/codec.cpp bench.cpp
-    git add bench.cpp && commit && git update-ref refs/remotes/origin/main HEAD
-    sed -i 's/for (char const c : text)/for (char const c : text + text)/' bench.cpp && commit
+    codec_project
+    git update-ref refs/remotes/origin/main HEAD
+    read_twice && commit
     export GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=summary.md GITHUB_SHA=abc HISTORY=nights
-    for step in 'Build both sides' Counts Time History; do
+    for step in Time History; do
         run "$(blocks yaml | sed "1,/name: $step/d" | sed '0,/run: |/d; /- name:/,$d')" || echo "$step: $?" >>failed
     done
     cat summary.md
-    [[ $(cat failed) == $'Counts: 1\nTime: 1' ]]
-    grep '^| codec/decode/size=1024 | per_iter_instructions |.* regression | the body +.*allocations 0 to ' summary.md
+    [[ $(cat failed) == 'Time: 1' ]]
     grep '^| codec/decode/size=1024 | per_iter_tokens | 256 | 512 |.* regression ' summary.md
     grep -F '"commit":"abc"' nights/results.jsonl >/dev/null
     ;;

@@ -2,6 +2,7 @@
 // From a suite and a command line to the list of experiments.
 #include <runsheet/format/lists.hpp>
 #include <runsheet/harness/options.hpp>
+#include <runsheet/results/result.hpp>
 #include <runsheet/schema/concat.hpp>
 #include <runsheet/suite/definition.hpp>
 #include <runsheet/terminal/id_pattern.hpp>
@@ -48,6 +49,14 @@ struct experiment {
                read_axis(at, baseline->axis, rules_for<std::string>).text == baseline->value.text;
     }
 };
+
+/// Says whose result it is.
+inline void name_result(result& of, suite_definition const& suite, experiment const& which) {
+    of.suite = suite.name;
+    of.benchmark = which.benchmark->name;
+    of.id = which.id;
+    for (auto const& [axis, value] : which.at) of.axes.push_back({axis, value.typed});
+}
 
 /// A baseline, first, and its variants; or one experiment that has none.
 using variant_set = std::vector<experiment const*>;

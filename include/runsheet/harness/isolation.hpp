@@ -22,8 +22,6 @@
 namespace runsheet::detail {
 
 inline constexpr char const* task_variable = "RUNSHEET_TASK";
-/// How a child exits that has no way left to say more.
-inline constexpr int exit_pipe_closed = 121;
 
 /// Which round of which experiment a child is to run. It travels as JSON, which takes only UTF-8,
 /// so its paths are in hex meanwhile.
@@ -35,7 +33,7 @@ struct child_task {
     std::string id_hash;
     std::string output_dirname;
     round_plan round;
-    int reply_fd = -1; ///< Not in the JSON: it follows, as digits.
+    int reply_fd = -1; ///< Not in the JSON, but after it.
 };
 BOOST_DESCRIBE_STRUCT(child_task, (),
                       (parent, command_hash, main_call, index, id_hash, output_dirname, round))
@@ -61,8 +59,17 @@ inline std::optional<child_task> own_task() {
     if (task.parent != getppid() && task.command_hash != command_hash()) return std::nullopt;
     task.output_dirname = from_hex(task.output_dirname);
     task.round.path = from_hex(task.round.path);
-    task.reply_fd = parse_plain<int>(value.substr(value.rfind('}') + 1)).value_or(-1);
+    auto const channels = child_channels::after_json(value);
+    task.reply_fd = channels.reply;
+    task.round.turns_fd = channels.turns;
     return task;
+}
+
+/// Output to a pipe is held in blocks, and a crash would take the last of it along.
+inline void print_line_by_line() {
+    static std::array<char, BUFSIZ> line{};
+    std::fflush(stdout);
+    std::setvbuf(stdout, line.data(), _IOLBF, line.size());
 }
 
 /// Does the task and ends the process, so that what follows `runsheet::main` runs only once.
@@ -71,10 +78,7 @@ inline std::optional<child_task> own_task() {
     unsetenv(task_variable);
     fcntl(task.reply_fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, program_invocation_short_name);
-    // Output to a pipe is held in blocks, and a crash would take the last of it along.
-    static std::array<char, BUFSIZ> line{};
-    std::fflush(stdout);
-    std::setvbuf(stdout, line.data(), _IOLBF, line.size());
+    print_line_by_line();
 
     pid_t const self = getpid();
     flags.output_dirname = task.output_dirname;
@@ -133,39 +137,47 @@ inline void note_ending(result& round, child_result const& child, bool has_own_t
 
 using command_change = callback<void(child_command&)>;
 
-/// Empty if this process was asked to end before the round had. `adjust` may be empty.
-inline std::optional<result> run_isolated(std::size_t main_call, experiment const& which,
-                                          options const& flags, round_plan const& plan,
-                                          callback<void(std::string_view)> on_output,
-                                          command_change const& adjust) {
+/// Starts a copy of this program for one round.
+inline child_command round_command(std::size_t main_call, experiment const& which,
+                                   options const& flags, round_plan const& plan) {
     child_task task{getpid(),    command_hash(),         main_call,
                     which.index, short_digest(which.id), to_hex(flags.output_dirname),
                     plan};
     task.round.path = to_hex(plan.path);
-    seconds const timeout = sampling_rules{flags, which.benchmark->settings}.timeout;
-    child_command command{own_program(),
-                          original_arguments(),
-                          starting_directory,
-                          concat({task_variable, "=", json_of(task)}),
-                          timeout,
-                          std::move(on_output)};
-    if (adjust) adjust(command);
-    child_result const child = child_process{std::move(command)}.wait();
+    return {own_program(), original_arguments(), starting_directory,
+            concat({task_variable, "=", json_of(task)}),
+            sampling_rules{flags, which.benchmark->settings}.timeout};
+}
+
+/// What that copy measured. Empty if this process was asked to end before the round had.
+inline std::optional<result> round_from(child_result const& child, experiment const& which,
+                                        options const& flags) {
     if (child.how != ending::exited) remove_partial_artifacts(flags.output_dirname, child.group);
 
     auto round = latest_result_in(child.reply);
     if (!round) round.emplace();
     bool const has_returned = round->progress.has_returned;
-    bool const ended_well = child.how == ending::exited && child.status == 0;
+
     if (child.how == ending::interrupted) {
         if (!has_returned) return std::nullopt;
-    } else if (!has_returned || (!is_failure(round->how) && !ended_well)) {
+    } else if (!has_returned || (!is_failure(round->how) && !child.ended_well())) {
         note_ending(*round, child, which.benchmark->settings.timeout && !flags.sampling.timeout,
-                    timeout);
+                    sampling_rules{flags, which.benchmark->settings}.timeout);
     }
     if (!has_returned) round->lost_events.reset();
     if (is_failure(round->how)) round->output = child.output_tail;
     return round;
+}
+
+/// Both of those. `adjust` may be empty.
+inline std::optional<result> run_isolated(std::size_t main_call, experiment const& which,
+                                          options const& flags, round_plan const& plan,
+                                          callback<void(std::string_view)> on_output,
+                                          command_change const& adjust) {
+    child_command command = round_command(main_call, which, flags, plan);
+    command.on_output = std::move(on_output);
+    if (adjust) adjust(command);
+    return round_from(child_process{std::move(command)}.wait(), which, flags);
 }
 
 } // namespace runsheet::detail

@@ -45,25 +45,19 @@ inline std::uint64_t count_rounds(round_plan const& plan, result const& first, s
     return std::max(count, static_cast<std::uint64_t>(std::min(budget / plan.age(), most_turns)));
 }
 
-/// Empty if a signal cut it short.
-inline std::optional<result> measure_round(suite_definition const& suite, experiment const& which,
-                                           options const& flags, round_plan const& plan,
-                                           round_runner const& run_child) {
-    auto round =
-        flags.in_process ? round_here{suite, which, flags, plan}.run() : run_child(plan, {});
-    if (!round) return round;
-    if (round->how == status::ok && round->progress.awaits_passes &&
-        !finish_apart(*round, plan, run_child))
-        return std::nullopt;
-    if (plan.index != 0) return round;
+/// Adds what a round's first process has left to others. False if a signal cut that short.
+inline bool complete_round(result& round, experiment const& which, options const& flags,
+                           round_plan const& plan, round_runner const& run_child) {
+    if (round.how == status::ok && round.progress.awaits_passes &&
+        !finish_apart(round, plan, run_child))
+        return false;
+    if (plan.index != 0) return true;
     if (!flags.processes) {
-        round->progress.planned_rounds =
-            count_rounds(plan, *round, sampling_rules{flags, which.benchmark->settings}.budget);
+        round.progress.planned_rounds =
+            count_rounds(plan, round, sampling_rules{flags, which.benchmark->settings}.budget);
     }
-    if (round->how == status::ok &&
-        !add_counting_passes(*round, plan, flags, which.benchmark->build, run_child))
-        return std::nullopt;
-    return round;
+    return round.how != status::ok ||
+           add_counting_passes(round, plan, flags, which.benchmark->build, run_child);
 }
 
 } // namespace runsheet::detail

@@ -34,6 +34,7 @@ struct options : output_options {
 
     std::vector<std::string> devices;
     bool in_process = false;
+    bool one_at_a_time = false;
     bool print_subprocess = false;
     bool progress_bar = false;
     bool list = false;

@@ -131,21 +131,24 @@ public:
     /// logged must not count.
     void clear_up() const {
         saved_.remove_outdated();
+        for (auto const& which : *chosen_) {
+            if (result const* const so_far = begun(which)) cut_off(which, so_far->progress.saved);
+        }
+    }
+
+    /// Says that the events which its attempt has logged `since` then do not count.
+    void cut_off(experiment const& which, std::int64_t since) const {
         auto const has_events = [&](std::string const& name) {
             return name.ends_with(".jsonl") && name != flags_->output_basename;
         };
         if (std::ranges::none_of(names_in(flags_->output_dirname), has_events)) return;
-        for (auto const& which : *chosen_) {
-            result const* const so_far = begun(which);
-            if (so_far == nullptr) continue;
-            event_redirection const logging{{.directory = flags_->output_dirname,
-                                             .run = run_,
-                                             .experiment = which.id,
-                                             .attempt = attempt_number(*so_far),
-                                             .results_name = flags_->output_basename}};
-            write_event<cut_off_table>(
-                CutOff{CutOff::moment{std::chrono::microseconds{so_far->progress.saved}}});
-        }
+        event_redirection const logging{
+            {.directory = flags_->output_dirname,
+             .run = run_,
+             .experiment = which.id,
+             .attempt = attempt_number(*states_[position_of(which)].begun),
+             .results_name = flags_->output_basename}};
+        write_event<cut_off_table>(CutOff{CutOff::moment{std::chrono::microseconds{since}}});
     }
 
     /// Call once its result is in the file.

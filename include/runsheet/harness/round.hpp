@@ -35,6 +35,8 @@ struct round_plan {
     std::string path{};
     /// The program called CUDA's runtime in vain before any benchmark.
     bool cuda_had_failed = false;
+    bool is_for_ab = false;
+    int turns_fd = -1; ///< Only its own process knows this.
 
     [[nodiscard]] bool is_counting() const { return counts != pass::untraced; }
 

@@ -42,7 +42,7 @@ public:
                round_plan const& round, callback<void(result const&)> send = {})
         : requests{which.at}, which_{&which}, round_{&round}, send_{std::move(send)},
           probes_{suite.probes}, rules_{flags, which.benchmark->settings},
-          by_function_{flags.profile_functions},
+          turns_{round.turns_fd, rules_.timeout}, by_function_{flags.profile_functions},
           // Set-up and tear-down are logged once, in the first round.
           log_{flags.output_dirname,
                round.run,
@@ -60,6 +60,7 @@ public:
     result run() {
         event_redirection const logging{log_};
         result& taken = record.taken;
+        turns_.await(stage::set_up);
         try {
             round_->counts == pass::instructions ? in_same_memory([&] { drive_benchmark(); })
                                                  : drive_benchmark();
@@ -133,7 +134,7 @@ private:
     }
 
     void sample(thread_team& team) {
-        sampler samples{team, probes_, *this, rules_, log_, *round_, record};
+        sampler samples{team, probes_, *this, rules_, log_, *round_, turns_, record};
         samples.time_by(which_->benchmark->clock_key);
         callback<void()> const checkpoint = [this] {
             if (send_) send_(record.taken);
@@ -149,6 +150,7 @@ private:
         bool const awaits = lacks_nvtx_ && samples.has_later_passes();
         record.taken.progress.awaits_passes = awaits;
         if (!awaits) samples.take_later_passes(checkpoint);
+        turns_.await(stage::tear_down);
         event_target afterwards = log_;
         afterwards.phase = event_phase::tear_down;
         events().redirect(afterwards);
@@ -178,6 +180,7 @@ private:
     callback<void(result const&)> send_;
     probe_list probes_;
     sampling_rules rules_;
+    turn_taker turns_;
     bool by_function_;
     event_target log_;
     std::exception_ptr failure_; ///< Of `measure`.

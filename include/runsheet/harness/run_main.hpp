@@ -1,6 +1,7 @@
 #pragma once
 #include <runsheet/cuda/driver/visible_devices.hpp>
 #include <runsheet/harness/cli/mpi.hpp>
+#include <runsheet/harness/serve_ab.hpp>
 #include <runsheet/harness/suite_run.hpp>
 #include <runsheet/schema/concat.hpp>
 #include <runsheet/suite/registration.hpp>
@@ -58,6 +59,17 @@ inline int run_suite(suite& all, flag_reader& read_flags, std::size_t main_call,
     if (task) serve_task(*task, definition, flags);
 
     auto const chosen = select_experiments(definition, flags);
+    if (auto const request = own_request()) {
+        // The experiment may be of the program's next suite.
+        for (auto const& which : chosen) {
+            if (request->id == as_utf8(which.id))
+                serve_ab(*request, definition, which, flags, main_call);
+        }
+        if (request->id) return exit_ok;
+        check_before_running(definition, chosen, flags);
+        list_for_ab(definition, chosen, flags);
+        return exit_ok;
+    }
     if (flags.list) {
         for (auto const& experiment : chosen)
             print(stdout, concat({printable(experiment.id), "\n"}));

@@ -7,6 +7,7 @@
 #include <runsheet/harness/output_watch.hpp>
 #include <runsheet/harness/resume.hpp>
 #include <runsheet/harness/table/run_table.hpp>
+#include <runsheet/harness/variant_rounds.hpp>
 #include <runsheet/results/append.hpp>
 #include <runsheet/results/machine.hpp>
 #include <runsheet/schema/concat.hpp>
@@ -15,6 +16,7 @@
 #include <runsheet/terminal/progress_bar.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstddef>
 #include <exception>
@@ -29,14 +31,6 @@ namespace runsheet::detail {
 inline constexpr int exit_ok = 0;
 inline constexpr int exit_experiment_failed = 1;
 inline constexpr int exit_cannot_run = 2;
-
-/// Says whose result it is.
-inline void name_result(result& of, suite_definition const& suite, experiment const& which) {
-    of.suite = suite.name;
-    of.benchmark = which.benchmark->name;
-    of.id = which.id;
-    for (auto const& [axis, value] : which.at) of.axes.push_back({axis, value.typed});
-}
 
 /// One invocation of a suite.
 class suite_run {
@@ -147,7 +141,7 @@ private:
             while (signal() == 0 && std::ranges::any_of(group, [&](std::size_t set) {
                        return is_open(sets_[set]);
                    })) {
-                for (std::size_t const set : group) take_turn(sets_[set], bar);
+                for (std::size_t const set : group) take_rounds(sets_[set], companies_[set], bar);
             }
         }
         return signal();
@@ -155,25 +149,69 @@ private:
 
     [[nodiscard]] int signal() const { return flags_->in_process ? 0 : interrupts::received(); }
 
-    /// A round of each. The clock picks the first, since a fixed order could favour one.
-    void take_turn(variant_set const& set, progress_bar& bar) {
+    /// A round of each. Where they run one after the other, the clock picks the first, since a
+    /// fixed order could favour one.
+    void take_rounds(variant_set const& set, company& together, progress_bar& bar) {
         auto const turn = latest_turn_ = std::max(microseconds_now(), latest_turn_ + 1);
-        for (std::size_t i = 0; i < set.size() && signal() == 0; ++i) {
+        std::vector<begun_round> rounds;
+        for (std::size_t i = 0; i < set.size(); ++i) {
             experiment const& which = *set[(static_cast<std::size_t>(turn) + i) % set.size()];
-            if (plan_.is_left(which)) take_round(set, which, turn, bar);
+            if (plan_.is_left(which)) rounds.push_back({&which, plan_round(set, which)});
+        }
+        bool const take_turns = rounds.size() > 1 && rounds.size() <= largest_company &&
+                                !flags_->in_process && !flags_->one_at_a_time;
+        if (take_turns && signal() == 0) begin_together(rounds, together, bar);
+        for (auto& round : rounds) {
+            round.plan.launched = steady_nanoseconds() - std::llround(round.cost.count() * 1e9);
+            if (!take_turns && signal() == 0) begin_alone(round, bar);
+            end_round(set, round, turn, bar);
         }
     }
 
-    void take_round(variant_set const& set, experiment const& which, std::int64_t turn,
-                    progress_bar& bar) {
-        result& whole = plan_.rounds_of(which);
-        bool const cuda_had_failed = cuda_start_failure(*which.benchmark).has_value();
-        round_plan next = next_round(whole);
-        next.cuda_had_failed = cuda_had_failed;
+    round_plan plan_round(variant_set const& set, experiment const& which) {
+        round_plan next = next_round(plan_.rounds_of(which));
+        next.cuda_had_failed = cuda_start_failure(*which.benchmark).has_value();
         next.budget_buys_rounds = set.size() > 1 && !flags_->processes;
         if (next.budget_buys_rounds) next.rounds = usual_rounds;
-        bar.begin(next.index == 0 ? which.id : concat({which.id, ", round ", next.index + 1}));
-        auto round = measure_round(*suite_, which, *flags_, next, runner_for(which, bar));
+        return next;
+    }
+
+    static void announce(begun_round const& round, progress_bar& bar) {
+        bar.begin(round.plan.index == 0
+                      ? round.which->id
+                      : concat({round.which->id, ", round ", round.plan.index + 1}));
+    }
+
+    void begin_alone(begun_round& round, progress_bar& bar) {
+        announce(round, bar);
+        round.taken = flags_->in_process
+                          ? round_here{*suite_, *round.which, *flags_, round.plan}.run()
+                          : runner_for(*round.which, bar)(round.plan, {});
+    }
+
+    void begin_together(std::vector<begun_round>& rounds, company& together, progress_bar& bar) {
+        announce(rounds.front(), bar);
+        std::int64_t const began = microseconds_now();
+        bool has_logged = false;
+        together.run([&](company_try how) {
+            if (!how.is_trial && std::exchange(has_logged, true)) {
+                for (auto const& round : rounds) plan_.cut_off(*round.which, began);
+            }
+            return try_rounds(rounds, how, main_call_, *flags_, [&] { return watcher(bar); });
+        });
+        // The signal may have come before a failure was found to be the company's.
+        for (auto& round : rounds) {
+            if (signal() != 0 && round.taken && round.taken->how != status::ok) round.taken.reset();
+        }
+    }
+
+    void end_round(variant_set const& set, begun_round& begun, std::int64_t turn,
+                   progress_bar& bar) {
+        experiment const& which = *begun.which;
+        result& whole = plan_.rounds_of(which);
+        auto& round = begun.taken;
+        if (round && !complete_round(*round, which, *flags_, begun.plan, runner_for(which, bar)))
+            round.reset();
         bar.clear();
         watch_.check();
         if (auto const file = fingerprint_.changed_file()) {
@@ -199,17 +237,20 @@ private:
     }
 
     /// It shows what a child prints, where that was asked for, and else keeps the bar moving.
+    [[nodiscard]] callback<void(std::string_view)> watcher(progress_bar& bar) const {
+        return [this, &bar, mid_line = false](std::string_view output) mutable {
+            if (flags_->print_subprocess && !output.empty()) {
+                bar.clear();
+                print(stdout, output);
+                mid_line = !output.ends_with('\n');
+            }
+            if (!mid_line) bar.redraw();
+        };
+    }
+
     [[nodiscard]] round_runner runner_for(experiment const& which, progress_bar& bar) const {
         return [this, &which, &bar](round_plan const& task, command_change const& adjust) {
-            auto show = [this, &bar, mid_line = false](std::string_view output) mutable {
-                if (flags_->print_subprocess && !output.empty()) {
-                    bar.clear();
-                    print(stdout, output);
-                    mid_line = !output.ends_with('\n');
-                }
-                if (!mid_line) bar.redraw();
-            };
-            return run_isolated(main_call_, which, *flags_, task, show, adjust);
+            return run_isolated(main_call_, which, *flags_, task, watcher(bar), adjust);
         };
     }
 
@@ -221,6 +262,7 @@ private:
     fingerprint fingerprint_;
     run_plan plan_;
     std::vector<variant_set> sets_;
+    std::vector<company> companies_{sets_.size()};
     run_table table_;
     output_watch watch_{*flags_};
     std::optional<std::string> commit_ = current_commit();

@@ -33,11 +33,14 @@ class calibration {
 public:
     /// A sample lasts 1,000 times `overhead`, the cost of timing nothing, and 1 to 100 ms. With
     /// `fixed`, it only warms up. A round with a large `budget` gets longer samples and warm-up.
-    calibration(seconds overhead, std::optional<std::uint64_t> fixed, seconds budget = {})
+    /// One that `is_brief` may have samples of half that, and has a quarter of the warm-up.
+    calibration(seconds overhead, std::optional<std::uint64_t> fixed, seconds budget = {},
+                bool is_brief = false)
         : target_{fixed ? seconds{0}
-                        : std::clamp(std::max(overhead * 1000, budget / 800), seconds{0.001},
-                                     seconds{0.1})},
-          warm_up_{std::max(seconds{0.02}, budget / 10)}, iterations_{fixed.value_or(1)} {}
+                        : std::clamp(std::max(overhead * 1000, budget / 800),
+                                     seconds{is_brief ? 0.0005 : 0.001}, seconds{0.1})},
+          warm_up_{std::max(seconds{0.02}, budget / 10) / (is_brief ? 4 : 1)},
+          iterations_{fixed.value_or(1)} {}
 
     [[nodiscard]] std::uint64_t iterations() const { return iterations_; }
 

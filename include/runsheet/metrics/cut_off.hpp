@@ -8,7 +8,7 @@ namespace runsheet::detail {
 
 inline constexpr fixed_string cut_off_table{"runsheet_cut_off"};
 
-/// Logged when an attempt is resumed. Its events from `since` until this row's time are those of a
+/// Logged when a round is taken again. Its events from `since` until this row's time are those of a
 /// round that was cut off.
 struct CutOff {
     using moment = std::chrono::sys_time<std::chrono::microseconds>;

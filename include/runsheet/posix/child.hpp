@@ -1,5 +1,7 @@
 #pragma once
 // Runs a program to its end, within a time limit, and leaves nothing of it behind.
+#include <runsheet/format/parse_numbers.hpp>
+#include <runsheet/format/take_until.hpp>
 #include <runsheet/posix/command.hpp>
 #include <runsheet/posix/cpus.hpp>
 #include <runsheet/posix/file.hpp>
@@ -15,9 +17,11 @@
 #include <csignal>
 #include <cstdint>
 #include <poll.h>
+#include <span>
 #include <string>
 #include <string_view>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,18 +34,36 @@ namespace runsheet::detail {
 inline std::string const starting_directory = absolute_path("");
 inline cpu_mask const cpus_at_load = cpu_mask::of_this_thread();
 
+/// Where a child's standard output goes: with its standard error, into its reply, or nowhere.
+enum class output_use : std::uint8_t { shown, replied, dropped };
+
 /// What to run, and how.
 struct child_command {
     std::string program;
     std::vector<std::string> arguments;
     std::string directory; ///< Where it starts, if that still exists.
-    /// Added to the environment with the number of a descriptor after it, for the child's reply.
-    /// Empty for a child that has none.
-    std::string variable;
-    std::chrono::duration<double> time_limit;
+    /// Added to the environment, with the `child_channels` after it. Empty for a child that has
+    /// none.
+    std::string variable{};
+    std::chrono::duration<double> time_limit = std::chrono::duration<double>::max();
     /// Given each piece of the child's output and error, and nothing a few times a second.
-    callback<void(std::string_view)> on_output;
+    callback<void(std::string_view)> on_output{};
     std::vector<std::string> environment{}; ///< As `NAME=VALUE`, in place of those of the start.
+    output_use output = output_use::shown;
+    int only_cpu = -1;
+    int turns_fd = -1;
+};
+
+/// The descriptors that a child was given, which end the value of its `variable`.
+struct child_channels {
+    int reply = -1;
+    int turns = -1;
+
+    static child_channels after_json(std::string_view value) {
+        value.remove_prefix(value.rfind('}') + 1);
+        int const first = parse_plain<int>(take_until(value, ",")).value_or(-1);
+        return {first, parse_plain<int>(value).value_or(-1)};
+    }
 };
 
 /// What ended a child process.
@@ -53,13 +75,19 @@ struct child_result {
     int status = 0; ///< As `wait` gives it, if the child ended by itself.
     std::string reply;
     std::string output_tail;
-    pid_t group = 0; ///< The process group that it and its descendants had.
+    pid_t group = 0;                         ///< The process group that it and its descendants had.
+    std::chrono::duration<double> charged{}; ///< Its time, but for what it waited for turns.
+    rusage used{};                           ///< With the children that it waited for.
+
+    [[nodiscard]] std::chrono::duration<double> cpu_time() const { return cpu_time_in(used); }
+    [[nodiscard]] bool ended_well() const { return how == ending::exited && status == 0; }
 };
 
 class child_process {
 public:
     explicit child_process(child_command command) : command_{std::move(command)} {
         std::string variable = concat({command_.variable, reply_.write.get()});
+        if (command_.turns_fd >= 0) append(variable, {",", command_.turns_fd});
         std::vector<char*> environment;
         if (!command_.variable.empty()) environment.push_back(variable.data());
         for (auto& entry : command_.environment) environment.push_back(entry.data());
@@ -74,6 +102,7 @@ public:
         auto arguments = exec_arguments(command_.arguments);
 
         pid_t const parent = getpid();
+        looked_ = clock::now();
         pid_ = fork();
         if (pid_ < 0) throw_errno("start", "a process");
         if (pid_ == 0) become_child(parent, arguments.data(), environment.data());
@@ -81,39 +110,66 @@ public:
         result_.group = group_.id();
         output_.write = {};
         reply_.write = {};
+        ended_ = unique_fd{static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))};
     }
     child_process(child_process const&) = delete;
     child_process& operator=(child_process const&) = delete;
     ~child_process() { kill_and_reap(); }
 
     child_result wait() {
-        using clock = std::chrono::steady_clock;
-        auto left = command_.time_limit;
-        auto looked = clock::now();
-        unique_fd const ended{static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))};
-        for (;;) {
-            if (waitpid(pid_, &result_.status, WNOHANG) == pid_) {
-                pid_ = 0;
-                result_.how = WIFEXITED(result_.status) ? ending::exited : ending::signalled;
-                break;
-            }
-            // While this process is stopped, as by Ctrl-Z, the child may be waiting for it to read.
-            auto const before = std::exchange(looked, clock::now());
-            left -= std::min<clock::duration>(looked - before, std::chrono::milliseconds{500});
-            result_.how = ending::timed_out;
-            if (interrupts::received() != 0 || left.count() <= 0) break;
-            // A kernel without pidfd cannot wake this loop when the child ends.
-            double const longest = ended ? 0.25 : 0.01;
-            read_pipes(static_cast<int>(1000 * std::min(left.count(), longest)) + 1, ended.get());
-        }
-        kill_and_reap();
-        read_pipes(0, -1);
-        // What asks the parent to end often reaches the child too; that is not the child's fault.
-        if (interrupts::received() != 0) result_.how = ending::interrupted;
+        while (!has_ended()) attend(std::array{this}, 250);
         return std::move(result_);
     }
 
+    /// Ends it if its time is up, or if this process was asked to end. The time since the last call
+    /// counts only if it `is_charged`.
+    bool has_ended(bool is_charged = true) {
+        if (pid_ == 0) return true;
+        // While this process is stopped, as by Ctrl-Z, the child may be waiting for it to read.
+        auto const before = std::exchange(looked_, clock::now());
+        if (is_charged)
+            result_.charged +=
+                std::min<clock::duration>(looked_ - before, std::chrono::milliseconds{500});
+        if (wait4(pid_, &result_.status, WNOHANG, &result_.used) == pid_) {
+            pid_ = 0;
+            result_.how = WIFEXITED(result_.status) ? ending::exited : ending::signalled;
+        } else if (interrupts::received() == 0 && result_.charged < command_.time_limit) {
+            return false;
+        } else {
+            result_.how = ending::timed_out;
+        }
+        kill_and_reap();
+        attend(std::array{this}, 0);
+        // What asks the parent to end often reaches the child too; that is not the child's fault.
+        if (interrupts::received() != 0) result_.how = ending::interrupted;
+        return true;
+    }
+
+    /// Waits until one of them has written or ended, one of the `others` can be read, or so many
+    /// milliseconds have passed, and takes what they wrote.
+    static void attend(std::span<child_process* const> children, int milliseconds,
+                       std::span<int const> others = {}) {
+        std::vector<pollfd> watched;
+        for (auto const* const child : children) {
+            for (auto const* const end :
+                 {&child->output_.read, &child->reply_.read, &child->ended_})
+                watched.push_back({end->get(), POLLIN, 0});
+            // A kernel without pidfd cannot end this wait when the child ends.
+            if (!child->ended_) milliseconds = std::min(milliseconds, 1);
+        }
+        for (int const fd : others) watched.push_back({fd, POLLIN, 0});
+        poll(watched.data(), watched.size(), milliseconds);
+        for (std::size_t i = 0; i < children.size(); ++i)
+            children[i]->read_pipes(watched[3 * i], watched[3 * i + 1]);
+    }
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    [[nodiscard]] child_result& so_far() { return result_; }
+    void limit_time_to(std::chrono::duration<double> limit) { command_.time_limit = limit; }
+
 private:
+    using clock = std::chrono::steady_clock;
+
     static constexpr std::size_t tail_size = 4096;
 
     [[noreturn]] void become_child(pid_t parent, char** arguments, char** environment) const {
@@ -124,14 +180,19 @@ private:
         int const score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
         [[maybe_unused]] auto ignored = write(score, "1000", 4);
         // A background group that read the terminal would be stopped.
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-        dup2(output_.write.get(), STDOUT_FILENO);
+        int const nothing = open("/dev/null", O_RDWR);
+        dup2(nothing, STDIN_FILENO);
+        dup2(command_.output == output_use::shown     ? output_.write.get()
+             : command_.output == output_use::replied ? reply_.write.get()
+                                                      : nothing,
+             STDOUT_FILENO);
         dup2(output_.write.get(), STDERR_FILENO);
-        fcntl(reply_.write.get(), F_SETFD, 0);
+        if (!command_.variable.empty()) fcntl(reply_.write.get(), F_SETFD, 0);
+        fcntl(command_.turns_fd, F_SETFD, 0);
         cpus_.bind_this_thread();
         ignored = chdir(command_.directory.c_str());
         execve(command_.program.c_str(), arguments, environment);
-        constexpr std::string_view failed = "runsheet: cannot execute the program again\n";
+        constexpr std::string_view failed = "runsheet: cannot execute the program\n";
         ignored = write(STDERR_FILENO, failed.data(), failed.size());
         _exit(127);
     }
@@ -159,11 +220,7 @@ private:
     }
 
     /// One read takes all that a pipe can hold, so a descendant that escaped cannot keep this busy.
-    void read_pipes(int milliseconds, int also_wake_on) {
-        std::array<pollfd, 3> watched{{{output_.read.get(), POLLIN, 0},
-                                       {reply_.read.get(), POLLIN, 0},
-                                       {also_wake_on, POLLIN, 0}}};
-        poll(watched.data(), watched.size(), milliseconds);
+    void read_pipes(pollfd const& of_output, pollfd const& of_reply) {
         auto const take = [&](pollfd const& ready, unique_fd& from) -> std::string_view {
             if (ready.revents == 0) return {};
             block_.resize(static_cast<std::size_t>(std::max(fcntl(ready.fd, F_GETPIPE_SZ), 4096)));
@@ -173,20 +230,22 @@ private:
             from = {};
             return {};
         };
-        result_.reply += take(watched[1], reply_.read);
-        auto const output = take(watched[0], output_.read);
+        result_.reply += take(of_reply, reply_.read);
+        auto const output = take(of_output, output_.read);
         auto& tail = result_.output_tail;
         tail += output;
         tail.erase(0, tail.size() - std::min(tail.size(), tail_size));
-        command_.on_output(output);
+        if (command_.on_output) command_.on_output(output);
     }
 
     child_command command_;
-    cpu_mask cpus_ = cpus_at_load.with_openmp_places();
+    cpu_mask cpus_ = cpus_at_load.with_openmp_places().narrowed_to(command_.only_cpu);
     process_group group_; // Before the pipes, so that its keeper holds neither.
     pipe_ends output_;
     pipe_ends reply_;
-    pid_t pid_ = 0;
+    pid_t pid_ = 0; ///< 0 once it has ended.
+    unique_fd ended_;
+    clock::time_point looked_;
     std::string block_;
     child_result result_;
 };

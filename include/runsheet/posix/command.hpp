@@ -2,9 +2,11 @@
 // What starting a program and waiting for it have in common, however it is run.
 #include <runsheet/schema/concat.hpp>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <string>
+#include <sys/resource.h>
 #include <vector>
 
 #include <sys/wait.h>
@@ -18,6 +20,11 @@ inline std::vector<char*> exec_arguments(std::vector<std::string>& words) {
     for (auto& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
     return arguments;
+}
+
+inline std::chrono::microseconds cpu_time_in(rusage const& used) {
+    return std::chrono::seconds{used.ru_utime.tv_sec + used.ru_stime.tv_sec} +
+           std::chrono::microseconds{used.ru_utime.tv_usec + used.ru_stime.tv_usec};
 }
 
 /// `status` is as `wait` gives it.

@@ -45,6 +45,15 @@ public:
         return cpus == 0 ? std::nullopt : std::optional<std::int64_t>{cpus};
     }
 
+    /// Just that CPU. For one that this mask lacks, such as -1, it is this mask.
+    [[nodiscard]] cpu_mask narrowed_to(int cpu) const {
+        auto const number = static_cast<std::size_t>(cpu);
+        if (cpu < 0 || !CPU_ISSET_S(number, sizeof sets_, sets_.data())) return *this;
+        cpu_mask one;
+        CPU_SET_S(number, sizeof sets_, one.sets_.data());
+        return one;
+    }
+
     void bind_this_thread() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }
 
 private:

@@ -98,7 +98,10 @@ public:
     }
 
     void begin_sample(std::span<gauge_mark const> marks) override { metrics_.begin(marks); }
-    void run(std::uint64_t iterations) override { metrics_.repeat(body_, iterations); }
+    // Aligned, so that other code cannot shift the loop within its cache lines.
+    [[gnu::aligned(64)]] void run(std::uint64_t iterations) override {
+        metrics_.repeat(body_, iterations);
+    }
     void run_empty(std::uint64_t iterations) override { metrics_.repeat_nothing(iterations); }
     [[gnu::cold]] void absorb(any_body& other) override {
         metrics_.absorb(static_cast<erased_body&>(other).metrics_);

@@ -1,23 +1,17 @@
 #pragma once
-// `runsheet ab`: runs two programs in turn until it is sure of each experiment, or out of time.
-#include "judge/finding.hpp"
+// `runsheet ab`: whether one program, command or revision is slower than another.
+#include "builds/builder.hpp"
 #include "output/table.hpp"
+#include "pairs/duel.hpp"
 
 #include <string>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
 
-/// The flags of `ab`.
-struct ab_options {
-    std::string old_program{};
-    std::string new_program{};
-    std::vector<std::string> arguments{}; ///< For both programs.
-    std::string output_dirname{};
-    double time_budget = 300;
-    gate_options gate{};
-};
-
-answer run_ab(ab_options const& options);
+/// `sides` are the old and the new: revisions if there is a `build.run`, where the work tree stands
+/// in for a second.
+answer run_ab(std::vector<std::string> const& sides, duel_options const& options,
+              build_options const& build);
 
 } // namespace runsheet::detail::analyzer

@@ -9,6 +9,7 @@
 #include "tables/sheet_options.hpp"
 
 #include <string>
+#include <vector>
 
 namespace runsheet::detail::analyzer {
 
@@ -22,7 +23,9 @@ struct command_line {
 
     sheet_options sheet{};
     compare_options compare{};
-    ab_options ab{};
+    std::vector<std::string> sides{}; ///< Of `ab` and `bisect`, as are the next two.
+    duel_options duel{};
+    build_options build{};
     speedup_options speedup{};
     html_options html{};
     profile_options profile{};

@@ -39,6 +39,7 @@ public:
         add_sheet();
         add_compare();
         add_ab();
+        add_bisect();
         add_history();
         add_compiles();
         add_speedup();
@@ -54,7 +55,8 @@ public:
     bool parse(int argc, char const* const* argv) {
         into_->compare.gate.command.assign(argv + std::min(argc, 1), argv + argc);
         if (argc > 1 &&
-            (argv[1] == std::string_view{"ab"} || argv[1] == std::string_view{"profile"})) {
+            (argv[1] == std::string_view{"ab"} || argv[1] == std::string_view{"bisect"} ||
+             argv[1] == std::string_view{"profile"})) {
             auto const* const mark = std::find(argv, argv + argc, std::string_view{"--"});
             if (mark != argv + argc) passed_on_.assign(mark + 1, argv + argc);
             argc = static_cast<int>(mark - argv);
@@ -65,7 +67,7 @@ public:
         if (app_.get_subcommands().empty())
             throw std::invalid_argument{"give a command\n" + app_.help()};
         into_->command = app_.get_subcommands().front()->get_name();
-        into_->ab.arguments.insert(into_->ab.arguments.end(), passed_on_.begin(), passed_on_.end());
+        into_->duel.arguments = passed_on_;
         into_->profile.command = passed_on_;
         return true;
     }
@@ -75,9 +77,9 @@ private:
 
     std::string why_extra(std::string const& argument) const {
         if (app_.get_subcommands().empty())
-            return json_of(argument) +
-                   " is not a command; there are sheet, compare, ab, history, compiles, speedup, "
-                   "sql, export, html, profile and doctor";
+            return json_of(argument) + " is not a command; there are sheet, compare, ab, bisect, "
+                                       "history, compiles, speedup, "
+                                       "sql, export, html, profile and doctor";
         if (argument.starts_with('-'))
             return unknown_flag(*app_.get_subcommands().front(), argument);
         if (app_.got_subcommand("profile"))
@@ -226,26 +228,48 @@ private:
         add_strict();
     }
 
-    void add_ab() {
-        auto& ab = into_->ab;
-        begin("ab", "Find regressions on a noisy machine, by running two programs in turn");
+    CLI::Option* add_side(std::string const& name, std::string const& help) {
+        return add_positional(name, help, 1,
+                              [this](std::string const& side) { into_->sides.push_back(side); });
+    }
+
+    /// Returns the flag `--run`.
+    CLI::Option* add_duel() {
+        auto& duel = into_->duel;
         command_->footer("Arguments after -- go to both programs.\n");
-        add_positional("OLD_BINARY",
-                       "A program built on runsheet::main, or a Python file of a Suite", 1,
-                       [&ab](std::string const& path) { ab.old_program = path; })
-            ->required();
-        add_positional("NEW_BINARY", "Another", 1, [&ab](std::string const& path) {
-            ab.new_program = path;
-        })->required();
+        auto* const run = add_text("--run", "COMMAND", into_->build.run,
+                                   "The program, in each revision's own folder");
+        add_text("--build", "COMMAND", into_->build.build, "What builds it there")->needs(run);
+        command_->add_flag("--command", duel.are_commands,
+                           "Time whole command lines, which need no benchmark library");
         add("-k,--filter", "REGEX", "Keep ids that match any of these",
-            [&ab](std::string const& text) { ab.arguments.push_back("--filter=" + text); });
+            [&duel](std::string const& text) { duel.wanted.filters.push_back(text); });
         add("-x,--exclude", "REGEX", "Drop ids that match any of these",
-            [&ab](std::string const& text) { ab.arguments.push_back("--exclude=" + text); });
-        add_number("--time-budget", "SECONDS", 0, 1e7, "When to stop, sure or not [300]",
-                   [&ab](double value) { ab.time_budget = value; });
-        add_text("--output-dirname", "FOLDER", ab.output_dirname, "Keep every result there");
+            [&duel](std::string const& text) { duel.wanted.excludes.push_back(text); });
+        add_number("--time-budget", "SECONDS", 0, 1e7,
+                   "When to end a comparison, sure or not [300]",
+                   [&duel](double value) { duel.time_budget = value; });
+        command_->add_flag(one_at_a_time_flag, duel.one_at_a_time,
+                           "Never run the two sides side by side");
+        add_text("--output-dirname", "FOLDER", duel.output_dirname, "Keep every result there");
         add_gate();
+        return run;
+    }
+
+    void add_ab() {
+        begin("ab", "Say whether a change is slower, by running both sides in turns");
+        add_side("OLD", "A benchmark program; with --command a command line; with --run a revision")
+            ->required();
+        add_side("NEW", "Another [with --run, the work tree]");
+        add_duel();
         add_strict();
+    }
+
+    void add_bisect() {
+        begin("bisect", "Find the commit that made a regression");
+        add_side("GOOD", "A revision from before it")->required();
+        add_side("BAD", "A later one that has it")->required();
+        add_duel()->required();
     }
 
     void add_history() {

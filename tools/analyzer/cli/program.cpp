@@ -1,6 +1,6 @@
 #include "cli/program.hpp"
 
-#include "ab/ab_program.hpp"
+#include "bisect/bisect.hpp"
 #include "cli/flags.hpp"
 #include "compare/compare.hpp"
 #include "compiles/compiles.hpp"
@@ -63,8 +63,10 @@ answer run_speedup(command_line const& asked) {
 answer run_command(command_line& asked, embedded_files const& files) {
     asked.sheet.for_people = asked.speedup.for_people = is_for_people(asked.format);
     if (asked.command != "html") asked.compare.gate.format = asked.format;
-    asked.ab.gate = asked.compare.gate;
-    if (asked.command == "ab") return run_ab(asked.ab);
+    asked.duel.gate = asked.compare.gate;
+    if (asked.command == "ab") return run_ab(asked.sides, asked.duel, asked.build);
+    if (asked.command == "bisect")
+        return run_bisect(asked.sides.front(), asked.sides.back(), asked.duel, asked.build);
     if (asked.from.paths.empty() && asked.database.empty()) {
         if (isatty(STDIN_FILENO) != 0)
             throw std::invalid_argument{"give files or folders of results, such as: runsheet " +
@@ -101,6 +103,7 @@ int run_program(int argc, char const* const* argv, std::string const& version,
                                 ? run_doctor(library_folder, is_for_people(asked.format))
                                 : run_command(asked, files);
         print_answer(said, asked.format);
+        if (interrupts::received() != 0) throw interrupted{};
         return said.exit_status;
     } catch (interrupted const&) {
         // Dying of the signal tells a calling shell script to stop as well.

@@ -152,7 +152,11 @@ question question_for(finding const& row, level before, level after, gate_option
     // The calls that waited are the tail. And threads that wait for each other lose far more than
     // the wait of one.
     double const most_wait = is_time && key.is_percentile ? 0.01 : row.key == wall_key ? 0.2 : 1;
-    return {std::move(before.each), std::move(after.each), rules, most_wait};
+    return {std::move(before.each),
+            std::move(after.each),
+            rules,
+            most_wait,
+            {before.guess, after.guess}};
 }
 
 verdict verdict_of_move(finding const& moved, bool rose) {
@@ -165,6 +169,19 @@ verdict verdict_of_move(finding const& moved, bool rose) {
 bool has_waited(draws const& side, double share) {
     return std::ranges::count_if(side, [&](draw const& one) { return one.wait > share; }) * 2 >
            std::ssize(side);
+}
+
+/// A guess must not make a change, so that must also show in a mean that is free of it.
+bool rests_on_guess(finding& row, std::array<guessed_wait, 2> const& guesses, double change) {
+    auto const& [before, after] = guesses;
+    if (std::max(before.share, after.share) < 0.05) return false;
+    row.add_note("less a wait for a CPU of " + rough_percent(before.share) + " and " +
+                 rough_percent(after.share));
+    auto const shows_in = [&](double older, double newer) {
+        return older > 0 && newer > 0 && std::log(newer / older) / change > 0.5;
+    };
+    return !shows_in(before.witnesses[0], after.witnesses[0]) &&
+           !shows_in(before.witnesses[1], after.witnesses[1]);
 }
 
 void add_reasons(finding& row, judgement const& found, judging_rules const& rules) {
@@ -256,6 +273,11 @@ void decide(finding& row, double risk) {
         has_waited(rose ? asked.after : asked.before, asked.most_wait)) {
         found.moved = movement::unsure;
         row.add_note("a wait for a CPU that another program held may explain it");
+    }
+    if (rests_on_guess(row, asked.guesses, found.middle.change.centre) &&
+        (found.moved == movement::rose || found.moved == movement::fell)) {
+        row.is_worrying = verdict_of_move(row, rose) == verdict::regression;
+        found.moved = movement::unsure;
     }
     row.old_value = found.middle.old_value;
     row.new_value = found.middle.new_value;

@@ -1,5 +1,6 @@
 #pragma once
 // One line of a comparison, and the flags that govern it.
+#include "judge/level.hpp"
 #include "output/print_answer.hpp"
 
 #include <runsheet/judge/judge.hpp>
@@ -10,6 +11,7 @@
 #include <boost/describe/enum_to_string.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -59,6 +61,7 @@ struct question {
     draws after;
     judging_rules rules;
     double most_wait = 1; ///< With a greater share of waiting in it, the worse side proves nothing.
+    std::array<guessed_wait, 2> guesses{}; ///< Of the old side and the new.
 };
 
 /// What a comparison says of one key of one experiment, or of the whole experiment.

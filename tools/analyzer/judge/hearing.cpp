@@ -102,29 +102,6 @@ bool is_latest_worse(side_levels side, wanted_figure const& wanted, gate_options
     return row && row->outcome == verdict::regression;
 }
 
-/// Another tool's wait for a CPU is only a guess, which must not make a change. That must then show
-/// in the CPU's time, or in the wall time as it was measured.
-void allow_for_guessed_wait(finding& row, result const& before, result const& after) {
-    auto const wait_of = [](result const& of) {
-        return of.from != tool::runsheet && !of.rounds.empty()
-                   ? of.rounds.front().cpu_wait.value_or(0)
-                   : 0;
-    };
-    if (row.key != wall_key || !row.judged || std::max(wait_of(before), wait_of(after)) < 0.05)
-        return;
-    row.add_note("less a wait for a CPU of " + rough_percent(wait_of(before)) + " and " +
-                 rough_percent(wait_of(after)));
-    auto const shows_in = [&](char const* name) {
-        if (!has_numbers(before, name) || !has_numbers(after, name)) return false;
-        double const ratio = summary_of(*after.find(name)).mean.value_or(0) /
-                             summary_of(*before.find(name)).mean.value_or(0);
-        return std::log(ratio) / row.judged->middle.change.centre > 0.5;
-    };
-    if (!has_moved(row) || shows_in(cpu_key) || shows_in(wall_key)) return;
-    row.is_worrying = has_regressed(row);
-    row.outcome = verdict::unsure;
-}
-
 } // namespace
 
 hearing::hearing(result_pair const& named, run_list const& before, run_list const& after,
@@ -195,7 +172,7 @@ void hearing::decide_all(double risk) {
     for (auto& row : findings) {
         decide(row, risk);
         if (!row.judged) continue;
-        allow_for_guessed_wait(row, *pair_.before, *pair_.after);
+
         if (!outvoted_.contains(row.key) || has_regressed(row)) continue;
         row.outcome = verdict::unsure;
         row.is_worrying = true;

@@ -1,4 +1,5 @@
 #include "judge/level.hpp"
+#include "model/statistics.hpp"
 
 #include <range/v3/view/reverse.hpp>
 
@@ -138,6 +139,11 @@ level level_of(result const& of, std::string const& name) {
                 .is_all_zero = key->is_all_zero().value_or(false),
                 .runs = 1};
     add_draws(found, of);
+    if (name == wall_key && of.from != tool::runsheet && of.find(cpu_key) != nullptr) {
+        found.guess = {
+            of.rounds.empty() ? 0 : of.rounds.front().cpu_wait.value_or(0),
+            {summary_of(*of.find(cpu_key)).mean.value_or(0), summary_of(*key).mean.value_or(0)}};
+    }
     if (found.each.empty()) {
         bool const was_measured = std::ranges::any_of(
             total.left_out, [](auto const& sample) { return !is_null(sample.second); });

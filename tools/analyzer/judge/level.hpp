@@ -4,6 +4,7 @@
 
 #include <runsheet/results/draws.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -16,6 +17,13 @@ namespace runsheet::detail::analyzer {
 
 /// Why there are no draws. A `partial` figure is only a lower bound.
 enum class lack : std::uint8_t { absent, null, partial, disturbed };
+
+/// Another tool's wait for a CPU is only a guess. This is that guess, as a share, and two means
+/// that are free of it: those of the CPU time, and of the wall time as it was measured.
+struct guessed_wait {
+    double share = 0;
+    std::array<double, 2> witnesses{};
+};
 
 struct level {
     metric const* key = nullptr; ///< What it is read from. Null if no run has that.
@@ -32,6 +40,7 @@ struct level {
     std::size_t values = 0;
     /// Those samples, where the n-th of any two runs did the same work. Only of a single run.
     std::vector<double> in_order{};
+    guessed_wait guess{};
     double negligible = 0; ///< A smaller difference means nothing.
 
     std::size_t runs = 0; ///< That have the key, as against the next, that have no figure for it.

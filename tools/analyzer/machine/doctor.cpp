@@ -30,19 +30,17 @@ BOOST_DESCRIBE_STRUCT(doctor_row, (), (check, result, expected, measured, unit, 
 
 std::vector<DoctorCheck> make_checks(std::string const& library_folder) {
     std::string const helper = installed_file(library_folder, "runsheet-doctor");
-    auto const child = child_process{
-        {helper,
-         {helper},
-         ".",
-         std::string{doctor_reply_variable} + '=',
-         std::chrono::minutes{2},
-         [](std::string_view) {
-         }}}.wait();
+    auto const child = child_process{{helper,
+                                      {helper},
+                                      ".",
+                                      std::string{doctor_reply_variable} + '=',
+                                      std::chrono::minutes{2}}}
+                           .wait();
     std::vector<DoctorCheck> checks;
     std::istringstream lines{child.reply};
     for (std::string line; std::getline(lines, line);)
         checks.push_back(from_json<DoctorCheck>(line));
-    if (child.how != ending::exited || child.status != 0) {
+    if (!child.ended_well()) {
         std::string const how = child.how == ending::timed_out ? "no answer in two minutes"
                                                                : describe_ending(child.status);
         checks.push_back({"the next check", check_result::FAIL,

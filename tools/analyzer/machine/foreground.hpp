@@ -59,8 +59,7 @@ inline command_end run_in_foreground(std::vector<std::string> command) {
     }
     end.wall_time = std::chrono::steady_clock::now() - began;
     if (failed) throw_errno("run", command.front(), error);
-    for (timeval const time : {used.ru_utime, used.ru_stime})
-        end.cpu_time += std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec};
+    end.cpu_time = cpu_time_in(used);
     return end;
 }
 

@@ -4,6 +4,7 @@
 #include <runsheet/harness/options.hpp>
 #include <runsheet/schema/concat.hpp>
 #include <runsheet/terminal/flag_table.hpp>
+#include <runsheet/turns/request.hpp>
 
 #include <array>
 #include <cstdint>
@@ -117,6 +118,8 @@ inline constexpr std::array harness_flags{
                  [](options& o, flag_value const& given) { o.sampling.timeout = given.seconds(); }},
     harness_flag{{"--in-process", "", "Start no child process, for a debugger"},
                  set_option<&options::in_process>},
+    harness_flag{{one_at_a_time_flag, "", "Run variants one after the other, and not side by side"},
+                 set_option<&options::one_at_a_time>},
     harness_flag{{"--no-resume", "", "Start a new run; old results stay"},
                  set_option<&options::no_resume>},
     harness_flag{{"--retry-failed", "", "Run again what failed in the last run"},

@@ -1,7 +1,7 @@
 #pragma once
 // Takes a counting pass, in the process that was started for it. How often it calls the body
 // depends as little as can be on the machine, so that two runs count the same work.
-#include <runsheet/harness/counting/function_profile.hpp>
+#include <runsheet/callgrind/function_profile.hpp>
 #include <runsheet/harness/counting/heap_probe.hpp>
 #include <runsheet/harness/counting/instruction_probe.hpp>
 #include <runsheet/harness/options.hpp>

@@ -1,8 +1,10 @@
 #pragma once
 // Starts the process of each counting pass. Whatever goes wrong there costs only that pass's keys.
+#include <runsheet/callgrind/options.hpp>
 #include <runsheet/format/take_until.hpp>
 #include <runsheet/harness/counting/counting_pass.hpp>
 #include <runsheet/harness/isolation.hpp>
+#include <runsheet/posix/programs.hpp>
 #include <runsheet/posix/work_folder.hpp>
 #include <runsheet/results/noise.hpp>
 #include <runsheet/schema/concat.hpp>
@@ -20,16 +22,6 @@ namespace runsheet::detail {
 /// Runs a round in a child whose command has been changed. Empty if a signal cut it short.
 using round_runner = callback<std::optional<result>(round_plan const&, command_change const&)>;
 
-/// Empty where no folder of PATH has it.
-inline std::string find_program(std::string const& name) {
-    std::string const all = environment("PATH");
-    for (std::string_view folders = all; !folders.empty();) {
-        std::string const path = std::filesystem::path{take_until(folders, ":")} / name;
-        if (access(path.c_str(), X_OK) == 0) return absolute_path(path);
-    }
-    return {};
-}
-
 /// Valgrind takes one word as the program's file and as its name. The name stays if it can.
 inline std::string name_for_valgrind(std::string const& name) {
     constexpr char const* self = "/proc/self/exe";
@@ -40,29 +32,13 @@ inline std::string name_for_valgrind(std::string const& name) {
                                                   : std::filesystem::read_symlink(self).string();
 }
 
-inline void run_under_callgrind(child_command& command, std::string prefix, bool by_function) {
+inline void run_under_callgrind(child_command& command, std::string const& prefix,
+                                bool by_function) {
     command.program = find_program("valgrind");
     if (command.program.empty())
         throw std::runtime_error{"Valgrind was not found; install the package valgrind"};
-    for (auto at = prefix.find('%'); at != std::string::npos; at = prefix.find('%', at + 2))
-        prefix.insert(at, "%");
-    std::vector<std::string> words{"valgrind",
-                                   "--tool=callgrind",
-                                   "--command-line-only=yes",
-                                   "--quiet",
-                                   "--vgdb=no",
-                                   "--fair-sched=try",
-                                   "--read-inline-info=no",
-                                   "--instr-atstart=no",
-                                   "--dump-line=no",
-                                   concat({"--callgrind-out-file=", prefix, "%p"})};
-    // The caches are fixed, so that every machine gives the same estimate.
-    if (by_function) {
-        words.insert(words.end(), {concat({"--separate-callers=", most_callers}),
-                                   "--compress-mangled=yes", "--compress-pos=no", "--demangle=no",
-                                   "--collect-systime=yes", "--branch-sim=yes", "--cache-sim=yes",
-                                   "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"});
-    }
+    auto words = callgrind_words(prefix, by_function);
+    words.emplace_back("--instr-atstart=no");
     command.arguments.front() = name_for_valgrind(command.arguments.front());
     command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
 }

@@ -38,10 +38,10 @@ namespace runsheet::detail {
 class sampler {
 public:
     sampler(thread_team& team, probe_list const& probes, requests const& asked,
-            sampling_rules const& rules, event_target const& log, round_plan const& round,
-            round_record& into)
-        : team_{&team}, asked_{&asked}, rules_{&rules}, log_{&log}, round_{&round}, record_{&into},
-          into_{&into.taken}, wall_{wall_probe{team.size()}} {
+            sampling_rules& rules, event_target const& log, round_plan const& round,
+            turn_taker& turns, round_record& into)
+        : team_{&team}, asked_{&asked}, rules_{&rules}, log_{&log}, round_{&round}, turns_{&turns},
+          record_{&into}, into_{&into.taken}, wall_{wall_probe{team.size()}} {
         add_source(pass::untraced, wall_, origin::harness);
         add_source(pass::untraced, cpu_, origin::harness);
         first_of_body_ = into_->metrics.size();
@@ -80,6 +80,7 @@ public:
     /// The first call, the warm-up and the untraced pass. `checkpoint` is called whenever a stage
     /// is complete, so that a later crash need not lose it.
     void take_untraced(callback<void()> const& checkpoint) {
+        turns_->watch_body();
         keep_first_call(make_first_call());
         checkpoint();
         clock_cost const clocks;
@@ -276,7 +277,9 @@ private:
             static_cast<double>(planned_rounds() != 0 ? planned_rounds() : usual_rounds);
         // Threads take some microseconds to set off and to end together.
         if (team_->size() > 1) overhead = std::max(overhead, seconds{5e-6});
-        calibration search{overhead, fixed, rules_->repeat ? seconds{0} : rules_->budget / rounds};
+        // `ab` gives only a ratio, and both its sides are equally warm.
+        calibration search{overhead, fixed, rules_->repeat ? seconds{0} : rules_->budget / rounds,
+                           round_->is_for_ab};
         seconds whole{};
         while (!search.settled()) {
             auto const began = clock::now();
@@ -288,28 +291,61 @@ private:
         return {search.iterations(), whole};
     }
 
+    /// Brings a round that takes turns in step with its company: the same count in a sample, unless
+    /// one is over four times as fast, and the same calls before the first. Returns that count.
+    std::uint64_t fall_in_step(std::uint64_t own, bool is_fixed) {
+        std::uint64_t const most = turns_->await(stage::sizing, own);
+        // Where a process costs much, a few long ones take the place of many.
+        seconds const longest = round_->is_for_ab            ? 25 * usual_budget
+                                : round_->budget_buys_rounds ? 25 * rules_->budget
+                                                             : seconds{};
+        rules_->budget = std::max(rules_->budget, std::min(20 * turns_->longest(), longest));
+        std::uint64_t const iterations = is_fixed || most > 4 * own ? own : most;
+        std::uint64_t const each = calls_ / team_->size();
+        std::uint64_t const behind = turns_->await(stage::catching_up, each) - each;
+        for (auto left = iterations == most && behind <= 4 * each ? behind : 0; left != 0;) {
+            std::uint64_t const calls = std::min(left, iterations);
+            keep_warnings(take(pass::untraced, calls, event_phase::warm_up));
+            left -= calls;
+        }
+        return iterations;
+    }
+
+    /// A sample of 20 ms does not feel what the others left in the caches.
+    readings take_sample(pass which, std::uint64_t iterations) {
+        if (turns_->has_company() && warms_up() && sample_time_ < seconds{0.02} &&
+            which == pass::untraced) {
+            keep_warnings(take(which, std::min(turns_->calls_to_warm(iterations), iterations),
+                               event_phase::warm_up));
+        }
+        return take(which, iterations, event_phase::sample);
+    }
+
     std::uint64_t sample_untraced(seconds overhead) {
         std::vector<double> references;
         // With no warm-up, it would cool a sample's caches.
         if (warms_up()) references.push_back(time_reference());
-        auto const [iterations, sample_cost] = warm_up(overhead, counts_.fixed(*into_));
+        auto const fixed = counts_.fixed(*into_);
+        auto const [own, sample_cost] = warm_up(overhead, fixed);
+        sample_time_ = sample_cost;
         if (planned_rounds() == 0)
             planned_rounds() = affordable_rounds(round_->age() + 3 * sample_cost, rules_->budget);
-        stopping_rule rule{*into_, pass::untraced, *rules_, planned_rounds()};
+        std::uint64_t const iterations = fall_in_step(own, fixed.has_value());
         into_->rounds.resize(1);
         round_description& described = into_->rounds.front();
         described.earlier_calls = calls_;
         seconds timed{};
         seconds waited{};
-        do {
-            readings const taken = take(pass::untraced, iterations, event_phase::sample);
+        for (stopping_rule rule{*into_, pass::untraced, *rules_, planned_rounds(), *turns_};
+             rule.wants_sample();) {
+            readings const taken = take_sample(pass::untraced, iterations);
             timed += wall_of(taken);
             waited += watch_.source().wait_in(wall_of(taken));
             keep_sample(pass::untraced, taken);
             // A lone round is long, and the machine's speed changes within it.
             if (warms_up() && planned_rounds() == 1 && timed > seconds{0.01} * references.size())
                 references.push_back(time_reference(3));
-        } while (!rule.is_met());
+        }
         references.push_back(time_reference());
         described.reference_time_s = mean(references);
         described.cpu_wait = waited / timed;
@@ -319,26 +355,29 @@ private:
     void sample_pass(pass which) {
         std::uint64_t const iterations = counts_.in(which, *into_, planned_rounds());
         pass_rules const how = rules_of(which);
+        turns_->await(stage_of(which, false));
         if (how.has_one_sample)
             return keep_sample(which, take(which, iterations, event_phase::sample));
         // The first launch after a tracer attaches pays for its set-up, which only a short body
         // feels.
         if (!how.replays && warms_up() && wall_times(*into_).back() < 1)
             take(which, 1, event_phase::warm_up);
-        stopping_rule rule{*into_, which, *rules_, how.in_every_round ? planned_rounds() : 1};
-        bool measured = false;
-        do {
-            readings const taken = take(which, iterations, event_phase::sample);
+        stopping_rule rule{*into_, which, *rules_, how.in_every_round ? planned_rounds() : 1,
+                           *turns_};
+        for (bool measured = false; rule.wants_sample();) {
+            readings const taken = take_sample(which, iterations);
             for (auto const& one : taken.all) measured = measured || !is_null(one.value);
             keep_sample(which, taken);
-        } while (measured && !rule.is_met());
+            if (!measured) return;
+        }
     }
 
     thread_team* team_;
     requests const* asked_;
-    sampling_rules const* rules_;
+    sampling_rules* rules_;
     event_target const* log_;
     round_plan const* round_;
+    turn_taker* turns_;
     round_record* record_;
     result* into_;
     erased_probe<wall_probe> wall_;
@@ -347,6 +386,7 @@ private:
     thread_audit audit_;
     untouched_gauges untouched_{*record_};
     std::uint64_t calls_ = 0;       ///< Of the body so far, on all threads.
+    seconds sample_time_{};         ///< Of the last of the warm-up.
     std::size_t first_of_body_ = 0; ///< Among the keys.
     std::array<plan, mp::mp_size<enumerators_in<pass>>::value> plans_;
     iteration_counts counts_{rules_, round_, asked_->set_up_serves_one_iteration};

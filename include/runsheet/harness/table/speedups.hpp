@@ -1,6 +1,6 @@
 #pragma once
 
-// How much faster each variant is than its baseline, by rounds that ran back to back.
+// How much faster each variant is than its baseline, by rounds that took turns.
 
 #include <runsheet/judge/judge.hpp>
 #include <runsheet/results/table_row.hpp>
@@ -14,7 +14,7 @@
 namespace runsheet::detail {
 
 inline constexpr std::string_view speedup_legend =
-    "A speedup is the baseline's time over this one's, in rounds that ran back to back, with its "
+    "A speedup is the baseline's time over this one's, in rounds that took turns, with its "
     "99% interval. A larger --time-budget narrows that.\n";
 
 inline std::string ratio_text(double ratio) {

@@ -6,8 +6,10 @@
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -15,13 +17,18 @@
 
 namespace runsheet::detail::analyzer {
 
+/// Whether a finding needs more pairs.
+using open_test = std::function<bool(finding const&)>;
+
 /// One experiment under both programs. Each pair of processes is one draw.
 class paired_experiment {
 public:
-    paired_experiment(result_pair const& first, gate_options const& options)
-        : id_{first.newest().id},
-          named_{.qualifier = first.qualifier, .is_ambiguous = first.is_ambiguous},
-          options_{&options} {
+    /// The first look is after so many good pairs. Without an `is_open`, a finding needs pairs
+    /// until it is sure, and then stays as it is.
+    paired_experiment(result_pair const& first, gate_options const& options, std::size_t first_look,
+                      open_test is_open)
+        : named_{.qualifier = first.qualifier, .is_ambiguous = first.is_ambiguous},
+          options_{&options}, given_test_{std::move(is_open)}, next_look_{first_look} {
         if (first.before != nullptr) before_.push_back(*first.before);
         if (first.after != nullptr) after_.push_back(*first.after);
         hearing const heard = hear();
@@ -34,8 +41,6 @@ public:
         });
     }
 
-    [[nodiscard]] std::string const& id() const { return id_; }
-    [[nodiscard]] result const& first_old() const { return before_.front(); }
     [[nodiscard]] bool is_open() const { return is_open_; }
     /// How many of its findings noise could make a false alarm.
     [[nodiscard]] std::size_t tests() const { return tests_; }
@@ -61,6 +66,15 @@ public:
             is_open_ = is_open_ && was_open;
         }
         return findings_;
+    }
+
+    /// The first result of each side that is ok. Null where there is none.
+    [[nodiscard]] std::array<result*, 2> first_good() {
+        auto const first_in = [](std::deque<result>& side) {
+            auto const found = std::ranges::find(side, status::ok, &result::how);
+            return found != side.end() ? &*found : nullptr;
+        };
+        return {first_in(before_), first_in(after_)};
     }
 
     /// The results that its findings rest on. What only some processes warn of is their own noise,
@@ -104,6 +118,7 @@ private:
     /// A figure that nobody asked for gets more pairs only while it may be much worse, and
     /// no pair settles a doubt about rounding.
     [[nodiscard]] bool needs_pairs(finding const& row) const {
+        if (given_test_) return given_test_(row);
         return row.outcome == verdict::unsure && !row.is_counted_apart &&
                row.judged->why != doubt::rounding &&
                (row.matters_as == role::main || row.is_worrying || options_->strict);
@@ -122,7 +137,7 @@ private:
             if (!row.judged || row.is_exact || row.is_counted_apart) continue;
             if (auto const pairs = row.judged->middle.pairs; pairs != 0)
                 row.note = count_of(pairs, "pair") + (row.note.empty() ? "" : "; ") + row.note;
-            if (row.outcome != verdict::unsure) settled_.try_emplace(row.key, row);
+            if (row.outcome != verdict::unsure && !given_test_) settled_.try_emplace(row.key, row);
             if (auto const known = settled_.find(row.key); known != settled_.end())
                 row = known->second;
         }
@@ -130,15 +145,16 @@ private:
             std::ranges::any_of(findings_, [&](finding const& row) { return needs_pairs(row); });
     }
 
-    std::string id_;
     result_pair named_;
     gate_options const* options_;
+    open_test given_test_;
+    std::size_t next_look_; ///< In good pairs.
     std::deque<result> before_;
     std::deque<result> after_;
     std::vector<finding> findings_;          ///< Of the last look.
     std::map<std::string, finding> settled_; ///< By key, as the first look that was sure had it.
     std::size_t tests_ = 1;
-    std::size_t next_look_ = 8; ///< In good pairs.
+
     std::size_t looked_at_ = 0; ///< In processes.
     double looks_ = 0;
     bool is_open_ = false;

@@ -1,13 +1,12 @@
 #pragma once
 // Sums Callgrind's chains of calls into the tables `stacks` and `functions`.
-#include <runsheet/format/symbols.hpp>
-#include <runsheet/harness/counting/callgrind_file.hpp>
+#include <runsheet/callgrind/call_paths.hpp>
+#include <runsheet/callgrind/options.hpp>
 #include <runsheet/metrics/cpu_details.hpp>
 #include <runsheet/schema/concat.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,26 +16,17 @@
 
 namespace runsheet::detail {
 
-/// Callgrind keeps so many of the calls that lead to a function.
-inline constexpr std::size_t most_callers = 100;
-
 class function_profile {
 public:
+    /// With `is_all_body`, it is of a whole program, and not of a loop around a body.
+    explicit function_profile(bool is_all_body = false) : is_all_body_{is_all_body} {}
+
     /// `weight` turns the file's counts into its share of one iteration's.
     void add(callgrind_file const& file, double weight) {
-        std::map<symbol_in_file const*, frame> known;
-        for (auto const& [number, chain] : file.chains()) {
-            if (chain.instructions == 0) continue;
-            std::vector<frame const*> path;
-            for (auto const* const call : chain.calls) {
-                auto found = known.find(call);
-                if (found == known.end()) found = known.emplace(call, frame_of(*call)).first;
-                if (path.empty() || path.back()->name != found->second.name)
-                    path.push_back(&found->second);
-            }
-            if (start_at_body(path, chain.calls.size() >= most_callers))
-                add_stack(path, chain.instructions * weight, chain.estimated_cycles * weight);
-        }
+        paths_.each_in(file, [&](call_path path, call_chain const& chain, instruction_cost cost) {
+            if (cost.instructions != 0 && start_at_body(path, chain.calls.size() >= most_callers))
+                add_stack(path, cost.instructions * weight, cost.estimated_cycles * weight);
+        });
     }
 
     /// False for a program that was stripped of its symbols.
@@ -74,33 +64,8 @@ public:
 private:
     static constexpr std::size_t most_rows = 1000;
 
-    enum class owner : std::uint8_t { user, library, harness, loop };
-
-    struct frame {
-        std::string name;
-        owner of;
-    };
-
-    static frame frame_of(symbol_in_file const& call) {
-        std::string const file = call.file.substr(call.file.rfind('/') + 1);
-        std::string name =
-            call.symbol.starts_with("0x") ? concat({"(", file, ")"}) : function_name(call.symbol);
-        auto const starts = [](std::string const& text, std::vector<std::string_view> const& ways) {
-            return std::ranges::any_of(ways, [&](auto way) { return text.starts_with(way); });
-        };
-        owner const of =
-            starts(name, {"runsheet::detail::erased_body::run", "runsheet::detail::repeat_body"})
-                ? owner::loop
-            : name.starts_with("runsheet::detail::") ? owner::harness
-            : starts(name, {"std::", "__gnu_cxx::", "operator new", "operator delete"}) ||
-                    starts(file, {"libc.so", "libm.so", "libstdc++.", "libc++", "libgcc_s.", "ld-"})
-                ? owner::library
-                : owner::user;
-        return {std::move(name), of};
-    }
-
     /// Replaces the harness's part of the path with one frame. False if it is all the harness's.
-    bool start_at_body(std::vector<frame const*>& path, bool is_cut) {
+    bool start_at_body(call_path& path, bool is_cut) {
         static frame const body{"the body", owner::user};
         static frame const elsewhere{"other threads", owner::user};
         static frame const deep{"deep calls", owner::user};
@@ -108,7 +73,7 @@ private:
             return [whose](frame const* call) { return call->of == whose; };
         };
         auto const loop = std::find_if(path.rbegin(), path.rend(), is(owner::loop));
-        if (loop == path.rend()) {
+        if (loop == path.rend() && !is_all_body_) {
             path.insert(path.begin(), is_cut ? &deep : &elsewhere);
             return std::ranges::none_of(path, is(owner::harness));
         }
@@ -122,7 +87,7 @@ private:
         return true;
     }
 
-    void add_stack(std::vector<frame const*> const& path, double instructions, double cycles) {
+    void add_stack(call_path const& path, double instructions, double cycles) {
         StackEvent row{.instructions = instructions, .estimated_cycles = cycles};
         std::set<std::string_view> counted;
         for (auto const* const call : path) {
@@ -162,6 +127,8 @@ private:
         return in_order;
     }
 
+    bool is_all_body_;
+    call_paths paths_;
     std::map<std::string, StackEvent> stacks_;
     std::map<std::string, FunctionEvent> functions_; ///< Their shares are still cycles.
     double cycles_ = 0;

@@ -1,10 +1,11 @@
 #pragma once
-// Reads what Callgrind writes with --separate-callers and --compress-mangled, where each "function"
-// is a chain of calls.
+// Reads what Callgrind writes with `callgrind_words`, where each "function" is a chain of calls.
 #include <runsheet/format/parse_numbers.hpp>
 #include <runsheet/format/take_until.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <string_view>
@@ -18,11 +19,24 @@ struct symbol_in_file {
     std::string file;
 };
 
-/// What the last function of a chain of calls did itself.
-struct call_chain {
-    std::vector<symbol_in_file*> calls; ///< The outermost comes first.
+/// What the instruction at one address of a file did, or the calls that it made.
+struct instruction_cost {
+    std::uint64_t address = 0;
     double instructions = 0;
     double estimated_cycles = 0;
+};
+
+/// What the last function of a chain of calls did itself.
+struct call_chain {
+    /// A place from which that function was called, and what it cost from there.
+    struct call_site {
+        call_chain const* caller;
+        instruction_cost cost;
+    };
+
+    std::vector<symbol_in_file*> calls; ///< The outermost comes first.
+    std::vector<instruction_cost> own;
+    std::vector<call_site> sites;
 };
 
 class callgrind_file {
@@ -30,12 +44,15 @@ public:
     explicit callgrind_file(std::string_view text) {
         while (!text.empty()) {
             auto line = take_until(text, "\n");
+            bool const is_in_function = current_ != nullptr && !current_->calls.empty();
             if (line.starts_with("events: ")) {
                 read_events(line.substr(line.find(' ') + 1));
             } else if (line.starts_with("calls=")) {
-                take_until(text, "\n"); // What the callee did, which has lines of its own.
-            } else if (line.find_first_of("0123456789") == 0) {
-                add_costs(line);
+                instruction_cost const call = read_costs(take_until(text, "\n"));
+                if (is_in_function && callee_ != nullptr)
+                    callee_->sites.push_back({current_, call});
+            } else if (line.starts_with('0')) {
+                if (is_in_function) current_->own.push_back(read_costs(line));
             } else if (auto const label = take_until(line, "="); line.starts_with('(')) {
                 read_name(label, line);
             }
@@ -68,7 +85,8 @@ private:
             if (label == "ob") file_ = files_[number];
         } else if (label == "fn" || label == "cfn") {
             if (!text.empty()) define(number, text);
-            if (label == "fn") current_ = &chains_[number];
+            (label == "fn" ? current_ : callee_) = &chains_[number];
+            if (label == "fn" && !current_->calls.empty()) current_->calls.back()->file = file_;
         }
     }
 
@@ -85,15 +103,15 @@ private:
         }
     }
 
-    void add_costs(std::string_view line) {
-        if (current_ == nullptr || current_->calls.empty()) return;
-        current_->calls.back()->file = file_;
-        take_until(line, " "); // The line of source.
+    [[nodiscard]] instruction_cost read_costs(std::string_view line) const {
+        instruction_cost cost{
+            std::strtoull(std::string{take_until(line, " ")}.c_str(), nullptr, 16)};
         for (std::size_t event = 0; event < cycles_.size() && !line.empty(); ++event) {
             double const count = parse_plain<double>(take_until(line, " ")).value_or(0);
-            if (event == 0) current_->instructions += count;
-            current_->estimated_cycles += count * cycles_[event];
+            if (event == 0) cost.instructions = count;
+            cost.estimated_cycles += count * cycles_[event];
         }
+        return cost;
     }
 
     std::vector<double> cycles_;
@@ -102,6 +120,7 @@ private:
     std::map<std::string, call_chain> chains_;
     std::string file_;
     call_chain* current_ = nullptr;
+    call_chain* callee_ = nullptr;
 };
 
 } // namespace runsheet::detail

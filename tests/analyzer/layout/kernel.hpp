@@ -1,0 +1,3 @@
+#pragma once
+
+double kernel(double value, double by);

@@ -1,0 +1,124 @@
+#include "builds/builder.hpp"
+
+#include "builds/checkout.hpp"
+
+#include <runsheet/format/sha256.hpp>
+#include <runsheet/terminal/status_line.hpp>
+
+#include <array>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail::analyzer {
+namespace {
+
+/// What a build takes from the machine and does not check again.
+std::string toolchain() {
+    std::string all;
+    for (char const* const name : {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "CUDAFLAGS",
+                                   "LDFLAGS", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH"})
+        all += environment(name) + '\n';
+    for (char const* const name : {"cc", "c++", "clang++", "nvcc"}) {
+        auto const file = identity_of(find_program(name)).value_or(file_identity{});
+        append(all, {file.first, " ", file.second, "\n"});
+    }
+    return all;
+}
+
+std::string last_lines(std::string text, std::size_t count) {
+    std::size_t start = text.size();
+    while (count-- != 0 && start != 0 && start != std::string::npos)
+        start = text.rfind('\n', start - 1);
+    return start == std::string::npos ? text : text.substr(start);
+}
+
+/// Runs one step of a build, and adds what it prints to the file `log`.
+void run_step(child_command command, std::string const& what, path const& log) {
+    unique_fd const file = create_file(log, O_WRONLY | O_APPEND);
+    status_line status;
+    command.output = output_use::shown;
+    command.on_output = [&](std::string_view output) {
+        write_all(file.get(), output, log.string());
+        if (status.due()) status.show("runsheet: building " + what);
+    };
+    child_result child = child_process{std::move(command)}.wait();
+    if (child.how == ending::interrupted) throw interrupted{};
+    if (child.ended_well()) return;
+    child.output_tail = last_lines(read_file(log), 100);
+    throw build_failure{concat({"the build of ", what, ", whose whole output is in ", log.string(),
+                                ", ", describe_end(child)})};
+}
+
+} // namespace
+
+builder::builder(build_options options)
+    : options_{std::move(options)}, system_{source, options_.build} {
+    for (auto const* const command : {&options_.build, &options_.run}) {
+        if (command->find(source.top.string() + '/') != std::string::npos)
+            throw std::invalid_argument{
+                json_of(*command) +
+                " names a path in your own tree, which is the same for every "
+                "revision; make it relative, or if it is an input, give it after --"};
+    }
+}
+
+/// A build goes on from another revision's only if its system is known, and no file has changed
+/// that describes it.
+void builder::fill(build_slot const& slot, revision const& wanted, build_label label) const {
+    path const top = slot.folder() / "tree";
+    build_label const held = slot.label();
+    bool const is_related = held.recipe == label.recipe;
+    if (is_related && held.stamp == label.stamp) return slot.relabel(held);
+    slot.relabel({});
+    bool follows = is_related && system_.is_known();
+    if (follows) {
+        check_out(source.top, wanted, top, system_.folder());
+        follows = build_system::descriptions_in(top) == held.descriptions;
+    }
+    if (!follows) {
+        std::filesystem::remove_all(slot.folder());
+        check_out(source.top, wanted, top, system_.folder());
+    }
+    label.descriptions = build_system::descriptions_in(top);
+    borrow_subprojects(source.top / source.prefix, top / source.prefix);
+    slot.relabel(label);
+}
+
+built_revision builder::build(revision const& wanted) const {
+    build_label const label{
+        short_digest(json_of(std::array<std::string, 5>{source.top, source.prefix, options_.build,
+                                                        system_.settings(), toolchain()})),
+        stamp_of(source.top, wanted)};
+    build_slot slot = build_slot::take(label, system_.is_known());
+    path const top = slot.folder() / "tree", here = top / source.prefix,
+               log = slot.folder() / "log";
+    try {
+        fill(slot, wanted, label);
+        std::filesystem::remove(log);
+        for (auto const& step :
+             {system_.set_up_in(top), std::vector<std::string>{"sh", "-c", options_.build}}) {
+            if (step.empty()) continue;
+            auto words = system_.variables();
+            words.insert(words.end(), step.begin(), step.end());
+            run_step(command_in(here, words), wanted.name(), log);
+        }
+    } catch (git_error const& error) {
+        throw build_failure{error.what()};
+    } catch (interrupted const&) {
+        // A compiler that was killed can leave half a file, which only a known system notices.
+        if (!system_.is_known()) slot.relabel({});
+        throw;
+    }
+    try {
+        program_line program =
+            program_line::of_command(options_.run, here, needs_shell(options_.run));
+        program.shown += " of " + wanted.name();
+        return {std::move(slot), std::move(program)};
+    } catch (std::system_error const& error) {
+        throw build_failure{concat({"in the build of ", wanted.name(), ", ", error.what()})};
+    }
+}
+
+} // namespace runsheet::detail::analyzer

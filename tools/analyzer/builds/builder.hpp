@@ -1,0 +1,50 @@
+#pragma once
+// From a revision to a program that can be run.
+#include "builds/build_cache.hpp"
+#include "builds/build_system.hpp"
+#include "builds/git.hpp"
+#include "pairs/program_line.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace runsheet::detail::analyzer {
+
+/// The flags `--build` and `--run`. Both run where the working directory is, in a revision's copy.
+struct build_options {
+    std::string build{};
+    std::string run{};
+};
+
+/// It says why, with the end of the build's output.
+struct build_failure : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// Its folder stays as it is while this lives.
+struct built_revision {
+    build_slot slot;
+    program_line program;
+};
+
+class builder {
+public:
+    repository const source;
+
+    /// Throws for commands that would reach the user's own tree, and so no revision.
+    explicit builder(build_options options);
+    builder(builder const&) = delete;
+    builder& operator=(builder const&) = delete;
+
+    /// The command runs even where the build was kept, since only it knows what else it depends on.
+    /// Throws `build_failure`.
+    [[nodiscard]] built_revision build(revision const& wanted) const;
+
+private:
+    void fill(build_slot const& slot, revision const& wanted, build_label label) const;
+
+    build_options options_;
+    build_system system_;
+};
+
+} // namespace runsheet::detail::analyzer

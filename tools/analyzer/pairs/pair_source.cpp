@@ -1,0 +1,142 @@
+#include "pairs/pair_source.hpp"
+
+#include "pairs/shared_cpu.hpp"
+
+#include <runsheet/turns/umpire.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <sched.h>
+#include <utility>
+#include <vector>
+
+namespace runsheet::detail::analyzer {
+
+namespace {
+
+/// A process with the first makes as many calls as a usual round, and so meets the same stalls.
+/// Where there are none, more processes tell more than longer ones.
+constexpr double whole_budget = 3;
+constexpr double brief_budget = 0.5;
+
+bool is_uneven(std::optional<result> const& measured) {
+    return measured && std::ranges::any_of(time_draws(*measured),
+                                           [](draw const& one) { return !one.samples.empty(); });
+}
+
+} // namespace
+
+pair_source::pair_source(pair_rules& rules, std::array<result const*, 2> named)
+    : rules_{&rules}, named_{named},
+      looks_left_{rules.one_at_a_time || rules.programs[0]->takes_turns() || named[0] == nullptr ||
+                          named[1] == nullptr
+                      ? 0
+                      : 3} {}
+
+closeness pair_source::how() const {
+    if (company_.is_apart || rules_->one_at_a_time || named_[0] == nullptr || named_[1] == nullptr)
+        return closeness::back_to_back;
+    if (rules_->programs[0]->takes_turns()) return closeness::by_sample;
+    return computes_[0] && computes_[1] ? closeness::on_one_cpu : closeness::back_to_back;
+}
+
+result_couple pair_source::next() {
+    attempt taken;
+    if (how() == closeness::back_to_back) {
+        taken = run(false).value_or(attempt{});
+        looks_left_ = how() == closeness::back_to_back ? std::max(looks_left_ - 1, 0) : 0;
+    }
+    // The pair that showed the way would be far noisier than those after it.
+    if (how() != closeness::back_to_back) {
+        drop(taken);
+        taken = run_in_company();
+    }
+    if (!rules_->keeps_files) drop(taken);
+    is_first_ = false;
+    may_stall_ = std::ranges::any_of(taken.results, is_uneven);
+    return std::move(taken.results);
+}
+
+pair_source::attempt pair_source::run_in_company() {
+    attempt kept;
+    company_.run([&](company_try how) -> std::optional<std::size_t> {
+        auto tried = run(how.together);
+        if (!tried) return std::nullopt;
+        auto const failed = std::ranges::count_if(
+            tried->results, [](auto const& one) { return one && may_be_clash(one->how); });
+        if (!how.is_trial) std::swap(kept, *tried);
+        drop(*tried);
+        return static_cast<std::size_t>(failed);
+    });
+    return kept;
+}
+
+std::optional<pair_source::attempt> pair_source::run(bool together) {
+    std::vector<std::size_t> sides;
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (named_[side] != nullptr) sides.push_back(side);
+    }
+    // A fixed order would let anything periodic on the machine favour one side.
+    std::ranges::shuffle(sides, rules_->random);
+    bool const shares_cpu = together && how() == closeness::on_one_cpu;
+    int const cpu = shares_cpu ? sched_getcpu() : -1;
+    attempt tried;
+    std::vector<child_command> commands;
+    for (std::size_t const side : sides) {
+        contender& program = *rules_->programs[side];
+        round_request const asked{.id = named_[side]->id,
+                                  .time_budget = may_stall_ ? whole_budget : brief_budget,
+                                  .counts = is_first_};
+        tried.folders[side] = program.next_folder();
+        commands.push_back(program.command_for(*named_[side], asked, tried.folders[side]));
+        commands.back().only_cpu = cpu;
+    }
+    std::optional<std::vector<child_result>> children;
+    std::vector<bool> use_one_cpu(sides.size());
+    if (looks_left_ == 0) {
+        children = run_children(commands, together);
+    } else {
+        children.emplace();
+        for (auto& command : commands) {
+            auto [child, uses_one] = run_watched(std::move(command));
+            use_one_cpu[children->size()] = uses_one;
+            children->push_back(std::move(child));
+        }
+    }
+    if (!children || interrupts::received() != 0) drop(tried);
+    if (interrupts::received() != 0) throw interrupted{};
+    if (!children) return std::nullopt;
+    for (std::size_t at = 0; std::size_t const side : sides) {
+        contender const& program = *rules_->programs[side];
+        child_result const& child = (*children)[at];
+        result& own = tried.results[side].emplace(
+            program.result_of(child, *named_[side], tried.folders[side]));
+        if (use_one_cpu[at++] && may_share_cpu(program, child, own)) computes_[side] = true;
+        if (!shares_cpu || own.how != status::ok) continue;
+        time_by_cpu(own);
+        if (rules_->keeps_files) replace_results(tried.folders[side], own);
+    }
+    return tried;
+}
+
+/// What CPU time can miss must be well under the least change that counts. And no other time may be
+/// judged: neither one that a schema declares, nor one that a flag names.
+bool pair_source::may_share_cpu(contender const& program, child_result const& child,
+                                result const& measured) const {
+    auto const is_judged_time = [&](metric const& key) {
+        return is_by_wall_clock(key) && key.key != wall_key && key.key != total_wall_key &&
+               (!rules_->gate->keys.empty() ||
+                (measured.from == tool::runsheet && key.from != origin::harness));
+    };
+    return program.may_have_company(child) &&
+           only_computes(measured, std::clamp(rules_->gate->min_change / 2, 0.005, 0.05)) &&
+           std::ranges::none_of(measured.metrics, is_judged_time);
+}
+
+void pair_source::drop(attempt const& unwanted) {
+    for (auto const& folder : unwanted.folders) {
+        if (!folder.empty()) std::filesystem::remove_all(folder);
+    }
+}
+
+} // namespace runsheet::detail::analyzer

@@ -1,0 +1,67 @@
+#pragma once
+// Takes fresh pairs of processes for one experiment, as close together as the two programs allow.
+#include "judge/finding.hpp"
+#include "pairs/contender.hpp"
+
+#include <runsheet/turns/company.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <string>
+
+namespace runsheet::detail::analyzer {
+
+/// How the two processes of a pair meet the same machine.
+enum class closeness : std::uint8_t { by_sample, on_one_cpu, back_to_back };
+
+/// What the pairs of all experiments have in common.
+struct pair_rules {
+    std::array<contender*, 2> programs{};
+    gate_options const* gate = nullptr;
+    bool one_at_a_time = false;
+    bool keeps_files = false;
+    std::mt19937 random{std::random_device{}()};
+};
+
+/// The old result and the new. A side that lacks the experiment has none.
+using result_couple = std::array<std::optional<result>, 2>;
+
+class pair_source {
+public:
+    /// `named` are as the surveys gave them, or null, and must outlive this.
+    pair_source(pair_rules& rules, std::array<result const*, 2> named);
+
+    /// Throws `interrupted`.
+    result_couple next();
+
+    [[nodiscard]] closeness how() const;
+    /// Whether the two were tried together, and could not run so.
+    [[nodiscard]] bool has_clashed() const { return company_.is_apart; }
+
+private:
+    /// One try, with the folders that it has left.
+    struct attempt {
+        result_couple results{};
+        std::array<std::string, 2> folders{};
+    };
+
+    /// Empty if the umpire broke it off.
+    std::optional<attempt> run(bool together);
+    attempt run_in_company();
+    static void drop(attempt const& unwanted);
+    [[nodiscard]] bool may_share_cpu(contender const& program, child_result const& child,
+                                     result const& measured) const;
+
+    pair_rules* rules_;
+    std::array<result const*, 2> named_;
+    company company_;
+    bool is_first_ = true;
+    bool may_stall_ = true; ///< The latest pair had uneven samples.
+    /// Pairs that may still show that both only compute. A busy moment can hide that.
+    int looks_left_ = 0;
+    std::array<bool, 2> computes_{};
+};
+
+} // namespace runsheet::detail::analyzer
