@@ -51,16 +51,10 @@ class Arena:
         script.chmod(0o755)
         return script
 
-    def link_command(self) -> str:
+    def build_command(self, library: str) -> str:
         """Makes `bench` of a `shape.c`, which lies just before the library's code."""
-        caller, library, harness = (
-            shlex.quote(str(self.build / name))
-            for name in (
-                "benchmarks/libgate_caller.a",
-                "benchmarks/libgate_library.a",
-                "librunsheet-main.a",
-            )
-        )
+        caller = shlex.quote(str(self.build / "benchmarks/libgate_caller.a"))
+        harness = shlex.quote(str(self.build / "librunsheet-main.a"))
         whole = f"-Wl,--whole-archive {caller} -Wl,--no-whole-archive"
         return f"cc -O2 -c shape.c && c++ {whole} shape.o {library} {harness} -o bench"
 
@@ -90,10 +84,13 @@ def finds(arena: Arena, name: str, work: int, *flags: str) -> Trial:
     def trial(number: int) -> bool:
         case = number % CASES
         slower = arena.program(name, SLOWER=case, WORK=work)
-        found = regressed(arena.ask("ab", arena.program(name), slower, *flags))
+        rows = arena.ask("ab", arena.program(name), slower, *flags)
         listing = "--benchmark_list_tests" if name == "gate_google" else "--list"
         ids = subprocess.run([slower, listing], check=True, capture_output=True, text=True).stdout
-        return [row["id"] for row in found] == [ids.split()[case]]
+        is_right = [row["id"] for row in regressed(rows)] == [ids.split()[case]]
+        if not is_right:
+            print(f"case {case} was not the one regression:", *rows, sep="\n", file=sys.stderr)
+        return is_right
 
     return trial
 
@@ -116,9 +113,10 @@ def unchanged(arena: Arena) -> Iterator[str]:
 
 def padded(arena: Arena) -> Iterator[str]:
     programs = []
+    link = arena.build_command(shlex.quote(str(arena.build / "benchmarks/libgate_library.a")))
     for padding in 0, 16, 32, 48:
         (arena.folder / "shape.c").write_text(shape(padding))
-        subprocess.run(arena.link_command(), shell=True, check=True, cwd=arena.folder)
+        subprocess.run(link, shell=True, check=True, cwd=arena.folder)
         programs.append((arena.folder / "bench").rename(arena.folder / f"padded-{padding}"))
     pairs = [(old, new) for old in programs for new in programs if old != new]
     excused = []
@@ -147,7 +145,10 @@ def google(arena: Arena) -> Iterator[str]:
 
 
 def bisect(arena: Arena) -> Iterator[str]:
-    """Every commit moves the code, and the build does nothing to align it."""
+    """Every commit moves the code. The build is a bare compiler command."""
+    here = Path(__file__).resolve().parent
+    sources = [f"-I{here.parent / 'include'}", str(here / "gates/library.cpp")]
+    build = arena.build_command("-std=c++20 -O2 " + shlex.join(sources))
 
     def trial(number: int) -> bool:
         lots = random.Random(number)
@@ -161,7 +162,7 @@ def bisect(arena: Arena) -> Iterator[str]:
             (home / "shape.c").write_text(shape(16 * lots.randrange(16), slower))
             subprocess.run([*git, "add", "shape.c"], check=True)
             subprocess.run([*git, "commit", "-qm", str(commit), "--allow-empty"], check=True)
-        flags = "--build", arena.link_command(), "--run", "./bench"
+        flags = "--build", build, "--run", "./bench"
         rows = arena.ask("bisect", "HEAD~64", "HEAD", *flags, cwd=home)
         named = [row["subject"] for row in rows if row["verdict"] == "culprit"]
         if named != [str(culprit)]:

@@ -19,9 +19,10 @@ namespace {
 struct Seen {
     runsheet::gauge<int> cpus;
     runsheet::gauge<int> cpu;
+    runsheet::gauge<std::size_t> place;
     std::chrono::nanoseconds pretended;
 };
-BOOST_DESCRIBE_STRUCT(Seen, (), (cpus, cpu, pretended))
+BOOST_DESCRIBE_STRUCT(Seen, (), (cpus, cpu, place, pretended))
 
 int open_file(char const* name) { return open(name, O_WRONLY | O_CREAT | O_APPEND, 0600); }
 
@@ -72,7 +73,9 @@ int main(int argc, char** argv) {
     suite.after_flags([&] {
         add("logs", [](runsheet::state& state, bool is_new) {
             int const log = open_file("calls");
+            std::string const data(70'000, 'x');
             state.measure([&](Seen& seen) {
+                seen.place = reinterpret_cast<std::size_t>(data.data()) % 4096;
                 add_to(log, is_new ? 'n' : 'o');
                 look_around(seen, is_new);
             });

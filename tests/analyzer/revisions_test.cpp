@@ -120,6 +120,15 @@ TEST_CASE_FIXTURE(repository, "a Meson folder is set up as the user's is, with i
     CHECK(ratio(words) == near(7));
 }
 
+TEST_CASE_FIXTURE(repository, "any other build aligns its functions too") {
+    save("print.c", {"#include <stdio.h>\nvoid one(void) {}\nvoid two(void) {}\n",
+                     "int main(void) { printf(\"%d\", (int)((char*)two - (char*)one)); }\n"});
+    commit("1", "with a compiler");
+    CHECK(command({"ab", "main", "--build",
+                   "mkdir -p build && cc print.c && ./a.out >build/time"})["s/a"]["old"]
+              .number() == near(64));
+}
+
 TEST_CASE_FIXTURE(repository, "a CMake folder is set up as the user's is, even if git sees it") {
     save("CMakeLists.txt",
          {"cmake_minimum_required(VERSION 3.16)\nproject(p C)\nset(N 1 CACHE STRING n)\n",

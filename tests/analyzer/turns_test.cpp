@@ -4,6 +4,7 @@
 #include <csignal>
 #include <map>
 #include <sched.h>
+#include <set>
 
 using namespace test;
 
@@ -11,7 +12,7 @@ namespace {
 
 struct court : analyst {
     std::string old_side = script("old", "SIDE=old exec " DUELIST " \"$@\"");
-    std::string new_side = script("new", "SIDE=new exec " DUELIST " \"$@\"");
+    std::string new_side = script("new", "SIDE=new LONGER=$(seq -s, 99) exec " DUELIST " \"$@\"");
 
     [[nodiscard]] answer ab(std::string const& name, strings more = {}) const {
         more.insert(more.begin(), {"ab", old_side, new_side, "-k", name});
@@ -64,6 +65,8 @@ TEST_CASE_FIXTURE(court, "both sides alternate on one CPU, over the same calls")
     auto const older = kept("old"), newer = kept("new");
     REQUIRE(older.size() == newer.size());
     std::size_t alike = 0;
+    std::set<double> places;
+    bool const has_usual_heap = older[0]["context"]["build_type"].text != "sanitized";
     for (std::size_t pair = 0; pair < older.size(); ++pair) {
         alike += older[pair]["iterations"].text == newer[pair]["iterations"].text &&
                          older[pair]["rounds"][0]["earlier_calls"].text ==
@@ -71,9 +74,14 @@ TEST_CASE_FIXTURE(court, "both sides alternate on one CPU, over the same calls")
                      ? 1U
                      : 0U;
         CHECK(older[pair]["metrics"]["cpu"].text == newer[pair]["metrics"]["cpu"].text);
+        if (has_usual_heap)
+            CHECK(older[pair]["metrics"]["place"][0].text ==
+                  newer[pair]["metrics"]["place"][0].text);
+        places.insert(older[pair]["metrics"]["place"][0].number());
         for (auto const& cpus : older[pair]["metrics"]["cpus"].items) CHECK(cpus.number() == 1);
         CHECK(older[pair]["context"]["usable_cpus"].number() == usable_cpus());
     }
+    if (has_usual_heap) CHECK(places.size() > 2);
     // A side that is preempted as it finds its count may seem over four times as slow.
     CHECK(alike * 2 > older.size());
     // A fixed order would change sides twice for each two samples, and a random one 1.5 times.

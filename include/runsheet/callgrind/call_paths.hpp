@@ -36,6 +36,11 @@ inline bool is_system_library(std::string const& path) {
                            {"libc.so", "libm.so", "libstdc++.", "libc++", "libgcc_s.", "ld-"});
 }
 
+/// Neither one of those, nor code that is in no file.
+inline bool is_own_file(std::string const& path) {
+    return path.starts_with('/') && !is_system_library(path);
+}
+
 class call_paths {
 public:
     /// Calls `visit` with each path that did work of its own, and with that work.
@@ -77,9 +82,10 @@ private:
             frames_.emplace(concat({symbol, is_of_library ? "!" : ""}), frame{});
         if (!is_new) return &held->second;
         std::string name = is_symbol ? function_name(symbol) : symbol;
+        // A loop's symbol has the body's type in it, and that of a generic lambda may not demangle.
         owner const of =
             starts_with_any(
-                name, {"runsheet::detail::erased_body::run", "runsheet::detail::repeat_body"}) ||
+                symbol, {"_ZN8runsheet6detail11erased_body", "_ZN8runsheet6detail11repeat_body"}) ||
                     (name.starts_with("benchmark::") && name.ends_with("::Run"))
                 ? owner::loop
             : starts_with_any(name, {"runsheet::detail::", "benchmark::"}) ? owner::harness
@@ -95,8 +101,7 @@ private:
         std::map<std::string, inlined_calls> wanted;
         auto const want = [&](call_chain const& chain, std::uint64_t address) {
             std::string const& path = chain.calls.back()->file;
-            if (!is_system_library(path) && !inlined_[path].contains(address))
-                wanted[path][address];
+            if (is_own_file(path) && !inlined_[path].contains(address)) wanted[path][address];
         };
         for (auto const& [number, chain] : file.chains()) {
             for (auto const& cost : chain.own) want(chain, cost.address);

@@ -36,7 +36,8 @@ struct round_plan {
     /// The program called CUDA's runtime in vain before any benchmark.
     bool cuda_had_failed = false;
     bool is_for_ab = false;
-    int turns_fd = -1; ///< Only its own process knows this.
+    bool is_traced = false; ///< As a `round_request` says.
+    int turns_fd = -1;      ///< Only its own process knows this.
 
     [[nodiscard]] bool is_counting() const { return counts != pass::untraced; }
 

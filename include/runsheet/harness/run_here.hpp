@@ -61,6 +61,7 @@ public:
         event_redirection const logging{log_};
         result& taken = record.taken;
         turns_.await(stage::set_up);
+        turns_.place_heap();
         try {
             round_->counts == pass::instructions ? in_same_memory([&] { drive_benchmark(); })
                                                  : drive_benchmark();
@@ -88,6 +89,7 @@ public:
         record.taken.threads = static_cast<double>(threads);
         thread_team team{static_cast<std::size_t>(threads), make,
                          [this](std::exception_ptr const& failure) { give_up(failure); }};
+        if (round_->is_traced) instruction_probe::instrument();
         round_->is_counting() ? count(team) : sample(team);
     } catch (wrong_answer const&) {
         failure_ = std::current_exception();

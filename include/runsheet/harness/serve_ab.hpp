@@ -44,6 +44,7 @@ inline void list_for_ab(suite_definition const& suite, std::vector<experiment> c
     round_plan plan = next_round(whole);
     plan.rounds = usual_rounds;
     plan.is_for_ab = true;
+    plan.is_traced = request.is_traced;
     plan.cuda_had_failed = cuda_start_failure(*which.benchmark).has_value();
     plan.turns_fd = child_channels::after_json(environment(request_variable)).turns;
     export_variable(request_variable, "", true);

@@ -21,7 +21,8 @@ struct round_request {
     std::optional<std::string> id{};
     double time_budget = 2; ///< As for ten rounds, unless a flag or the benchmark gives one.
     bool counts = false;    ///< Whether to add the counting passes that the flags ask for.
+    bool is_traced = false; ///< It runs under a Callgrind that waits for the end of the set-up.
 };
-BOOST_DESCRIBE_STRUCT(round_request, (), (version, id, time_budget, counts))
+BOOST_DESCRIBE_STRUCT(round_request, (), (version, id, time_budget, counts, is_traced))
 
 } // namespace runsheet::detail

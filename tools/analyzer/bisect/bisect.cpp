@@ -130,8 +130,12 @@ private:
         quarry_.emplace(*worst);
         // Every step is held against its size, so that is measured closely.
         options_.gate.risk = std::min(options_.gate.risk, 0.02);
+        options_.gate.min_change =
+            std::min(options_.gate.min_change, std::abs(ratio_of(*worst).value_or(2) - 1) / 2);
         if (!worst->is_exact && !hunted().is_failure()) {
-            auto const again = compare(good, bad, {worst->id, hunted().until_clear_of(0.8), false});
+            auto const again = compare(
+                good, bad,
+                {worst->id, hunted().until_clear_of(0.8), [](finding const&) { return false; }});
             if (finding const* const row = hunted().row_among(again);
                 row != nullptr && has_regressed(*row))
                 quarry_.emplace(*row);
@@ -142,11 +146,14 @@ private:
 
     /// Empty, with a row that says why, for a commit that cannot be judged.
     std::optional<finding> measure(std::string const& before, std::string const& commit,
-                                   double line, bool explains) {
+                                   double line) {
+        auto const is_suspect = [&](finding const& row) {
+            return hunted().share_in(row).centre > 0.5;
+        };
         std::string why;
         try {
             auto const findings = compare(
-                before, commit, {hunted().whole().id, hunted().until_clear_of(line), explains});
+                before, commit, {hunted().whole().id, hunted().until_clear_of(line), is_suspect});
             if (finding const* const row = hunted().row_among(findings)) return *row;
             why = findings.empty()
                       ? "it lacks the experiment"
@@ -175,7 +182,7 @@ private:
                 if (!skipped.contains(at) && off_centre(at) < off_centre(next)) next = at;
             }
             if (next == low) break;
-            auto const row = measure(good, chain[next], 0.5, false);
+            auto const row = measure(good, chain[next], 0.5);
             if (!row) {
                 skipped.insert(next);
                 continue;
@@ -191,7 +198,7 @@ private:
     void name_culprit(std::string const& before, std::string const& after, std::size_t count) {
         finding const& whole = hunted().whole();
         std::string const subject = whole.id + (whole.key.empty() ? "" : ' ' + whole.key);
-        auto const own = measure(before, after, lions_share, true);
+        auto const own = measure(before, after, lions_share);
         if (!own) {
             reply_.headline = concat({"INCONCLUSIVE: the search ended at ", titled(after),
                                       ", which could not be judged a second time."});
@@ -227,7 +234,7 @@ private:
             ask({"rev-list", "--first-parent", "--reverse", before + ".." + parents[1]});
         word_list const forks = own.empty() ? own : ask({"rev-parse", own.front() + "^@"});
         auto const row =
-            forks.empty() ? std::nullopt : measure(forks.front(), parents[1], lions_share, false);
+            forks.empty() ? std::nullopt : measure(forks.front(), parents[1], lions_share);
         if (!row || hunted().share_in(*row).centre < lions_share) return false;
         add_row(parents[1], forks.front(), *row, "bad");
         reply_.notes.push_back("It came in with the merge " + titled(commit) + '.');

@@ -173,6 +173,22 @@ std::vector<std::string> build_system::set_up_in(path const& top) const {
     return words;
 }
 
+std::vector<std::string> build_system::variables_in(path const& own) const {
+    if (is_known()) return variables_;
+    // A script for each compiler's name comes first on the path.
+    path const scripts = own / "compilers";
+    for (char const* const name : {"cc", "c++", "gcc", "g++", "clang", "clang++"}) {
+        if (has_file(scripts, name) || find_program(name).empty()) continue;
+        write_all(
+            create_file(scripts / name, O_WRONLY).get(),
+            concat({"#!/bin/sh\nPATH=$RUNSHEET_PATH exec ", name, compiler_flags, " \"$@\"\n"}),
+            name);
+        std::filesystem::permissions(scripts / name, std::filesystem::perms::owner_all);
+    }
+    return {"RUNSHEET_PATH=" + environment("PATH"),
+            "PATH=" + scripts.string() + ':' + environment("PATH")};
+}
+
 std::string build_system::settings() const {
     return joined(options_, "\n") + joined(variables_, "\n");
 }

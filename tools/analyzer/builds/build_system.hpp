@@ -19,8 +19,9 @@ public:
     /// From the top of the repository. Empty unless it is known.
     [[nodiscard]] path const& folder() const { return folder_; }
 
-    /// As `NAME=VALUE`, for the set-up and for the command.
-    [[nodiscard]] std::vector<std::string> const& variables() const { return variables_; }
+    /// As `NAME=VALUE`, for the set-up and for the command. They give the compilers our flags, for
+    /// which it may write to the build's `own` folder.
+    [[nodiscard]] std::vector<std::string> variables_in(path const& own) const;
 
     /// The command that sets up the folder of the copy at `top`. Empty if none is needed.
     [[nodiscard]] std::vector<std::string> set_up_in(path const& top) const;

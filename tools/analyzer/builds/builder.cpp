@@ -100,7 +100,7 @@ built_revision builder::build(revision const& wanted) const {
         for (auto const& step :
              {system_.set_up_in(top), std::vector<std::string>{"sh", "-c", options_.build}}) {
             if (step.empty()) continue;
-            auto words = system_.variables();
+            auto words = system_.variables_in(slot.folder());
             words.insert(words.end(), step.begin(), step.end());
             run_step(command_in(here, words), wanted.name(), log);
         }

@@ -92,7 +92,8 @@ struct finding {
     double calls = 0; ///< That a process made, on the side that made fewer. 0 if not known.
     /// It is undecided or not comparable, in a way that may hide a large regression.
     bool is_worrying = false;
-    std::string advice{}; ///< How to learn what moved within it.
+    bool is_of_layout = false; ///< It moved, but the code behind it has only changed its place.
+    std::string advice{};      ///< How to learn what moved within it.
 
     void add_note(std::string const& text) {
         if (!text.empty()) (note += note.empty() ? "" : "; ") += text;

@@ -44,7 +44,7 @@ void add_instructions(code_trace& to, callgrind_file const& file, std::string co
     for (auto const& [number, chain] : file.chains()) {
         if (chain.own.empty() || !is_of_body(chain, root)) continue;
         std::string const& path = chain.calls.back()->file;
-        bool const is_own = !is_system_library(path) && path.starts_with('/');
+        bool const is_own = is_own_file(path);
         for (auto const& cost : chain.own) {
             (is_own ? to.executed[path][cost.address] : to.library_instructions) +=
                 cost.instructions * weight;
@@ -69,6 +69,7 @@ struct tracing {
         command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
         command.program = find_program("valgrind");
         command.output = output_use::dropped;
+        command.environment = plan.environment;
         return command;
     }
 };

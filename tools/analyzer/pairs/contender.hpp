@@ -35,6 +35,7 @@ struct trace_plan {
     word_list arguments;
     int dump = 0;       ///< Its number; or -1 for the last; or 0 for whole processes.
     std::string root{}; ///< How a symbol starts that is in each of the body's chains of calls.
+    word_list environment{};
 };
 
 class contender {

@@ -60,7 +60,7 @@ duel::duel(std::array<program_line, 2> const& programs, duel_options const& opti
     if (open() != 0 && interrupts::received() == 0)
         said.notes.push_back("Time ran out after " + scaled(spent(), "s") + ", with " +
                              count_of(open(), "experiment") + " not settled.");
-    if (aim_.explains) explain_all();
+    explain_all();
     status_.clear();
     for (auto& one : bouts_) std::ranges::move(one.findings, std::back_inserter(findings));
     say_how();
@@ -136,7 +136,8 @@ void duel::finish(bout& one) {
 void duel::explain_all() {
     std::multimap<double, bout*, std::greater<>> moved;
     for (auto& one : bouts_) {
-        if (finding const* const row = moved_time(one.findings))
+        finding const* const row = moved_time(one.findings);
+        if (row != nullptr && (!aim_.needs_look || aim_.needs_look(*row)))
             moved.emplace(ratio_of(*row).value_or(1), &one);
     }
     double const until = spent() + time_to_explain.count();
@@ -162,6 +163,7 @@ void duel::explain(bout& one, std::chrono::duration<double> limit) {
     double const change = row->judged->middle.change.centre;
     if (computes && only_moved(older, newer, change)) {
         row->outcome = verdict::unsure;
+        row->is_of_layout = true;
         row->is_worrying = change > std::log1p(large_change);
         row->add_note("the same instructions ran, and only their place in memory differs");
         row->advice.clear();

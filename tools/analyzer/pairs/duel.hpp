@@ -34,7 +34,8 @@ struct duel_options {
 struct duel_aim {
     std::optional<std::string> only_id{};
     open_test is_open{};
-    bool explains = true; ///< Whether to look at the code behind each time that has moved.
+    /// Whether to look at the code behind a time that has moved. By default it does.
+    open_test needs_look{};
 };
 
 /// The caller catches `interrupts`. One ends the duel with the findings so far.

@@ -115,6 +115,18 @@ public:
         return requesting(asked, folder);
     }
 
+    /// Its start and its set-up then run ten times as fast.
+    [[nodiscard]] std::optional<trace_plan> trace_for(result const& measured,
+                                                      std::string const& folder) const override {
+        auto plan = whole_run_program::trace_for(measured, folder);
+        if (!plan) return plan;
+        std::erase(plan->arguments, "--in-process");
+        plan->callgrind_flags.emplace_back("--instr-atstart=no");
+        plan->environment = {concat(
+            {request_variable, "=", json_of(round_request{.id = measured.id, .is_traced = true})})};
+        return plan;
+    }
+
 private:
     [[nodiscard]] child_command requesting(round_request const& asked,
                                            std::string const& folder) const {

@@ -80,6 +80,9 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
     std::ranges::shuffle(sides, rules_->random);
     bool const shares_cpu = together && how() == closeness::on_one_cpu;
     int const cpu = shares_cpu ? sched_getcpu() : -1;
+    // The length of an argument moves a program's heap, and so makes its layout a draw.
+    std::string detour;
+    for (auto steps = 8 * (rules_->random() % 16); steps != 0; --steps) detour += "/.";
     attempt tried;
     std::vector<child_command> commands;
     for (std::size_t const side : sides) {
@@ -88,7 +91,7 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
                                   .time_budget = may_stall_ ? whole_budget : brief_budget,
                                   .counts = is_first_};
         tried.folders[side] = program.next_folder();
-        commands.push_back(program.command_for(*named_[side], asked, tried.folders[side]));
+        commands.push_back(program.command_for(*named_[side], asked, tried.folders[side] + detour));
         commands.back().only_cpu = cpu;
     }
     std::optional<std::vector<child_result>> children;

@@ -23,9 +23,9 @@ class instruction_probe {
 public:
     /// Callgrind names its files `<prefix><process>.<number>`. Until now it only ran the program,
     /// which is ten times quicker.
-    explicit instruction_probe(std::string const& prefix) : prefix_{&prefix} {
-        ask(request::instrument);
-    }
+    explicit instruction_probe(std::string const& prefix) : prefix_{&prefix} { instrument(); }
+
+    static void instrument() { ask(request::instrument); }
 
     void start() { ask(request::zero); }
     void stop() { ask(request::dump), ++files_; }

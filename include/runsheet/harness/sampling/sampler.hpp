@@ -80,6 +80,7 @@ public:
     /// The first call, the warm-up and the untraced pass. `checkpoint` is called whenever a stage
     /// is complete, so that a later crash need not lose it.
     void take_untraced(callback<void()> const& checkpoint) {
+        turns_->place_heap();
         turns_->watch_body();
         keep_first_call(make_first_call());
         checkpoint();

@@ -1,5 +1,6 @@
 #pragma once
 // A round's side of taking turns with other processes.
+#include <runsheet/harness/sampling/heap_start.hpp>
 #include <runsheet/measure/clock_probes.hpp>
 #include <runsheet/measure/driver.hpp>
 #include <runsheet/measure/sampling.hpp>
@@ -8,6 +9,7 @@
 #include <runsheet/turns/protocol.hpp>
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <sched.h>
@@ -58,6 +60,12 @@ public:
         return grant_.most;
     }
 
+    /// Call it before the set-up, and before the first call. Each time, the whole company then
+    /// allocates from one place in a page, which is drawn by lot.
+    void place_heap() {
+        if (has_company()) start_heap_at(std::size_t{grant_.lot >> (8 * heaps_placed_++)} * 16);
+    }
+
     /// From now on, the work that is done is the body's.
     void watch_body() { before_body_ = cpu_times::now(); }
 
@@ -99,6 +107,7 @@ private:
     cpu_mask own_cpus_;
     cpu_times before_body_;
     seconds waited_{};
+    unsigned heaps_placed_ = 0;
 };
 
 } // namespace runsheet::detail
