@@ -64,6 +64,18 @@ TEST_CASE_FIXTURE(analyst,
     CHECK(refusal({"ab", usual, usual, "-k", "absent"}) == containing("absent"));
 }
 
+TEST_CASE_FIXTURE(analyst, "a wait that comes only later ends the sharing of a CPU") {
+    auto const sometimes = script("sometimes", R"(read -r n <count; echo $((n + 1)) >count
+case $((n % 3)) in 2) for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16; do sleep 0.01; done; exec ./waits "$@";; esac
+exec ./usual "$@")");
+    save("count", {"0\n"});
+    like_google(*this, "waits", "4", "1");
+    auto const said = ask(
+        {"ab", like_google(*this, "usual", "1", "1"), sometimes, "-k", "g", "--time-budget", "5"});
+    CHECK(said["g"]["verdict"].text != "unchanged");
+    CHECK(said["g"]["ratio"].number() > 1.1);
+}
+
 #ifdef GOOGLE_EXAMPLE
 TEST_CASE_FIXTURE(analyst, "a real Google Benchmark program is run case by case") {
     auto const names = lines_of(run({GOOGLE_EXAMPLE, "--benchmark_list_tests"}).out);

@@ -85,3 +85,14 @@ TEST_CASE_FIXTURE(hunter, "a step that is undecided gets more pairs") {
     CHECK(noisy["verdict"].text == "good");
     CHECK(std::stoi(noisy["note"].text) > 8);
 }
+
+TEST_CASE_FIXTURE(hunter, "commits that lack the good one are not asked") {
+    commit("3", "slow");
+    sh("git checkout -qb topic");
+    first = commit("1", "mended");
+    sh("git checkout -q main");
+    history({"3", "3", "3"});
+    sh("git merge -q --no-edit topic");
+    auto const names = history({"3"});
+    CHECK(bisect().with("verdict", "culprit")["commit"].text == names[0]);
+}

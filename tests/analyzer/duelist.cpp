@@ -112,6 +112,9 @@ int main(int argc, char** argv) {
                 add_to(open_file("hanging"), 'x');
                 pause();
             }));
+        add("sticks", failing([] {
+                if (open("stuck", O_CREAT | O_EXCL, 0600) >= 0) pause();
+            }));
         add("flakes", failing([] {
                 if (open("flaked", O_CREAT | O_EXCL, 0600) >= 0) std::abort();
             }));

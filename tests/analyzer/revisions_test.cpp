@@ -28,6 +28,64 @@ TEST_CASE_FIXTURE(repository,
     CHECK(command({"ab", "main"}).status == 2);
 }
 
+TEST_CASE_FIXTURE(repository, "nothing is removed or built through a link") {
+    scratch const elsewhere;
+    for (std::string const name : {"data/in", "vendor/lib/x", "other/in"}) save(name, {"kept"});
+    commit("1", "with folders");
+    sh("mv data " + elsewhere.path() + " && ln -s " + elsewhere / "data" +
+       " data && git rm -rq vendor && git init -q vendor/lib &&"
+       "echo edit >vendor/lib/x && rm -r other && echo file >other && mkdir " +
+       elsewhere / "build" + " && touch " + elsewhere / "build/CMakeCache.txt" + " && ln -s " +
+       elsewhere / "build" + " build && : >.gitignore");
+    for (std::string const time : {"2", "3"}) {
+        save("time", {time});
+        CHECK(ratio({"ab", "main"}) == near(std::stod(time)));
+    }
+    CHECK(read(elsewhere / "data/in") == "kept");
+    CHECK(read(folder / "vendor/lib/x") == "edit\n");
+    CHECK_FALSE(std::filesystem::exists(elsewhere / "build/time"));
+}
+
+TEST_CASE_FIXTURE(repository, "the two sides never share a program unawares") {
+    save("time", {"2"});
+    CHECK(ratio({"ab", "main"}, {"TIME_FILE=" + folder / "time"}) == near(2));
+    std::string const shared = cache / "bench";
+    auto const outside = command({"ab", "main", "--build", "cp bench " + shared, "--run", shared});
+    CHECK(outside.status == 2);
+    CHECK(outside.err == containing("relative path"));
+    CHECK(command({"ab", "main", "--run", "~/bench"}, {"HOME=" + folder.path()}).err ==
+          containing("your own tree"));
+
+    if (shell("python3 -m venv --without-pip " + cache / "env").status != 0) return;
+    sh("echo $PWD >$(echo " + cache / "env/lib/*/site-packages" + ")/mine.pth");
+    CHECK(command({"ab", "main", "--run", cache / "env/bin/python bench.py"}).err ==
+          containing("PYTHONPATH"));
+}
+
+TEST_CASE_FIXTURE(repository, "what a CMake project works out or changes is each revision's own") {
+    auto const project = [&](std::string const& factor) {
+        save("CMakeLists.txt",
+             {"cmake_minimum_required(VERSION 3.16)\nproject(p C)\nset(N ", factor,
+              " CACHE STRING n)\n", "set(ROOT ${CMAKE_SOURCE_DIR} CACHE PATH r)\n",
+              "set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/bin CACHE PATH b)\n",
+              "add_executable(print ${ROOT}/print.c)\nadd_definitions(-DN=${N})\n"});
+    };
+    auto const source = [&](char const* factor) {
+        save("print.c",
+             {"#include <stdio.h>\nint main(void) { printf(\"%d\", N * ", factor, "); }\n"});
+    };
+    project("1");
+    source("1");
+    save(".gitignore", {"/build\n/bin\n"});
+    commit("1", "with CMake");
+    sh("cmake -B build && cmake --build build");
+    project("3");
+    source("2");
+    CHECK(ratio({"ab", "main", "--build", "cmake --build build && bin/print >build/time"}) ==
+          near(6));
+    CHECK(sh("bin/print") == "1");
+}
+
 TEST_CASE_FIXTURE(repository, "builds are kept, up to a bound") {
     auto const folders = [&] {
         auto const all = lines_of(read(cache / "built"));

@@ -148,6 +148,10 @@ TEST_CASE_FIXTURE(court, "a side that fails is newly failing, even if only once"
     CHECK(said["d/crashes"]["note"].text == containing("SIGABRT"));
     CHECK(said["d/hangs"]["note"].text == containing("timeout"));
 
+    // By then the other side has gone on without it.
+    CHECK(ab("sticks", {"--", "--subprocess-timeout", "5"})["d/sticks"]["verdict"].text ==
+          "newly_failing");
+
     std::filesystem::remove(folder / "flaked");
     CHECK(baseline("flakes").status == 1);
     CHECK(variants()["old"]["status"].text == "ok");

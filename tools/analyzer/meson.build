@@ -26,7 +26,7 @@ analyzer_sources = files(
   'trends/change_points.cpp', 'trends/commit_order.cpp', 'trends/run_history.cpp', 'trends/series.cpp',
   'diagnosis/diagnosis.cpp', 'diagnosis/fact_pairs.cpp', 'diagnosis/show_compiles.cpp',
   'pairs/code_trace.cpp', 'pairs/contender.cpp', 'pairs/duel.cpp', 'pairs/line_up.cpp', 'pairs/pair_source.cpp', 'pairs/same_code.cpp',
-  'builds/build_system.cpp', 'builds/builder.cpp', 'builds/checkout.cpp',
+  'builds/build_system.cpp', 'builds/builder.cpp', 'builds/checkout.cpp', 'builds/own_paths.cpp',
   'sheet/sheet.cpp',
   'compare/compare.cpp',
   'ab/ab.cpp',

@@ -24,6 +24,7 @@ struct instruction_cost {
     std::uint64_t address = 0;
     double instructions = 0;
     double estimated_cycles = 0;
+    double system_calls = 0;
 };
 
 /// What the last function of a chain of calls did itself.
@@ -65,10 +66,12 @@ public:
     [[nodiscard]] std::map<std::string, call_chain> const& chains() const { return chains_; }
 
 private:
+    static constexpr double system_call_cycles = 1000;
+
     /// Cycles for one event. Those of misses and branches are the ones that KCachegrind takes.
     static double cycles_for(std::string_view event) {
         if (event == "Ir") return 1;
-        if (event == "sysCount") return 1000;
+        if (event == "sysCount") return system_call_cycles;
         if (event.find("Lm") == 1) return 100;
         return event.find("1m") == 1 || event == "Bcm" || event == "Bim" ? 10 : 0;
     }
@@ -109,6 +112,7 @@ private:
         for (std::size_t event = 0; event < cycles_.size() && !line.empty(); ++event) {
             double const count = parse_plain<double>(take_until(line, " ")).value_or(0);
             if (event == 0) cost.instructions = count;
+            if (cycles_[event] == system_call_cycles) cost.system_calls = count;
             cost.estimated_cycles += count * cycles_[event];
         }
         return cost;

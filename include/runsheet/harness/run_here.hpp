@@ -43,6 +43,7 @@ public:
         : requests{which.at}, which_{&which}, round_{&round}, send_{std::move(send)},
           probes_{suite.probes}, rules_{flags, which.benchmark->settings},
           turns_{round.turns_fd, rules_.timeout}, by_function_{flags.profile_functions},
+          has_counting_passes_{flags.counts_instructions || flags.counts_allocations},
           // Set-up and tear-down are logged once, in the first round.
           log_{flags.output_dirname,
                round.run,
@@ -152,6 +153,9 @@ private:
         bool const awaits = lacks_nvtx_ && samples.has_later_passes();
         record.taken.progress.awaits_passes = awaits;
         if (!awaits) samples.take_later_passes(checkpoint);
+        // Under `ab` it then waits for up to three processes, which have that limit each.
+        if (round_->is_for_ab && (awaits || has_counting_passes_))
+            turns_.limit_time_to(4 * rules_.timeout);
         turns_.await(stage::tear_down);
         event_target afterwards = log_;
         afterwards.phase = event_phase::tear_down;
@@ -184,6 +188,7 @@ private:
     sampling_rules rules_;
     turn_taker turns_;
     bool by_function_;
+    bool has_counting_passes_;
     event_target log_;
     std::exception_ptr failure_; ///< Of `measure`.
     bool lacks_nvtx_ = false;

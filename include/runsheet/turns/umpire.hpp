@@ -15,6 +15,7 @@
 #include <span>
 #include <string>
 #include <sys/socket.h>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail {
@@ -34,19 +35,19 @@ public:
         }
     }
 
-    /// How each ended. Empty, with all of them ended, if they cannot run together: one seems to
-    /// wait for what another holds, or memory would run out.
+    /// How each ended. Empty if they could not run together: one seemed to wait for what another
+    /// held, or memory would have run out. But one that hangs to its time limit is reported.
     std::optional<std::vector<child_result>> run() {
         for (std::vector<player*> alive = look(); !alive.empty(); alive = look()) {
-            if (std::ranges::all_of(alive, &player::is_waiting)) {
-                if (queue_.empty()) begin_cycle(alive);
+            if (auto const playing = set_aside_overdue(alive);
+                std::ranges::all_of(playing, &player::is_waiting)) {
+                if (queue_.empty()) begin_cycle(playing);
                 if (lacks_memory()) return std::nullopt;
                 give_turn();
             }
             std::vector<child_process*> children;
             std::vector<int> sockets;
             for (auto* const one : alive) {
-                if (!one->is_waiting && one->held() > patience_) return std::nullopt;
                 children.push_back(&one->child);
                 sockets.push_back(one->socket.get());
             }
@@ -54,10 +55,13 @@ public:
         }
         std::vector<child_result> all;
         for (auto& one : players_) all.push_back(std::move(one.child.so_far()));
+        if (is_spoilt_ && std::ranges::count(all, ending::timed_out, &child_result::how) == 0)
+            return std::nullopt;
         return all;
     }
 
 private:
+    static constexpr double least_patience = 3;
     static constexpr double endless = 1e18;
 
     struct player {
@@ -68,6 +72,7 @@ private:
         unique_fd socket;
         turn_call call;
         bool is_waiting = false;
+        bool is_overdue = false;
         double charged_before = 0; ///< This turn.
 
         double charged() { return child.so_far().charged.count(); }
@@ -90,12 +95,26 @@ private:
         return alive;
     }
 
+    /// One that is overdue may be waiting for the others, so they go on to their ends without it.
+    /// Returns those that play on.
+    std::vector<player*> set_aside_overdue(std::vector<player*> const& alive) {
+        std::vector<player*> playing;
+        for (auto* const one : alive) {
+            if (!one->is_overdue && !one->is_waiting && one->held() > patience_ &&
+                alive.size() > 1) {
+                one->is_overdue = true;
+                is_spoilt_ = is_spoilt_ || stage_ != stage::tear_down;
+            }
+            if (!one->is_overdue) playing.push_back(one);
+        }
+        return playing.empty() ? alive : playing;
+    }
+
     void end_turn(player& one) {
         one.is_waiting = true;
         one.child.limit_time_to(std::chrono::duration<double>{one.call.time_limit});
         // What another took for the same is the only measure of how long is too long.
-        if (stage_ != stage::tear_down)
-            patience_ = std::max({3.0, 5 * one.held(), patience_ < endless ? patience_ : 0});
+        patience_ = std::max({least_patience, 5 * one.held(), patience_ < endless ? patience_ : 0});
         if (stage_ == stage::set_up) set_up_bytes_ = one.call.peak_bytes;
         // Its other threads would spin or work on. A number from another namespace is a stranger's.
         if (one.call.has_threads != 0 && getpgid(one.call.process) == one.child.so_far().group)
@@ -105,8 +124,8 @@ private:
     void begin_cycle(std::vector<player*> const& alive) {
         stage earliest = stage::tear_down;
         for (auto const* const one : alive) earliest = std::min(earliest, one->call.next);
-        stage_ = earliest;
-        patience_ = endless;
+        if (std::exchange(stage_, earliest) != earliest)
+            patience_ = stage_ == stage::tear_down ? least_patience : endless;
         int const shared = grant_.cpu;
         grant_ = {.lot = draw_lot(), .cpu = shared >= 0 ? shared : alive.back()->call.cpu};
         for (auto* const one : alive) {
@@ -155,6 +174,7 @@ private:
     turn_grant grant_;
     double patience_ = endless; ///< With a turn, in seconds.
     std::uint64_t set_up_bytes_ = 0;
+    bool is_spoilt_ = false;
     std::array<unsigned short, 3> seed_ = fresh_seed();
 };
 

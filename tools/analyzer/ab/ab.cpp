@@ -27,10 +27,10 @@ answer judge_programs(std::array<program_line, 2> const& programs, duel_options 
 
 answer judge_revisions(std::vector<std::string> const& names, duel_options const& options,
                        build_options const& build) {
-    builder const maker{build};
-    revision const before = maker.source.named(names.front());
-    revision const after =
-        names.size() == 2 ? maker.source.named(names.back()) : maker.source.work_tree();
+    repository const source;
+    revision const before = source.named(names.front());
+    revision const after = names.size() == 2 ? source.named(names.back()) : source.work_tree();
+    builder const maker{source, build, before, after};
     // The new side is the likelier not to build.
     built_revision const newer = maker.build(after);
     built_revision const older = maker.build(before);

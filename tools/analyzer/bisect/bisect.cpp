@@ -47,14 +47,10 @@ std::string size_text(finding const& row) {
 
 class bisection {
 public:
-    bisection(duel_options const& options, build_options const& build)
-        : options_{options}, maker_{build} {}
+    bisection(repository const& source, builder const& maker, duel_options options)
+        : source_{&source}, maker_{&maker}, options_{std::move(options)} {}
 
-    answer run(std::string const& good_name, std::string const& bad_name) {
-        std::string const good = maker_.source.named(good_name).commit;
-        std::string const bad = maker_.source.named(bad_name).commit;
-        if (good == bad || !ask({"rev-list", "--max-count=1", bad + ".." + good}).empty())
-            throw std::invalid_argument{good_name + " must be an ancestor of " + bad_name};
+    answer run(std::string const& good, std::string const& bad) {
         reply_.exit_status = exit_inconclusive;
         try {
             if (choose_quarry(good, bad)) search(good, bad);
@@ -68,11 +64,11 @@ public:
 
 private:
     [[nodiscard]] word_list ask(word_list const& arguments) const {
-        return split_at('\n', git(maker_.source.top, arguments));
+        return split_at('\n', git(source_->top, arguments));
     }
 
     [[nodiscard]] std::string titled(std::string const& commit) const {
-        return revision{commit}.name() + ' ' + json_of(maker_.source.subject_of(commit));
+        return revision{commit}.name() + ' ' + json_of(source_->subject_of(commit));
     }
 
     [[nodiscard]] quarry const& hunted() const { return *quarry_; } // NOLINT(*-optional-access)
@@ -80,10 +76,10 @@ private:
     /// The old side stays built, as it is the same for most steps.
     std::vector<finding> compare(std::string const& before, std::string const& after,
                                  duel_aim aim) {
-        built_revision const newer = maker_.build({after});
+        built_revision const newer = maker_->build({after});
         if (!older_ || older_commit_ != before) {
             older_.reset();
-            older_.emplace(maker_.build({older_commit_ = before}));
+            older_.emplace(maker_->build({older_commit_ = before}));
         }
         duel fought{{older_->program, newer.program}, options_, std::move(aim)};
         if (interrupts::received() != 0) throw interrupted{};
@@ -98,7 +94,7 @@ private:
         };
         rows_.add(entries_of(
             step_row{revision{commit}.name(),
-                     maker_.source.subject_of(commit),
+                     source_->subject_of(commit),
                      revision{against}.name(),
                      ratio(ratio_of(row)),
                      ratio(bounds ? std::optional{std::exp(bounds->low)} : std::nullopt),
@@ -160,6 +156,8 @@ private:
                       : verdict_name(findings.front().outcome) + ' ' + findings.front().note;
         } catch (build_failure const&) {
             why = "it does not build";
+        } catch (git_error const& error) {
+            why = error.what();
         } catch (unusable_program const& error) {
             why = error.what();
         }
@@ -170,6 +168,10 @@ private:
     /// Along the first parents, for where the change passes half its size.
     void search(std::string const& good, std::string const& bad) {
         word_list chain = ask({"rev-list", "--first-parent", "--reverse", good + ".." + bad});
+        // Where the good commit is on a branch, the first parents before its merge lack it.
+        word_list const later = ask({"rev-list", "--ancestry-path", good + ".." + bad});
+        std::set<std::string> const descend{later.begin(), later.end()};
+        std::erase_if(chain, [&](std::string const& commit) { return !descend.contains(commit); });
         chain.insert(chain.begin(), good);
         std::size_t low = 0, high = chain.size() - 1;
         std::set<std::size_t> skipped;
@@ -188,7 +190,9 @@ private:
                 continue;
             }
             bool const is_bad = hunted().share_in(*row).centre > 0.5;
-            add_row(chain[next], good, *row, is_bad ? "bad" : "good");
+            bool const is_sure = !hunted().until_clear_of(0.5)(*row);
+            add_row(chain[next], good, *row,
+                    concat({is_sure ? "" : "maybe ", is_bad ? "bad" : "good"}));
             (is_bad ? high : low) = next;
         }
         name_culprit(chain[low], chain[high], high - low);
@@ -242,8 +246,9 @@ private:
         return true;
     }
 
+    repository const* source_;
+    builder const* maker_;
     duel_options options_;
-    builder maker_;
     std::optional<quarry> quarry_;
     std::optional<built_revision> older_;
     std::string older_commit_;
@@ -256,7 +261,14 @@ private:
 answer run_bisect(std::string const& good, std::string const& bad, duel_options const& options,
                   build_options const& build) {
     interrupts const catching;
-    return bisection{options, build}.run(good, bad);
+    repository const source;
+    revision const oldest = source.named(good), newest = source.named(bad);
+    if (oldest.commit == newest.commit ||
+        !git(source.top, {"rev-list", "--max-count=1", newest.commit + ".." + oldest.commit})
+             .empty())
+        throw std::invalid_argument{good + " must be an ancestor of " + bad};
+    builder const maker{source, build, oldest, newest};
+    return bisection{source, maker, options}.run(oldest.commit, newest.commit);
 }
 
 } // namespace runsheet::detail::analyzer

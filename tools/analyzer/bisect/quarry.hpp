@@ -50,7 +50,7 @@ public:
     }
 
     [[nodiscard]] share_of_whole share_in(finding const& row) const {
-        if (is_failure() || row.is_of_layout || !row.judged || !whole_.judged)
+        if (is_failure() || (row.is_of_layout && !row.is_worrying) || !row.judged || !whole_.judged)
             return {row.outcome == verdict::newly_failing ? 1.0 : 0.0};
         shift const &part = row.judged->middle, &all = whole_.judged->middle;
         bool const are_ratios = part.scale.is_ratio && all.scale.is_ratio;

@@ -1,12 +1,15 @@
 #include "builds/build_system.hpp"
+#include "builds/own_paths.hpp"
 
 #include "input/json_parser.hpp"
 
+#include "model/names.hpp"
 #include <runsheet/format/lists.hpp>
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/results/settings.hpp>
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -25,29 +28,55 @@ std::string options_of_project(path const& folder) {
     return system_file(folder / "meson_options.txt") + system_file(folder / "meson.options");
 }
 
+/// The names that follow `option(` or `set(` in CMake's code.
+std::set<std::string> names_set_in(std::string code) {
+    std::ranges::replace_if(
+        code, [](char c) { return c == '(' || c == ')' || c == '+' || c == '-'; }, ' ');
+    auto const words = words_of(code);
+    std::set<std::string> names;
+    for (std::size_t at = 1; at < words.size(); ++at) {
+        std::string const command = lower_case(words[at - 1]);
+        if (command == "set" || command.ends_with("option")) names.insert(words[at]);
+    }
+    return names;
+}
+
 } // namespace
 
-build_system::build_system(repository const& source, std::string const& command)
+build_system::build_system(repository const& source, std::string const& command,
+                           revision const& oldest, revision const& newest)
     : source_{&source}, project_{source.prefix} {
     std::string plain = command;
     std::ranges::replace_if(
         plain, [](char c) { return c == '"' || c == '\'' || c == ';' || c == '&'; }, ' ');
     find_folder(words_of(plain));
     if (!is_known()) return;
-    if (!sets_itself_up_) kind_ == kind_of::meson ? read_meson_folder() : read_cmake_folder();
+    if (!sets_itself_up_)
+        kind_ == kind_of::meson ? read_meson_folder() : read_cmake_folder(oldest, newest);
     choose_compiler("CC", "cc");
     choose_compiler("CXX", "c++");
 }
 
 void build_system::find_folder(std::vector<std::string> const& words) {
     auto const has = [&](char const* word) { return std::ranges::count(words, word) != 0; };
-    auto const mark = std::ranges::find_if(
-        words, [](auto const& word) { return word == "-C" || word == "--build" || word == "cd"; });
-    if (words.end() - mark < 2 || mark[1].starts_with('-')) return;
-    path const named = (source_->prefix / mark[1] / "").lexically_normal().parent_path();
-    path const own = source_->top / named, here = source_->top / source_->prefix;
-    if (named.is_absolute() || named.string().starts_with("../..") || mark[1].starts_with('~'))
-        throw std::invalid_argument{"every revision would build in " + mark[1] +
+    path given;
+    for (std::size_t at = 1; at < words.size(); ++at) {
+        bool const names_it = words[at - 1] == "-C" || words[at - 1] == "--build";
+        if (names_it && words[at].starts_with('-')) return;
+        if (names_it || words[at - 1] == "cd") given /= words[at];
+        if (names_it) {
+            project_ =
+                (project_ / given.string().substr(0, given.string().size() - words[at].size()))
+                    .lexically_normal();
+            break;
+        }
+    }
+    if (given.empty()) return;
+    path const named = (source_->prefix / given / "").lexically_normal().parent_path();
+    path const own = source_->top / named, here = source_->top / project_;
+    if (named.is_absolute() || named.string().starts_with("../..") ||
+        given.string().starts_with('~'))
+        throw std::invalid_argument{"every revision would build in " + given.string() +
                                     "; name a folder in the repository, by a relative path"};
     if (has_file(own, "meson-private") || has("meson") ||
         (has("ninja") && !has("cmake") && !has_file(own, "CMakeCache.txt") &&
@@ -57,7 +86,9 @@ void build_system::find_folder(std::vector<std::string> const& words) {
         kind_ = kind_of::cmake;
     }
     // A build among the sources cannot be kept apart from them.
-    if (named.empty() || named == "." || has_file(own, "CMakeLists.txt")) kind_ = kind_of::other;
+    if (named.empty() || named == "." || has_file(own, "CMakeLists.txt") ||
+        has_file(own, "meson.build"))
+        kind_ = kind_of::other;
     if (!is_known()) return;
     folder_ = named;
     sets_itself_up_ =
@@ -99,11 +130,14 @@ void build_system::read_meson_folder() {
             if (!words.empty()) variables_.push_back(variable + joined(words, " "));
         }
     }
+    // Flags that the project gives as defaults are each revision's own.
+    std::string const description = system_file(source_->top / project_ / "meson.build");
     if (auto const all = read("intro-buildoptions.json")) {
         all->each_item([&](json_node option) {
             std::string const name = option["name"].text();
             if (option["section"].text() != "compiler" || option["machine"].text() != "host" ||
-                !name.ends_with("_args") || name.find(':') != std::string::npos)
+                !name.ends_with("_args") || description.find(name + '=') != std::string::npos ||
+                name.find(':') != std::string::npos)
                 return;
             std::vector<std::string> flags;
             option["value"].each_item([&](json_node flag) { flags.push_back(flag.text()); });
@@ -112,8 +146,25 @@ void build_system::read_meson_folder() {
     }
 }
 
-void build_system::read_cmake_folder() {
+/// A cache does not say which of its values the user chose. So a revision keeps its own where the
+/// change touches an option, and where the project works out a path in its tree.
+void build_system::read_cmake_folder(revision const& oldest, revision const& newest) {
     path const own = source_->top / folder_;
+    std::vector<std::string> diff{"diff-index", "-p", "-U0", oldest.commit};
+    if (!newest.is_work_tree) diff = {"diff-tree", "-r", "-p", "-U0", oldest.commit, newest.commit};
+    diff.insert(diff.end(), {"--", "*CMakeLists.txt", "*.cmake"});
+    std::string changed, all;
+    for (auto const& line : split_at('\n', git(source_->top, diff))) {
+        if (line.starts_with('+') || line.starts_with('-')) changed += line + '\n';
+    }
+    for (auto const& file :
+         split_at('\0', git(source_->top, {"ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"})))
+        all += system_file(source_->top / file) + '\n';
+    auto const touched = names_set_in(changed), declared = names_set_in(all);
+    auto const is_revisions_own = [&](std::string const& name, std::string const& value) {
+        return (touched.contains(name) && !name.starts_with("CMAKE_")) ||
+               (declared.contains(name) && value.find(source_->top.string()) != std::string::npos);
+    };
     if (!has_file(own, "CMakeCache.txt")) options_.emplace_back("-DCMAKE_BUILD_TYPE=Release");
     for (auto const& line : split_at('\n', system_file(own / "CMakeCache.txt"))) {
         auto const gap = line.find('=');
@@ -128,7 +179,8 @@ void build_system::read_cmake_folder() {
             variables_.push_back((name.starts_with("CMAKE_C_") ? "CC=" : "CXX=") + value);
         } else if (!name.ends_with(":INTERNAL") && !name.ends_with(":STATIC") &&
                    name.find("_COMPILER_ARG1") == std::string::npos &&
-                   value.find(own.string()) == std::string::npos) {
+                   value.find(own.string()) == std::string::npos &&
+                   !is_revisions_own(name.substr(0, name.find(':')), value)) {
             options_.push_back("-D" + line);
         }
     }
@@ -155,20 +207,16 @@ std::vector<std::string> build_system::set_up_in(path const& top) const {
     if (kind_ == kind_of::meson) words = {"meson", "setup", top / folder_, top / project_};
     std::string const theirs = options_of_project(source_->top / project_);
     std::string const ours = options_of_project(top / project_);
-    std::string const home = source_->top.string() + '/';
-    for (auto option : options_) {
+
+    for (auto const& option : options_) {
         // Meson refuses an option that this revision's project does not have.
         std::string const quoted = '\'' + option.substr(2, option.find('=') - 2) + '\'';
         if (theirs.find(quoted) != std::string::npos && ours.find(quoted) == std::string::npos)
             continue;
-        // A path to what git ignores, such as an installed library, stays the user's.
-        for (auto at = option.find(home); at != std::string::npos; at = option.find(home, at + 1)) {
-            auto const start = at + home.size();
-            if (std::filesystem::exists(
-                    top / option.substr(start, option.find_first_of(" ;\"", start) - start)))
-                option.replace(at, home.size() - 1, top.string());
-        }
-        words.push_back(std::move(option));
+        bool const is_output =
+            option.substr(0, option.find('=')).find("OUTPUT") != std::string::npos;
+        words.push_back(moved_paths(option, source_->top, top,
+                                    is_output ? moving::everything : moving::what_is_there));
     }
     return words;
 }
@@ -185,8 +233,16 @@ std::vector<std::string> build_system::variables_in(path const& own) const {
             name);
         std::filesystem::permissions(scripts / name, std::filesystem::perms::owner_all);
     }
-    return {"RUNSHEET_PATH=" + environment("PATH"),
-            "PATH=" + scripts.string() + ':' + environment("PATH")};
+    std::string const rest =
+        moved_paths(environment("PATH"), source_->top, own / "tree", moving::what_is_there);
+    return {"RUNSHEET_PATH=" + rest, "PATH=" + scripts.string() + ':' + rest};
+}
+
+void build_system::look_again_in(path const& top) const {
+    std::error_code absent;
+    std::filesystem::last_write_time(
+        top / project_ / (kind_ == kind_of::meson ? "meson.build" : "CMakeLists.txt"),
+        std::filesystem::file_time_type::clock::now(), absent);
 }
 
 std::string build_system::settings() const {
@@ -200,6 +256,9 @@ std::string build_system::descriptions_in(path const& top) {
                                   "--", "*meson.build", "*meson_options.txt", "*meson.options",
                                   "*.wrap", "*CMakeLists.txt", "*.cmake", "*CMakePresets.json"})))
         digest.add(file).add(system_file(top / file));
+    for (auto const& entry : split_at('\0', git(top, {"ls-files", "-z", "--stage"}))) {
+        if (entry.starts_with("160000 ")) digest.add(entry); // A submodule.
+    }
     return digest.short_hex();
 }
 

@@ -12,7 +12,8 @@ namespace runsheet::detail::analyzer {
 class build_system {
 public:
     /// Throws for a build folder that two revisions would share.
-    build_system(repository const& source, std::string const& command);
+    build_system(repository const& source, std::string const& command, revision const& oldest,
+                 revision const& newest);
 
     /// Only these can be trusted to rebuild all that another revision changes.
     [[nodiscard]] bool is_known() const { return kind_ != kind_of::other; }
@@ -26,6 +27,10 @@ public:
     /// The command that sets up the folder of the copy at `top`. Empty if none is needed.
     [[nodiscard]] std::vector<std::string> set_up_in(path const& top) const;
 
+    /// Has the next build in the copy at `top` configure again, as a list of files may have
+    /// changed.
+    void look_again_in(path const& top) const;
+
     /// All that the set-up takes from the user's.
     [[nodiscard]] std::string settings() const;
 
@@ -37,7 +42,7 @@ private:
 
     void find_folder(std::vector<std::string> const& words);
     void read_meson_folder();
-    void read_cmake_folder();
+    void read_cmake_folder(revision const& oldest, revision const& newest);
     void choose_compiler(char const* variable, char const* usual);
 
     repository const* source_;

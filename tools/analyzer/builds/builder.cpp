@@ -1,12 +1,15 @@
 #include "builds/builder.hpp"
+#include "builds/own_paths.hpp"
 
 #include "builds/checkout.hpp"
 
 #include <runsheet/format/sha256.hpp>
 #include <runsheet/terminal/status_line.hpp>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -53,15 +56,14 @@ void run_step(child_command command, std::string const& what, path const& log) {
 
 } // namespace
 
-builder::builder(build_options options)
-    : options_{std::move(options)}, system_{source, options_.build} {
-    for (auto const* const command : {&options_.build, &options_.run}) {
-        if (command->find(source.top.string() + '/') != std::string::npos)
-            throw std::invalid_argument{
-                json_of(*command) +
-                " names a path in your own tree, which is the same for every "
-                "revision; make it relative, or if it is an input, give it after --"};
-    }
+builder::builder(repository const& source, build_options options, revision const& oldest,
+                 revision const& newest)
+    : source_{&source}, options_{std::move(options)},
+      system_{source, options_.build, oldest, newest} {
+    if (words_of(options_.run).empty()) throw std::invalid_argument{"--run cannot be empty"};
+    for (auto const* const command : {&options_.build, &options_.run})
+        refuse_own_paths(*command, source.top);
+    refuse_editable_install(options_.run, source.top);
 }
 
 /// A build goes on from another revision's only if its system is known, and no file has changed
@@ -74,46 +76,54 @@ void builder::fill(build_slot const& slot, revision const& wanted, build_label l
     slot.relabel({});
     bool follows = is_related && system_.is_known();
     if (follows) {
-        check_out(source.top, wanted, top, system_.folder());
+        check_out(source_->top, wanted, top, system_.folder());
         follows = build_system::descriptions_in(top) == held.descriptions;
     }
     if (!follows) {
         std::filesystem::remove_all(slot.folder());
-        check_out(source.top, wanted, top, system_.folder());
+        check_out(source_->top, wanted, top, system_.folder());
     }
+    if (follows) system_.look_again_in(top);
     label.descriptions = build_system::descriptions_in(top);
-    borrow_subprojects(source.top / source.prefix, top / source.prefix);
+    borrow_subprojects(source_->top / source_->prefix, top / source_->prefix);
     slot.relabel(label);
 }
 
 built_revision builder::build(revision const& wanted) const {
     build_label const label{
-        short_digest(json_of(std::array<std::string, 5>{source.top, source.prefix, options_.build,
-                                                        system_.settings(), toolchain()})),
-        stamp_of(source.top, wanted)};
+        short_digest(json_of(std::array<std::string, 5>{
+            source_->top, source_->prefix, options_.build, system_.settings(), toolchain()})),
+        stamp_of(source_->top, wanted)};
     build_slot slot = build_slot::take(label, system_.is_known());
-    path const top = slot.folder() / "tree", here = top / source.prefix,
+    path const top = slot.folder() / "tree", here = top / source_->prefix,
                log = slot.folder() / "log";
     try {
         fill(slot, wanted, label);
-        std::filesystem::remove(log);
+        create_file(log, O_WRONLY | O_TRUNC);
+        auto const began = std::filesystem::last_write_time(log);
         for (auto const& step :
              {system_.set_up_in(top), std::vector<std::string>{"sh", "-c", options_.build}}) {
             if (step.empty()) continue;
-            auto words = system_.variables_in(slot.folder());
+            auto words = moved_variables(source_->top, top);
+            std::ranges::move(system_.variables_in(slot.folder()), std::back_inserter(words));
             words.insert(words.end(), step.begin(), step.end());
             run_step(command_in(here, words), wanted.name(), log);
         }
-    } catch (git_error const& error) {
-        throw build_failure{error.what()};
+        refuse_shared_output(options_.run, slot.folder(), began);
     } catch (interrupted const&) {
         // A compiler that was killed can leave half a file, which only a known system notices.
         if (!system_.is_known()) slot.relabel({});
         throw;
     }
     try {
-        program_line program =
-            program_line::of_command(options_.run, here, needs_shell(options_.run));
+        // A shell finds the program by the copy's own PATH.
+        auto variables = moved_variables(source_->top, top);
+        bool const by_shell =
+            needs_shell(options_.run) || std::ranges::any_of(variables, [](auto const& entry) {
+                return entry.starts_with("PATH=");
+            });
+        program_line program = program_line::of_command(options_.run, here, by_shell);
+        program.environment = std::move(variables);
         program.shown += " of " + wanted.name();
         return {std::move(slot), std::move(program)};
     } catch (std::system_error const& error) {

@@ -29,20 +29,19 @@ struct built_revision {
 
 class builder {
 public:
-    repository const source;
-
-    /// Throws for commands that would reach the user's own tree, and so no revision.
-    explicit builder(build_options options);
-    builder(builder const&) = delete;
-    builder& operator=(builder const&) = delete;
+    /// For revisions from the `oldest` to the `newest`. Throws for commands that would reach the
+    /// user's own tree, and so no revision.
+    builder(repository const& source, build_options options, revision const& oldest,
+            revision const& newest);
 
     /// The command runs even where the build was kept, since only it knows what else it depends on.
-    /// Throws `build_failure`.
+    /// Throws `build_failure` or `git_error`.
     [[nodiscard]] built_revision build(revision const& wanted) const;
 
 private:
     void fill(build_slot const& slot, revision const& wanted, build_label label) const;
 
+    repository const* source_;
     build_options options_;
     build_system system_;
 };

@@ -34,13 +34,27 @@ std::map<path, revision> submodules_of(path const& source, revision const& wante
 }
 
 /// A build folder that git does not ignore would go on building the user's own tree.
-bool is_of_build(path const& source, path const& file) {
-    for (path folder = file.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-        if (fs::exists(source / folder / "CMakeCache.txt") ||
-            fs::exists(source / folder / "meson-private"))
+bool is_of_build(path const& source, path file) {
+    std::error_code no_folder;
+    for (; !file.empty(); file = file.parent_path()) {
+        if (fs::exists(source / file / "CMakeCache.txt", no_folder) ||
+            fs::exists(source / file / "meson-private", no_folder))
             return true;
     }
     return false;
+}
+
+/// The first folder on the way from `top` to `file` that is a link. Empty if there is none. A link
+/// may lead to the user's own files, so nothing is ever written or removed below one.
+path link_above(path top, path const& file) {
+    for (auto const& part : file.parent_path()) {
+        if (fs::is_symlink(top /= part)) return top;
+    }
+    return {};
+}
+
+void remove_link_above(path const& top, path const& file) {
+    if (path const link = link_above(top, file); !link.empty()) fs::remove(link);
 }
 
 /// Where the work tree may differ from its commit. Neither command writes to the index.
@@ -73,7 +87,6 @@ void begin_repository(path const& source, path const& into, path const& kept) {
 /// A repository that is not tracked is linked. In a fresh folder a file keeps its time, so that
 /// `make` finds there what it would in the user's.
 void copy_edit(path const& from, path const& to, bool keeps_time) {
-    fs::remove_all(to);
     if (!fs::exists(fs::symlink_status(from))) return;
     fs::create_directories(to.parent_path());
     if (fs::is_symlink(from)) return fs::copy_symlink(from, to);
@@ -102,28 +115,39 @@ std::string stamp_of(path const& source, revision const& wanted) {
 void check_out(path const& source, revision const& wanted, path const& into, path const& kept) {
     bool const is_fresh = !fs::exists(into / ".git");
     begin_repository(source, into, kept);
-    git(into, {"--git-dir=.git", "checkout", "--quiet", "--force", "--detach",
-               "--no-recurse-submodules", wanted.commit});
+    try {
+        git(into, {"--git-dir=.git", "checkout", "--quiet", "--force", "--detach",
+                   "--no-recurse-submodules", wanted.commit});
+    } catch (git_error const& error) {
+        throw git_error{
+            concat({"cannot check out ", wanted.commit.substr(0, 10), " from ", source.string(),
+                    ", which may have to fetch it; a partial clone needs git fetch "
+                    "--refetch --no-filter. ",
+                    error.what()})};
+    }
     git(into, {"--git-dir=.git", "clean", "--quiet", "-ffd"});
-    // In order of their paths, so that a file which has become a folder goes before that is filled.
-    auto const edits = edits_in(source, wanted);
-    for (auto file : std::set<std::string>{edits.begin(), edits.end()}) {
-        if (file.ends_with('/')) file.pop_back();
-        copy_edit(source / file, into / file, is_fresh);
+    std::set<path> edits;
+    for (auto const& file : edits_in(source, wanted))
+        edits.insert(file.ends_with('/') ? path{file}.parent_path() : path{file});
+    edits.erase(kept);
+    for (auto const& file : edits) {
+        remove_link_above(into, file);
+        std::error_code is_below_a_file;
+        fs::remove_all(into / file, is_below_a_file);
+    }
+    for (auto const& file : edits) {
+        if (link_above(into, file).empty()) copy_edit(source / file, into / file, is_fresh);
     }
     for (auto const& [place, its] : submodules_of(source, wanted)) {
         // One that the user has not checked out is not needed for the user's build either.
         if (!fs::exists(source / place / ".git")) continue;
-        try {
-            check_out(source / place, its, into / place);
-        } catch (git_error const& error) {
-            throw git_error{concat({"cannot check out ", its.name(), " of the submodule ",
-                                    place.string(), "; run git fetch in it. ", error.what()})};
-        }
+        remove_link_above(into, place / ".git");
+        check_out(source / place, its, into / place);
     }
 }
 
 void borrow_subprojects(path const& source, path const& into) {
+    if (fs::is_symlink(into / "subprojects")) return;
     std::error_code absent;
     for (auto const& wrap : fs::directory_iterator{into / "subprojects", absent}) {
         if (wrap.path().extension() != ".wrap") continue;

@@ -38,8 +38,7 @@ inline std::string git(path const& folder, std::vector<std::string> const& argum
     child_result child = child_process{command_in(folder, words)}.wait();
     if (child.how == ending::interrupted) throw interrupted{};
     if (!child.ended_well())
-        throw git_error{"git " + arguments.front() + " in " + folder.string() + ' ' +
-                        describe_end(child)};
+        throw git_error{"git in " + folder.string() + ' ' + describe_end(child)};
     if (child.reply.ends_with('\n')) child.reply.pop_back();
     return std::move(child.reply);
 }

@@ -30,16 +30,16 @@ struct breakdown {
 
 /// A kernel, operator or function, and the library call within it; that is empty for the whole of
 /// it.
-using place = std::pair<std::string, std::string>;
+using cost_site = std::pair<std::string, std::string>;
 
-/// The median cost of each place, over those of the results that have parts.
-std::map<place, double> costs_by_place(result_list const& side, breakdown const& by) {
-    std::map<place, std::vector<double>> all;
+/// The median cost of each site, over those of the results that have parts.
+std::map<cost_site, double> costs_by_place(result_list const& side, breakdown const& by) {
+    std::map<cost_site, std::vector<double>> all;
     std::size_t count = 0;
     for (auto const* const measured : side) {
         if ((measured->*by.parts).empty()) continue;
         ++count;
-        auto const add = [&](place const& where, double cost) {
+        auto const add = [&](cost_site const& where, double cost) {
             all[where].resize(count);
             all[where].back() += cost;
         };
@@ -48,7 +48,7 @@ std::map<place, double> costs_by_place(result_list const& side, breakdown const&
             if (!part.library_call.empty()) add({part.name, part.library_call}, part.*by.measure);
         }
     }
-    std::map<place, double> medians;
+    std::map<cost_site, double> medians;
     for (auto& [where, costs] : all) {
         costs.resize(count);
         medians[where] = summarise(costs).median.value_or(0);
@@ -57,7 +57,7 @@ std::map<place, double> costs_by_place(result_list const& side, breakdown const&
 }
 
 /// Names the library call that makes up the most of a function's change, if that is a third of it.
-std::string main_call(std::map<place, double> const& changes, place const& whole) {
+std::string main_call(std::map<cost_site, double> const& changes, cost_site const& whole) {
     std::pair<double, std::string> most{1.0 / 3, ""};
     for (auto at = changes.upper_bound(whole);
          at != changes.end() && at->first.first == whole.first; ++at)
@@ -68,8 +68,8 @@ std::string main_call(std::map<place, double> const& changes, place const& whole
 
 /// The part of each change that the machine's speed does not explain. That moves all operators by
 /// about one factor, and each by a tenth of its time more, so a large one would always move most.
-std::map<place, double> beyond_drift(std::map<place, double> const& older,
-                                     std::map<place, double> changes) {
+std::map<cost_site, double> beyond_drift(std::map<cost_site, double> const& older,
+                                         std::map<cost_site, double> changes) {
     double total = 0;
     for (auto const& [where, cost] : older) total += cost;
     std::vector<double> shares;
@@ -94,7 +94,7 @@ std::string parts_that_moved(double moved, result_list const& before, result_lis
     auto const older = costs_by_place(before, by);
     auto const newer = costs_by_place(after, by);
     if (older.empty() || newer.empty()) return {};
-    std::map<place, double> changes = newer;
+    std::map<cost_site, double> changes = newer;
     double old_total = 0;
     for (auto const& [where, cost] : older) {
         changes[where] -= cost;

@@ -49,6 +49,7 @@ void add_instructions(code_trace& to, callgrind_file const& file, std::string co
             (is_own ? to.executed[path][cost.address] : to.library_instructions) +=
                 cost.instructions * weight;
             to.estimated_cycles += cost.estimated_cycles * weight;
+            to.calls_system = to.calls_system || cost.system_calls != 0;
         }
     }
 }
@@ -69,7 +70,8 @@ struct tracing {
         command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
         command.program = find_program("valgrind");
         command.output = output_use::dropped;
-        command.environment = plan.environment;
+        command.environment.insert(command.environment.end(), plan.environment.begin(),
+                                   plan.environment.end());
         return command;
     }
 };

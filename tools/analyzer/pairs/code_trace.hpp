@@ -20,6 +20,7 @@ struct code_trace {
     std::map<std::string, std::map<std::uint64_t, double>> executed{};
     double library_instructions = 0;
     double estimated_cycles = 0;
+    bool calls_system = false;
 };
 
 /// Of the old side and the new, which may run `together`. Empty without Valgrind, if that cannot

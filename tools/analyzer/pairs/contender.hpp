@@ -50,8 +50,9 @@ public:
     [[nodiscard]] virtual bool surveys_by_running() const { return false; }
 
     [[nodiscard]] virtual bool takes_turns() const { return false; }
-    /// Whether a copy of this process, which ran alone, could do no harm beside the other side.
-    [[nodiscard]] virtual bool may_have_company(child_result const& /*alone*/) const {
+    /// Whether a copy of this process, which ran alone, could share a CPU with the other side.
+    [[nodiscard]] virtual bool may_have_company(child_result const& /*alone*/,
+                                                result const& /*measured*/) const {
         return true;
     }
 

@@ -118,7 +118,9 @@ void duel::take_pairs() {
             show(concat({"pair ", round, ", ", bouts_.size() - open(), " of ", bouts_.size(),
                          " experiments are sure"}));
             auto [before, after] = one.source.next();
-            if (before && after) one.heard->add(*std::move(before), *std::move(after), share);
+            if (!before || !after) continue;
+            if (one.source.has_withdrawn()) one.heard->start_anew();
+            one.heard->add(*std::move(before), *std::move(after), share);
         }
     }
 }
@@ -156,10 +158,9 @@ void duel::explain(bout& one, std::chrono::duration<double> limit) {
                              one.source.how() != closeness::back_to_back, limit);
     if (!traces) return;
     auto& [older, newer] = *traces;
-    // Instructions say nothing of a wait, or of what other threads did.
-    bool const computes = one.source.how() == closeness::on_one_cpu ||
-                          (rules_.programs[0]->takes_turns() && only_computes(*before, 0.05) &&
-                           only_computes(*after, 0.05));
+    // Instructions say nothing of what other threads did.
+    bool const computes = std::ranges::all_of(
+        std::array{before, after}, [](result const* side) { return only_computes(*side, 0.5); });
     double const change = row->judged->middle.change.centre;
     if (computes && only_moved(older, newer, change)) {
         row->outcome = verdict::unsure;

@@ -60,6 +60,11 @@ public:
         return command;
     }
 
+    [[nodiscard]] bool may_have_company(child_result const& /*alone*/,
+                                        result const& measured) const override {
+        return measured.id.find("/manual_time") == std::string::npos;
+    }
+
     /// Each try at an iteration count has a dump, and the last is the one that is reported.
     [[nodiscard]] std::optional<trace_plan> trace_for(result const& measured,
                                                       std::string const& folder) const override {
@@ -111,7 +116,8 @@ public:
     }
 
     [[nodiscard]] bool surveys_by_running() const override { return true; }
-    [[nodiscard]] bool may_have_company(child_result const& /*alone*/) const override {
+    [[nodiscard]] bool may_have_company(child_result const& /*alone*/,
+                                        result const& /*measured*/) const override {
         return false;
     }
 
@@ -149,7 +155,8 @@ public:
     }
 
     /// Two that write files may write the same ones.
-    [[nodiscard]] bool may_have_company(child_result const& alone) const override {
+    [[nodiscard]] bool may_have_company(child_result const& alone,
+                                        result const& /*measured*/) const override {
         return alone.used.ru_oublock == 0;
     }
 

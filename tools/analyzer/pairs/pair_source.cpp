@@ -27,31 +27,38 @@ bool is_uneven(std::optional<result> const& measured) {
 } // namespace
 
 pair_source::pair_source(pair_rules& rules, std::array<result const*, 2> named)
-    : rules_{&rules}, named_{named},
-      looks_left_{rules.one_at_a_time || rules.programs[0]->takes_turns() || named[0] == nullptr ||
-                          named[1] == nullptr
-                      ? 0
-                      : 3} {}
+    : rules_{&rules}, named_{named} {}
+
+bool pair_source::may_be_together() const {
+    return !company_.is_apart && !rules_->one_at_a_time && named_[0] != nullptr &&
+           named_[1] != nullptr;
+}
 
 closeness pair_source::how() const {
-    if (company_.is_apart || rules_->one_at_a_time || named_[0] == nullptr || named_[1] == nullptr)
-        return closeness::back_to_back;
-    if (rules_->programs[0]->takes_turns()) return closeness::by_sample;
-    return computes_[0] && computes_[1] ? closeness::on_one_cpu : closeness::back_to_back;
+    if (may_be_together() && rules_->programs[0]->takes_turns()) return closeness::by_sample;
+    return may_be_together() && sharing_.is_on() ? closeness::on_one_cpu : closeness::back_to_back;
 }
 
 result_couple pair_source::next() {
     attempt taken;
-    if (how() == closeness::back_to_back) {
-        taken = run(false).value_or(attempt{});
-        looks_left_ = how() == closeness::back_to_back ? std::max(looks_left_ - 1, 0) : 0;
-    }
+    if (how() == closeness::back_to_back) taken = run(false).value_or(attempt{});
     // The pair that showed the way would be far noisier than those after it.
+    has_withdrawn_ = false;
     if (how() != closeness::back_to_back) {
         drop(taken);
         taken = run_in_company();
+        has_withdrawn_ = sharing_.is_withdrawn();
     }
-    if (!rules_->keeps_files) drop(taken);
+    if (has_withdrawn_) {
+        drop(taken);
+        for (auto const& earlier : std::exchange(kept_, {})) drop({.folders = earlier});
+        taken = run(false).value_or(attempt{});
+    }
+    if (rules_->keeps_files) {
+        kept_.push_back(taken.folders);
+    } else {
+        drop(taken);
+    }
     is_first_ = false;
     may_stall_ = std::ranges::any_of(taken.results, is_uneven);
     return std::move(taken.results);
@@ -94,18 +101,9 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
         commands.push_back(program.command_for(*named_[side], asked, tried.folders[side] + detour));
         commands.back().only_cpu = cpu;
     }
-    std::optional<std::vector<child_result>> children;
     std::vector<bool> use_one_cpu(sides.size());
-    if (looks_left_ == 0) {
-        children = run_children(commands, together);
-    } else {
-        children.emplace();
-        for (auto& command : commands) {
-            auto [child, uses_one] = run_watched(std::move(command));
-            use_one_cpu[children->size()] = uses_one;
-            children->push_back(std::move(child));
-        }
-    }
+    bool const is_look = sharing_.is_looking();
+    auto const children = run_all(commands, together, use_one_cpu);
     if (!children || interrupts::received() != 0) drop(tried);
     if (interrupts::received() != 0) throw interrupted{};
     if (!children) return std::nullopt;
@@ -114,26 +112,27 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
         child_result const& child = (*children)[at];
         result& own = tried.results[side].emplace(
             program.result_of(child, *named_[side], tried.folders[side]));
-        if (use_one_cpu[at++] && may_share_cpu(program, child, own)) computes_[side] = true;
+        if (use_one_cpu[at++]) sharing_.look_at(side, program, child, own, *rules_->gate);
         if (!shares_cpu || own.how != status::ok) continue;
+        sharing_.check(side, child);
         time_by_cpu(own);
         if (rules_->keeps_files) replace_results(tried.folders[side], own);
     }
+    if (is_look) sharing_.end_look();
     return tried;
 }
 
-/// What CPU time can miss must be well under the least change that counts. And no other time may be
-/// judged: neither one that a schema declares, nor one that a flag names.
-bool pair_source::may_share_cpu(contender const& program, child_result const& child,
-                                result const& measured) const {
-    auto const is_judged_time = [&](metric const& key) {
-        return is_by_wall_clock(key) && key.key != wall_key && key.key != total_wall_key &&
-               (!rules_->gate->keys.empty() ||
-                (measured.from == tool::runsheet && key.from != origin::harness));
-    };
-    return program.may_have_company(child) &&
-           only_computes(measured, std::clamp(rules_->gate->min_change / 2, 0.005, 0.05)) &&
-           std::ranges::none_of(measured.metrics, is_judged_time);
+std::optional<std::vector<child_result>>
+pair_source::run_all(std::span<child_command> commands, bool together,
+                     std::vector<bool>& use_one_cpu) const {
+    if (!sharing_.is_looking()) return run_children(commands, together);
+    std::vector<child_result> children;
+    for (auto& command : commands) {
+        auto [child, uses_one] = run_watched(std::move(command));
+        use_one_cpu[children.size()] = uses_one;
+        children.push_back(std::move(child));
+    }
+    return children;
 }
 
 void pair_source::drop(attempt const& unwanted) {

@@ -2,6 +2,7 @@
 // Takes fresh pairs of processes for one experiment, as close together as the two programs allow.
 #include "judge/finding.hpp"
 #include "pairs/contender.hpp"
+#include "pairs/cpu_sharing.hpp"
 
 #include <runsheet/turns/company.hpp>
 
@@ -9,7 +10,9 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace runsheet::detail::analyzer {
 
@@ -40,6 +43,9 @@ public:
     /// Whether the two were tried together, and could not run so.
     [[nodiscard]] bool has_clashed() const { return company_.is_apart; }
 
+    /// Whether the pairs before the latest must not count.
+    [[nodiscard]] bool has_withdrawn() const { return has_withdrawn_; }
+
 private:
     /// One try, with the folders that it has left.
     struct attempt {
@@ -51,17 +57,18 @@ private:
     std::optional<attempt> run(bool together);
     attempt run_in_company();
     static void drop(attempt const& unwanted);
-    [[nodiscard]] bool may_share_cpu(contender const& program, child_result const& child,
-                                     result const& measured) const;
+    [[nodiscard]] bool may_be_together() const;
+    std::optional<std::vector<child_result>>
+    run_all(std::span<child_command> commands, bool together, std::vector<bool>& use_one_cpu) const;
 
     pair_rules* rules_;
     std::array<result const*, 2> named_;
     company company_;
+    std::vector<std::array<std::string, 2>> kept_; ///< The folders of its pairs.
     bool is_first_ = true;
+    bool has_withdrawn_ = false;
     bool may_stall_ = true; ///< The latest pair had uneven samples.
-    /// Pairs that may still show that both only compute. A busy moment can hide that.
-    int looks_left_ = 0;
-    std::array<bool, 2> computes_{};
+    cpu_sharing sharing_{may_be_together() && !rules_->programs[0]->takes_turns()};
 };
 
 } // namespace runsheet::detail::analyzer

@@ -45,6 +45,14 @@ public:
     /// How many of its findings noise could make a false alarm.
     [[nodiscard]] std::size_t tests() const { return tests_; }
 
+    /// Forgets the pairs so far. The looks that it has taken have still had their risk.
+    void start_anew() {
+        before_.clear();
+        after_.clear();
+        settled_.clear();
+        looked_at_ = 0;
+    }
+
     /// `risk` is each finding's, over all the looks at it.
     void add(result before, result after, double risk) {
         before_.push_back(std::move(before));

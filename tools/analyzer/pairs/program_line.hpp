@@ -32,6 +32,7 @@ struct program_line {
     std::vector<std::string> words; ///< The first is a path. Arguments may follow them.
     std::string shown;
     std::string directory = ".";
+    std::vector<std::string> environment{}; ///< What differs from this process's.
 
     /// Throws if it cannot be run.
     static program_line of_file(std::string const& path, std::string const& directory = ".") {
@@ -60,6 +61,7 @@ struct program_line {
 
     [[nodiscard]] child_command with(std::vector<std::string> const& arguments) const {
         child_command command{words.front(), words, directory};
+        command.environment = environment;
         if (words.front() == "/bin/sh" && words.size() == 4 && !arguments.empty())
             command.arguments[2] += R"( "$@")";
         command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());

@@ -94,14 +94,19 @@ bool only_moved(code_trace const& before, code_trace const& after, double change
     double const cycles = std::log(after.estimated_cycles / before.estimated_cycles);
     // The heap's state decides which way malloc goes, so the libraries need only be close.
     double const by_libraries = std::abs(after.library_instructions - before.library_instructions);
-    if (cycles / change > 1.0 / 3 || by_libraries > before.estimated_cycles / 100 ||
-        places_of(before) == places_of(after))
+    // Valgrind sees nothing of the kernel's work.
+    if (before.calls_system || after.calls_system || cycles / change > 1.0 / 3 ||
+        by_libraries > before.estimated_cycles / 100 || places_of(before) == places_of(after))
         return false;
-    by_text left = texts_of(before);
+    by_text const older = texts_of(before), newer = texts_of(after);
+    if (!std::ranges::equal(older, newer, {}, &by_text::value_type::first,
+                            &by_text::value_type::first))
+        return false;
     double all = 0, unlike = 0;
-    for (auto const& [text, count] : left) all += count;
-    for (auto const& [text, count] : texts_of(after)) left[text] -= count;
-    for (auto const& [text, count] : left) unlike += std::abs(count);
+    for (auto const& [text, count] : older) {
+        all += count;
+        unlike += std::abs(count - newer.at(text));
+    }
     return unlike < all / 1000;
 }
 

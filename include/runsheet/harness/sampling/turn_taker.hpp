@@ -66,6 +66,8 @@ public:
         if (has_company()) start_heap_at(std::size_t{grant_.lot >> (8 * heaps_placed_++)} * 16);
     }
 
+    void limit_time_to(seconds limit) { time_limit_ = limit; }
+
     /// From now on, the work that is done is the body's.
     void watch_body() { before_body_ = cpu_times::now(); }
 
