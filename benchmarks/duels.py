@@ -173,7 +173,7 @@ def bisect(arena: Arena) -> Iterator[str]:
 
 
 def commands(arena: Arena) -> Iterator[str]:
-    """hyperfine gives no verdict. Here it has one if Welch's t is over 2, and the change over 3%."""
+    """hyperfine gives no verdict. Here one needs a change over 3%, and Welch's t over 2."""
     for megabytes in 10, 10.5:
         (arena.folder / f"{megabytes}").write_bytes(bytes(round(megabytes * 2**20)))
 

@@ -107,12 +107,9 @@ struct laws : gate {
     [[nodiscard]] std::string program_of(std::string const& name, strings const& lines) const {
         save(name + ".lines", lines);
         save(name + ".runs", {});
-        save(name, {"#!/bin/sh\nfor out; do :; done; [ $out = --help ] && exit; mkdir -p \"$out\"; "
-                    "echo >>",
-                    name, ".runs\n", "sed -n \"$(wc -l <", name, ".runs)p\" ", name,
-                    ".lines >\"$out/results.jsonl\"\n"});
-        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
-        return "./" + name;
+        return script(
+            name, R"(for out; do :; done; [ $out = --help ] && exit; mkdir -p "$out"; echo >>$0.runs
+sed -n "$(wc -l <$0.runs)p" $0.lines >"$out/results.jsonl")");
     }
 };
 

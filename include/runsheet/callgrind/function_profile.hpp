@@ -18,7 +18,7 @@ namespace runsheet::detail {
 
 class function_profile {
 public:
-    /// With `is_all_body`, it is of a whole program, and not of a loop around a body.
+    /// With `is_all_body`, all that ran is the body's, whether or not a loop is seen to call it.
     explicit function_profile(bool is_all_body = false) : is_all_body_{is_all_body} {}
 
     /// `weight` turns the file's counts into its share of one iteration's.

@@ -43,7 +43,7 @@ inline void find_inlined_calls(std::string const& file, inlined_calls& at) {
     child_result const answer = child_process{std::move(question)}.wait();
     if (!answer.ended_well()) return;
     for (std::string_view text = answer.reply; text.starts_with("0x");) {
-        auto& calls = at[std::strtoull(take_until(text, "\n").data(), nullptr, 16)];
+        auto& calls = at[std::strtoull(std::string{take_until(text, "\n")}.c_str(), nullptr, 16)];
         calls.clear();
         while (!text.empty() && !text.starts_with("0x")) {
             std::string symbol{take_until(text, "\n")};

@@ -16,6 +16,8 @@
 #include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
+#include <cstring>
 #include <poll.h>
 #include <span>
 #include <string>
@@ -77,6 +79,7 @@ struct child_result {
     std::string output_tail;
     pid_t group = 0;                         ///< The process group that it and its descendants had.
     std::chrono::duration<double> charged{}; ///< Its time, but for what it waited for turns.
+    std::chrono::duration<double> queued{};  ///< What its first thread waited for a CPU, if known.
     rusage used{};                           ///< With the children that it waited for.
 
     [[nodiscard]] std::chrono::duration<double> cpu_time() const { return cpu_time_in(used); }
@@ -130,8 +133,9 @@ public:
         if (is_charged)
             result_.charged +=
                 std::min<clock::duration>(looked_ - before, std::chrono::milliseconds{500});
-        if (wait4(pid_, &result_.status, WNOHANG, &result_.used) == pid_) {
-            pid_ = 0;
+        if (has_changed(WEXITED)) {
+            result_.queued = time_queued();
+            wait4(std::exchange(pid_, 0), &result_.status, 0, &result_.used);
             result_.how = WIFEXITED(result_.status) ? ending::exited : ending::signalled;
         } else if (interrupts::received() == 0 && result_.charged < command_.time_limit) {
             return false;
@@ -197,17 +201,28 @@ private:
         _exit(127);
     }
 
+    /// It stays to be waited for.
+    [[nodiscard]] bool has_changed(int how) const {
+        siginfo_t changed{};
+        return waitid(P_PID, static_cast<id_t>(pid_), &changed, how | WNOHANG | WNOWAIT) == 0 &&
+               changed.si_pid != 0;
+    }
+
+    [[nodiscard]] std::chrono::nanoseconds time_queued() const {
+        std::array<char, 128> text{};
+        unique_fd const file{
+            open(concat({"/proc/", pid_, "/schedstat"}).c_str(), O_RDONLY | O_CLOEXEC)};
+        char const* const second = read(file.get(), text.data(), text.size() - 1) > 0
+                                       ? std::strchr(text.data(), ' ')
+                                       : nullptr;
+        return std::chrono::nanoseconds{second != nullptr ? std::strtoll(second, nullptr, 10) : 0};
+    }
+
     /// A kill can end a write halfway, and a stop cannot.
     void stop_first() const {
         kill(-group_.id(), SIGSTOP);
-        for (int tries = 0; tries < 200; ++tries) {
-            siginfo_t changed{};
-            if (waitid(P_PID, static_cast<id_t>(pid_), &changed,
-                       WSTOPPED | WEXITED | WNOHANG | WNOWAIT) != 0 ||
-                changed.si_pid != 0)
-                return;
+        for (int tries = 0; tries < 200 && !has_changed(WSTOPPED | WEXITED); ++tries)
             poll(nullptr, 0, 1);
-        }
     }
 
     void kill_and_reap() {

@@ -30,7 +30,7 @@ answer judge_revisions(std::vector<std::string> const& names, duel_options const
     repository const source;
     revision const before = source.named(names.front());
     revision const after = names.size() == 2 ? source.named(names.back()) : source.work_tree();
-    builder const maker{source, build, before, after};
+    builder maker{source, build, before, after};
     // The new side is the likelier not to build.
     built_revision const newer = maker.build(after);
     built_revision const older = maker.build(before);

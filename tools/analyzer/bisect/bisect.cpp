@@ -47,7 +47,7 @@ std::string size_text(finding const& row) {
 
 class bisection {
 public:
-    bisection(repository const& source, builder const& maker, duel_options options)
+    bisection(repository const& source, builder& maker, duel_options options)
         : source_{&source}, maker_{&maker}, options_{std::move(options)} {}
 
     answer run(std::string const& good, std::string const& bad) {
@@ -247,7 +247,7 @@ private:
     }
 
     repository const* source_;
-    builder const* maker_;
+    builder* maker_;
     duel_options options_;
     std::optional<quarry> quarry_;
     std::optional<built_revision> older_;
@@ -267,7 +267,7 @@ answer run_bisect(std::string const& good, std::string const& bad, duel_options 
         !git(source.top, {"rev-list", "--max-count=1", newest.commit + ".." + oldest.commit})
              .empty())
         throw std::invalid_argument{good + " must be an ancestor of " + bad};
-    builder const maker{source, build, oldest, newest};
+    builder maker{source, build, oldest, newest};
     return bisection{source, maker, options}.run(oldest.commit, newest.commit);
 }
 

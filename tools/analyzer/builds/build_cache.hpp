@@ -48,7 +48,7 @@ public:
             bool const is_related = held.recipe == wanted.recipe;
             std::error_code never_used;
             return std::tuple{!is_related || held.stamp != wanted.stamp,
-                              !(is_related && can_follow && related >= 2),
+                              !is_related || !can_follow || related < 2,
                               std::filesystem::last_write_time(one.label_file(), never_used)};
         }));
     }

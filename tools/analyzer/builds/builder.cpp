@@ -89,27 +89,36 @@ void builder::fill(build_slot const& slot, revision const& wanted, build_label l
     slot.relabel(label);
 }
 
-built_revision builder::build(revision const& wanted) const {
+void builder::run_steps(build_slot const& slot, revision const& wanted) const {
+    path const top = slot.folder() / "tree", here = top / source_->prefix,
+               log = slot.folder() / "log";
+    create_file(log, O_WRONLY | O_TRUNC);
+    auto const began = std::filesystem::last_write_time(log);
+    for (auto const& step :
+         {system_.set_up_in(top), std::vector<std::string>{"sh", "-c", options_.build}}) {
+        if (step.empty()) continue;
+        auto words = moved_variables(source_->top, top);
+        std::ranges::move(system_.variables_in(slot.folder()), std::back_inserter(words));
+        words.insert(words.end(), step.begin(), step.end());
+        run_step(command_in(here, words), wanted.name(), log);
+    }
+    refuse_shared_output(options_.run, slot.folder(), began);
+}
+
+built_revision builder::build(revision const& wanted) {
     build_label const label{
         short_digest(json_of(std::array<std::string, 5>{
             source_->top, source_->prefix, options_.build, system_.settings(), toolchain()})),
         stamp_of(source_->top, wanted)};
     build_slot slot = build_slot::take(label, system_.is_known());
-    path const top = slot.folder() / "tree", here = top / source_->prefix,
-               log = slot.folder() / "log";
+    path const top = slot.folder() / "tree", here = top / source_->prefix;
     try {
+        build_label const held = slot.label();
+        bool const is_fresh = held.recipe == label.recipe && held.stamp == label.stamp &&
+                              built_.contains(label.stamp);
         fill(slot, wanted, label);
-        create_file(log, O_WRONLY | O_TRUNC);
-        auto const began = std::filesystem::last_write_time(log);
-        for (auto const& step :
-             {system_.set_up_in(top), std::vector<std::string>{"sh", "-c", options_.build}}) {
-            if (step.empty()) continue;
-            auto words = moved_variables(source_->top, top);
-            std::ranges::move(system_.variables_in(slot.folder()), std::back_inserter(words));
-            words.insert(words.end(), step.begin(), step.end());
-            run_step(command_in(here, words), wanted.name(), log);
-        }
-        refuse_shared_output(options_.run, slot.folder(), began);
+        if (!is_fresh) run_steps(slot, wanted);
+        built_.insert(label.stamp);
     } catch (interrupted const&) {
         // A compiler that was killed can leave half a file, which only a known system notices.
         if (!system_.is_known()) slot.relabel({});

@@ -5,6 +5,7 @@
 #include "builds/git.hpp"
 #include "pairs/program_line.hpp"
 
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -34,16 +35,18 @@ public:
     builder(repository const& source, build_options options, revision const& oldest,
             revision const& newest);
 
-    /// The command runs even where the build was kept, since only it knows what else it depends on.
-    /// Throws `build_failure` or `git_error`.
-    [[nodiscard]] built_revision build(revision const& wanted) const;
+    /// The command runs even where an earlier process left the build, since only it knows what else
+    /// it depends on. Throws `build_failure` or `git_error`.
+    [[nodiscard]] built_revision build(revision const& wanted);
 
 private:
     void fill(build_slot const& slot, revision const& wanted, build_label label) const;
+    void run_steps(build_slot const& slot, revision const& wanted) const;
 
     repository const* source_;
     build_options options_;
     build_system system_;
+    std::set<std::string> built_; ///< The stamps that this has built.
 };
 
 } // namespace runsheet::detail::analyzer

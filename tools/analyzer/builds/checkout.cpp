@@ -48,7 +48,8 @@ bool is_of_build(path const& source, path file) {
 /// may lead to the user's own files, so nothing is ever written or removed below one.
 path link_above(path top, path const& file) {
     for (auto const& part : file.parent_path()) {
-        if (fs::is_symlink(top /= part)) return top;
+        top /= part;
+        if (fs::is_symlink(top)) return top;
     }
     return {};
 }
@@ -119,11 +120,10 @@ void check_out(path const& source, revision const& wanted, path const& into, pat
         git(into, {"--git-dir=.git", "checkout", "--quiet", "--force", "--detach",
                    "--no-recurse-submodules", wanted.commit});
     } catch (git_error const& error) {
-        throw git_error{
-            concat({"cannot check out ", wanted.commit.substr(0, 10), " from ", source.string(),
-                    ", which may have to fetch it; a partial clone needs git fetch "
-                    "--refetch --no-filter. ",
-                    error.what()})};
+        std::string const advice =
+            ", which may have to fetch it; a partial clone needs git fetch --refetch --no-filter. ";
+        throw git_error{concat({"cannot check out ", wanted.commit.substr(0, 10), " from ",
+                                source.string(), advice, error.what()})};
     }
     git(into, {"--git-dir=.git", "clean", "--quiet", "-ffd"});
     std::set<path> edits;
@@ -167,7 +167,7 @@ void borrow_subprojects(path const& source, path const& into) {
     for (auto const& folder : fs::directory_iterator{source / "subprojects", absent}) {
         path const ours = into / "subprojects" / folder.path().filename();
         if (!fs::exists(folder.path() / "meson.build", absent) ||
-            fs::exists(fs::symlink_status(ours)) || fs::exists(path{ours} += ".wrap") ||
+            fs::exists(fs::symlink_status(ours)) || fs::exists(ours.string() + ".wrap") ||
             !git(source, {"ls-files", "--", folder.path()}).empty())
             continue;
         fs::create_directories(ours.parent_path());

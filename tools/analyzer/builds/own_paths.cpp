@@ -1,6 +1,6 @@
 #include "builds/own_paths.hpp"
 
-#include <runsheet/format/json.hpp>
+#include <runsheet/format/json_value.hpp>
 
 #include <algorithm>
 #include <stdexcept>

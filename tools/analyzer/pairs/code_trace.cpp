@@ -83,7 +83,7 @@ std::optional<code_trace> read_trace(tracing const& done, result const& measured
     if (plan.dump != 0 && (own == traced.end() || own->how != status::ok)) return std::nullopt;
     double const weight = plan.dump == 0 ? 1 : 1 / own->iterations.value_or(1);
     code_trace trace;
-    function_profile profile{plan.dump == 0};
+    function_profile profile{plan.root.empty()};
     for (auto const& path : dumps_in(done.dumps, plan.dump)) {
         callgrind_file const file{read_file(path)};
         profile.add(file, weight);

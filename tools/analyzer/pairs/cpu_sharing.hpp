@@ -32,10 +32,10 @@ public:
                    (!gate.keys.empty() ||
                     (measured.from == tool::runsheet && key.from != origin::harness));
         };
-        // What CPU time can miss must be well under the least change that counts. A process that
-        // gave up its CPU only to end has waited for nothing but that CPU.
-        double const slack =
-            child.used.ru_nvcsw <= 1 ? 1 : std::clamp(gate.min_change / 2, 0.005, 0.05);
+        // What CPU time can miss must be well under the least change that counts. On a busy machine
+        // the two times differ anyway, and then the process's own account must tell.
+        double const most = std::clamp(gate.min_change / 2, 0.005, 0.05);
+        double const slack = child.used.ru_nvcsw <= 1 || blocked_share(child) <= most ? 1 : most;
         if (program.may_have_company(child, measured) && only_computes(measured, slack) &&
             std::ranges::none_of(measured.metrics, is_judged_time))
             blocks_[side] = child.used.ru_nvcsw;
@@ -43,15 +43,22 @@ public:
 
     void end_look() { --looks_left_; }
 
-    /// For a process that shared the CPU. One that starts others blocks a few times more or less.
+    /// For a process that shared the CPU. A few blocks come and go by chance, and are short. One
+    /// that waits for others of its own is always blocked, and has many.
     void check(std::size_t side, child_result const& child) {
         long const usual = blocks_[side].value_or(0);
-        if (child.used.ru_nvcsw <= (usual <= 2 ? std::max(usual, 1L) : 2 * usual)) return;
+        if (blocked_share(child) < 0.15 || child.used.ru_nvcsw <= (usual <= 3 ? usual : 2 * usual))
+            return;
         is_withdrawn_ = true;
         looks_left_ = 0;
     }
 
 private:
+    /// The time in which it neither ran nor waited for a CPU, as a share of that in which it ran.
+    static double blocked_share(child_result const& child) {
+        return (child.charged - child.queued) / child.cpu_time() - 1;
+    }
+
     int looks_left_;
     /// How often each side gave up its CPU, in a process that only computed.
     std::array<std::optional<long>, 2> blocks_{};
