@@ -11,7 +11,9 @@ TEST_CASE_FIXTURE(analyst, "a command's time is that of its whole run, and its f
 
     auto const failed = ask({"ab", "--command", "echo one | cat", "echo broken >&2; exit 3"});
     CHECK(failed["command"]["verdict"].text == "newly_failing");
-    CHECK(failed["command"]["note"].text == containing("status 3"));
+    CHECK(failed["command"]["note"].text == containing("status 3: broken"));
+    // Only the first of all runs ends well, so nothing is timed.
+    CHECK(ask({"ab", "--command", "false", "mkdir once"}).status == 2);
     CHECK(refusal({"ab", "--command", "true", "absent-program"}) == containing("absent-program"));
     CHECK(refusal({"ab", "--command", "true", " "}) == containing("empty"));
     CHECK(refusal({"ab", "/bin/true", "/bin/true"}) == containing("--command"));
@@ -40,7 +42,7 @@ std::string like_google(analyst const& in, std::string const& name, std::string 
 --benchmark_out=*) out=${word#*=};;
 esac; done
 grep Cpus_allowed_list /proc/self/status >>cpus; sleep 0.02
-printf '{"context":{},"benchmarks":[{"name":"%s","iterations":1,"time_unit":"s","real_time":)sh" +
+printf '{"context":{"num_cpus":1,"load_avg":[9]},"benchmarks":[{"name":"%s","iterations":1,"time_unit":"s","real_time":)sh" +
                                wall + R"(,"cpu_time":)" + cpu +
                                R"sh(}]}' "$(printf 'f(x)/8\ng\n' | grep -E "$filter")" >"$out")sh");
 }

@@ -84,6 +84,22 @@ TEST_CASE_FIXTURE(repository, "what a CMake project works out or changes is each
     CHECK(ratio({"ab", "main", "--build", "cmake --build build && bin/print >build/time"}) ==
           near(6));
     CHECK(sh("bin/print") == "1");
+
+    auto const by_default = [&](char const* type) {
+        save("CMakeLists.txt",
+             {"cmake_minimum_required(VERSION 3.16)\nproject(p C)\nif(NOT CMAKE_BUILD_TYPE)\n",
+              "set(CMAKE_BUILD_TYPE ", type, " CACHE STRING t FORCE)\nendif()\n",
+              "add_executable(print "
+              "print.c)\nadd_compile_definitions(N=$<IF:$<CONFIG:Debug>,5,1>)\n"});
+    };
+    by_default("Release");
+    commit("1", "with a default");
+    sh("rm -r build && cmake -B build");
+    by_default("Debug");
+    strings const words{"ab", "main", "--build", "cmake --build build && build/print >build/time"};
+    CHECK(ratio(words) == near(5));
+    sh("rm -r build");
+    CHECK(ratio(words) == near(5));
 }
 
 TEST_CASE_FIXTURE(repository, "builds are kept, up to a bound") {

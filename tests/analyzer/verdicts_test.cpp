@@ -770,6 +770,10 @@ TEST_CASE_FIXTURE(gate,
     time("f", "4.5", "9.4");
     std::string const crowded = read(folder / "in");
     CHECK(compare({crowded}, {replaced(crowded, "9.4", "0.1")}).status == 3);
+    // Or only on the new side.
+    CHECK(
+        compare({replaced(crowded, "4.5", "1")}, {crowded}, {"--assume-noise", "1"})["f"]["verdict"]
+            .text == "unsure");
     strings nights;
     for (int night = 10; night < 30; ++night)
         nights.push_back(

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <stdexcept>
 #include <utility>
 
@@ -20,7 +21,8 @@ answer judge_programs(std::array<program_line, 2> const& programs, duel_options 
     // Of a flag that is given twice, the last counts.
     auto words = options.gate.command;
     words.insert(std::ranges::find(words, "--"),
-                 {"--time-budget", json_of(std::ceil(std::max(4 * fought.spent(), 60.0)))});
+                 {"--time-budget",
+                  json_of(std::ceil(std::max({4 * fought.spent(), 60.0, options.time_budget})))});
     return conclude(std::move(fought.findings), fought.pairs, std::move(fought.said),
                     {"give it more time", words}, options.gate);
 }
@@ -46,6 +48,11 @@ answer run_ab(std::vector<std::string> const& sides, duel_options const& options
     if (!build.run.empty()) return judge_revisions(sides, options, build);
     if (sides.size() != 2)
         throw std::invalid_argument{"give two programs, or a revision with --build and --run"};
+    for (auto const& side : sides) {
+        if (!options.are_commands && words_of(side).size() > 1 && !std::filesystem::exists(side))
+            throw std::invalid_argument{"there is no program " + json_of(side) +
+                                        "; for command lines give --command"};
+    }
     bool const by_shell = std::ranges::any_of(sides, needs_shell);
     auto const program = [&](std::string const& named) {
         return options.are_commands ? program_line::of_command(named, ".", by_shell)

@@ -226,7 +226,7 @@ private:
             reply_.exit_status = exit_passed;
         }
         if (has_most && !own->note.empty())
-            reply_.notes.insert(reply_.notes.begin(), "That step: " + own->note + '.');
+            reply_.notes.insert(reply_.notes.begin(), "That commit: " + own->note + '.');
     }
 
     /// Goes on in the branch that `commit` merged, if that has the change by itself.
@@ -266,7 +266,8 @@ answer run_bisect(std::string const& good, std::string const& bad, duel_options 
     if (oldest.commit == newest.commit ||
         !git(source.top, {"rev-list", "--max-count=1", newest.commit + ".." + oldest.commit})
              .empty())
-        throw std::invalid_argument{good + " must be an ancestor of " + bad};
+        throw std::invalid_argument{good + " must be an ancestor of " + bad +
+                                    ", and another commit"};
     builder maker{source, build, oldest, newest};
     return bisection{source, maker, options}.run(oldest.commit, newest.commit);
 }

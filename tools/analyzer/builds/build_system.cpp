@@ -155,17 +155,21 @@ void build_system::read_cmake_folder(revision const& oldest, revision const& new
     diff.insert(diff.end(), {"--", "*CMakeLists.txt", "*.cmake"});
     std::string changed, all;
     for (auto const& line : split_at('\n', git(source_->top, diff))) {
-        if (line.starts_with('+') || line.starts_with('-')) changed += line + '\n';
+        bool const declares = line.find("CACHE") != std::string::npos ||
+                              lower_case(line).find("option") != std::string::npos;
+        if (declares && (line.starts_with('+') || line.starts_with('-'))) changed += line + '\n';
     }
     for (auto const& file :
          split_at('\0', git(source_->top, {"ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"})))
         all += system_file(source_->top / file) + '\n';
     auto const touched = names_set_in(changed), declared = names_set_in(all);
+    if (!has_file(own, "CMakeCache.txt") && !declared.contains("CMAKE_BUILD_TYPE"))
+        options_.emplace_back("-DCMAKE_BUILD_TYPE=Release");
     auto const is_revisions_own = [&](std::string const& name, std::string const& value) {
-        return (touched.contains(name) && !name.starts_with("CMAKE_")) ||
+        return touched.contains(name) ||
                (declared.contains(name) && value.find(source_->top.string()) != std::string::npos);
     };
-    if (!has_file(own, "CMakeCache.txt")) options_.emplace_back("-DCMAKE_BUILD_TYPE=Release");
+
     for (auto const& line : split_at('\n', system_file(own / "CMakeCache.txt"))) {
         auto const gap = line.find('=');
         if (gap == std::string::npos || line.starts_with("//") || line.starts_with('#')) continue;
@@ -243,6 +247,14 @@ void build_system::look_again_in(path const& top) const {
     std::filesystem::last_write_time(
         top / project_ / (kind_ == kind_of::meson ? "meson.build" : "CMakeLists.txt"),
         std::filesystem::file_time_type::clock::now(), absent);
+}
+
+bool build_system::is_debug_in(path const& top) const {
+    if (kind_ == kind_of::meson)
+        return system_file(top / folder_ / "compile_commands.json").find(" -O0 ") !=
+               std::string::npos;
+    auto const lines = split_at('\n', system_file(top / folder_ / "CMakeCache.txt"));
+    return is_known() && std::ranges::count(lines, "CMAKE_BUILD_TYPE:STRING=Debug") != 0;
 }
 
 std::string build_system::settings() const {

@@ -31,6 +31,9 @@ public:
     /// changed.
     void look_again_in(path const& top) const;
 
+    /// Whether the copy at `top` is known to be built without optimisation.
+    [[nodiscard]] bool is_debug_in(path const& top) const;
+
     /// All that the set-up takes from the user's.
     [[nodiscard]] std::string settings() const;
 

@@ -4,6 +4,7 @@
 #include "builds/checkout.hpp"
 
 #include <runsheet/format/sha256.hpp>
+#include <runsheet/terminal/console.hpp>
 #include <runsheet/terminal/status_line.hpp>
 
 #include <algorithm>
@@ -92,6 +93,9 @@ void builder::fill(build_slot const& slot, revision const& wanted, build_label l
 void builder::run_steps(build_slot const& slot, revision const& wanted) const {
     path const top = slot.folder() / "tree", here = top / source_->prefix,
                log = slot.folder() / "log";
+    if (!std::filesystem::is_directory(here))
+        throw build_failure{concat({wanted.name(), " has no folder ", source_->prefix.string(),
+                                    "; start from one that git tracks"})};
     create_file(log, O_WRONLY | O_TRUNC);
     auto const began = std::filesystem::last_write_time(log);
     for (auto const& step :
@@ -118,6 +122,9 @@ built_revision builder::build(revision const& wanted) {
                               built_.contains(label.stamp);
         fill(slot, wanted, label);
         if (!is_fresh) run_steps(slot, wanted);
+        if (system_.is_debug_in(top) && built_.empty())
+            remark("warning: " + system_.folder().string() +
+                   " is a debug build, so its times say little");
         built_.insert(label.stamp);
     } catch (interrupted const&) {
         // A compiler that was killed can leave half a file, which only a known system notices.
@@ -136,7 +143,8 @@ built_revision builder::build(revision const& wanted) {
         program.shown += " of " + wanted.name();
         return {std::move(slot), std::move(program)};
     } catch (std::system_error const& error) {
-        throw build_failure{concat({"in the build of ", wanted.name(), ", ", error.what()})};
+        throw build_failure{concat({"in the build of ", wanted.name(), ", ", error.what(),
+                                    options_.build.empty() ? "; give --build" : ""})};
     }
 }
 

@@ -70,7 +70,7 @@ struct repository {
             git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"})};
     } catch (git_error const&) {
         throw std::invalid_argument{name + " is no revision of " + top.string() +
-                                    "; a shallow clone may have to fetch it"};
+                                    "; name one commit, and fetch it if the clone is shallow"};
     }
 
     [[nodiscard]] revision work_tree() const { return {named("HEAD").commit, true}; }

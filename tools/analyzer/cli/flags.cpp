@@ -81,7 +81,10 @@ private:
                                        "history, compiles, speedup, "
                                        "sql, export, html, profile and doctor";
         if (argument.starts_with('-'))
-            return unknown_flag(*app_.get_subcommands().front(), argument);
+            return unknown_flag(*app_.get_subcommands().front(), argument) +
+                   (app_.got_subcommand("ab") || app_.got_subcommand("bisect")
+                        ? ". A flag for the programs goes after --"
+                        : "");
         if (app_.got_subcommand("profile"))
             return "put -- before the command, such as: runsheet profile -- " + argument;
         return "unexpected argument " + json_of(argument) + "; see --help";

@@ -200,7 +200,7 @@ void find_causes(finding& row, result_list const& before, result_list const& aft
     row.add_note(causes);
     if (causes.empty() && after.back()->from == tool::runsheet) {
         row.advice = "To see which " + by->noun + "s moved, run both sides with " + by->flag +
-                     " and give their folders.";
+                     "; ab takes it after --, and compare then needs their folders.";
     }
     if (by->parts == &result::stacks) row.add_note(change_in_allocations(before, after));
 }

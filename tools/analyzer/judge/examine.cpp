@@ -171,17 +171,21 @@ bool has_waited(draws const& side, double share) {
            std::ssize(side);
 }
 
-/// A guess must not make a change, so that must also show in a mean that is free of it.
-bool rests_on_guess(finding& row, std::array<guessed_wait, 2> const& guesses, double change) {
-    auto const& [before, after] = guesses;
+/// A guess must neither make a change nor hide one. So a change must also show in a mean that is
+/// free of it, and no change in the wall time as it was measured.
+bool rests_on_guess(finding& row, question const& asked, judgement const& found) {
+    auto const& [before, after] = asked.guesses;
     if (std::max(before.share, after.share) < 0.05) return false;
     row.add_note("less a wait for a CPU of " + rough_percent(before.share) + " and " +
                  rough_percent(after.share));
-    auto const shows_in = [&](double older, double newer) {
-        return older > 0 && newer > 0 && std::log(newer / older) / change > 0.5;
+    auto const change_of = [](double older, double newer) {
+        return older > 0 && newer > 0 ? std::log(newer / older) : 0;
     };
-    return !shows_in(before.witnesses[0], after.witnesses[0]) &&
-           !shows_in(before.witnesses[1], after.witnesses[1]);
+    double const by_cpu = change_of(before.cpu_time, after.cpu_time);
+    double const by_wall = change_of(before.wall_time, after.wall_time);
+    if (found.moved == movement::stayed) return std::abs(by_wall) > 2 * asked.rules.least;
+    double const change = found.middle.change.centre;
+    return found.moved != movement::unsure && std::max(by_cpu / change, by_wall / change) <= 0.5;
 }
 
 void add_reasons(finding& row, judgement const& found, judging_rules const& rules) {
@@ -274,9 +278,9 @@ void decide(finding& row, double risk) {
         found.moved = movement::unsure;
         row.add_note("a wait for a CPU that another program held may explain it");
     }
-    if (rests_on_guess(row, asked.guesses, found.middle.change.centre) &&
-        (found.moved == movement::rose || found.moved == movement::fell)) {
-        row.is_worrying = verdict_of_move(row, rose) == verdict::regression;
+    if (rests_on_guess(row, asked, found)) {
+        row.is_worrying =
+            found.moved != movement::stayed && verdict_of_move(row, rose) == verdict::regression;
         found.moved = movement::unsure;
     }
     row.old_value = found.middle.old_value;

@@ -114,10 +114,10 @@ hearing::hearing(result_pair const& named, run_list const& before, run_list cons
     std::ranges::copy(good_runs(before), std::back_inserter(good_before_));
     std::ranges::copy(good_runs(after), std::back_inserter(good_after_));
     auto stopped = verdict_without_numbers(pair_, options);
-    if (stopped) {
-        findings.push_back(*std::move(stopped));
-    } else {
+    if (!stopped) {
         examine_figures(before, after, how);
+    } else if (stopped->outcome != verdict::fixed || runs_where(after, is_failure).empty()) {
+        findings.push_back(*std::move(stopped));
     }
     // A side with no run that is ok has had its finding, but for the other side's failures.
     if (!good_after_.empty() && (!good_before_.empty() || good_after_.size() != after.size()) &&

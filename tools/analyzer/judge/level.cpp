@@ -140,9 +140,9 @@ level level_of(result const& of, std::string const& name) {
                 .runs = 1};
     add_draws(found, of);
     if (name == wall_key && of.from != tool::runsheet && of.find(cpu_key) != nullptr) {
-        found.guess = {
-            of.rounds.empty() ? 0 : of.rounds.front().cpu_wait.value_or(0),
-            {summary_of(*of.find(cpu_key)).mean.value_or(0), summary_of(*key).mean.value_or(0)}};
+        found.guess = {of.rounds.empty() ? 0 : of.rounds.front().cpu_wait.value_or(0),
+                       summary_of(*of.find(cpu_key)).mean.value_or(0),
+                       summary_of(*key).mean.value_or(0)};
     }
     if (found.each.empty()) {
         bool const was_measured = std::ranges::any_of(

@@ -4,7 +4,6 @@
 
 #include <runsheet/results/draws.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -22,7 +21,8 @@ enum class lack : std::uint8_t { absent, null, partial, disturbed };
 /// that are free of it: those of the CPU time, and of the wall time as it was measured.
 struct guessed_wait {
     double share = 0;
-    std::array<double, 2> witnesses{};
+    double cpu_time = 0;
+    double wall_time = 0;
 };
 
 struct level {

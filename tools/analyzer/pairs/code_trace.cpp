@@ -113,7 +113,7 @@ std::optional<std::array<code_trace, 2>> trace_code(std::array<contender*, 2> pr
             return std::nullopt;
         sides[side].plan = *std::move(plan);
         commands.push_back(sides[side].command_for(programs[side]->line()));
-        commands.back().time_limit = limit;
+        commands.back().time_limit = 3 * limit;
     }
     auto const ends = run_children(commands, together);
     if (!ends || !std::ranges::all_of(*ends, &child_result::ended_well)) return std::nullopt;

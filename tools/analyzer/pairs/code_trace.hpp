@@ -24,7 +24,7 @@ struct code_trace {
 };
 
 /// Of the old side and the new, which may run `together`. Empty without Valgrind, if that cannot
-/// run a program, or if one would take over `limit`.
+/// run a program, or if its body would take over `limit`. Its start and set-up get twice that.
 std::optional<std::array<code_trace, 2>> trace_code(std::array<contender*, 2> programs,
                                                     std::array<result*, 2> measured, bool together,
                                                     std::chrono::duration<double> limit);

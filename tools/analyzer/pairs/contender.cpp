@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <exception>
 #include <filesystem>
+#include <string_view>
 
 namespace runsheet::detail::analyzer {
 
@@ -42,11 +43,15 @@ result contender::result_of(child_result const& child, result const& which,
     auto all = child.how == ending::exited ? results_in(folder) : std::vector<result>{};
     auto const own = std::ranges::find(all, which.id, &result::id);
     if (own != all.end() && (own->how != status::ok || child.ended_well())) return std::move(*own);
+    std::string_view last_line = child.output_tail;
+    last_line = last_line.substr(0, last_line.find_last_not_of('\n') + 1);
+    last_line.remove_prefix(last_line.rfind('\n') + 1);
     result failed{.from = which.from, .id = which.id, .suite = which.suite};
     failed.end_as(child.how == ending::timed_out   ? status::timeout
                   : child.how == ending::signalled ? status::crashed
                                                    : status::error,
-                  (child.ended_well() ? "it gave no result, and " : "it ") + describe_end(child));
+                  concat({child.ended_well() ? "it gave no result, and " : "it ",
+                          ending_text(child), last_line.empty() ? "" : ": ", last_line}));
     return failed;
 }
 
@@ -76,8 +81,8 @@ std::vector<result> contender::surveyed_by(child_command command, std::string co
     // Status 1 is that of a run in which an experiment failed.
     bool const ran = child.how == ending::exited && WEXITSTATUS(child.status) < 2;
     if (auto all = ran ? results_in(folder) : std::vector<result>{}; !all.empty()) return all;
-    throw unusable_program{given_.line.shown + " left no whole run" + (ran ? advice : "") +
-                           ". It " + describe_end(child)};
+    throw unusable_program{given_.line.shown + " left no whole run" +
+                           (child.ended_well() ? advice : "") + ". It " + describe_end(child)};
 }
 
 } // namespace runsheet::detail::analyzer

@@ -142,11 +142,13 @@ void duel::explain_all() {
         if (row != nullptr && (!aim_.needs_look || aim_.needs_look(*row)))
             moved.emplace(ratio_of(*row).value_or(1), &one);
     }
+    // The answer must not wait much longer for its cause than it did for its verdict.
+    double const each = std::max(5.0, 2 * spent());
     double const until = spent() + time_to_explain.count();
     for (auto const& [ratio, one] : moved) {
         if (interrupts::received() != 0 || spent() >= until) return;
         show("looking at the code of " + one->named.id());
-        explain(*one, std::chrono::duration<double>{(until - spent()) / 2});
+        explain(*one, std::chrono::duration<double>{std::min((until - spent()) / 3, each)});
     }
 }
 
@@ -168,6 +170,11 @@ void duel::explain(bout& one, std::chrono::duration<double> limit) {
         row->is_worrying = change > std::log1p(large_change);
         row->add_note("the same instructions ran, and only their place in memory differs");
         row->advice.clear();
+    } else if (before->stacks.empty() &&
+               std::log(newer.estimated_cycles / older.estimated_cycles) / change < 0.05) {
+        row->add_note("no function's work explains it; it may be a wait, a rare stall or slower "
+                      "instructions");
+        row->advice.clear();
     } else if (before->stacks.empty() && !older.stacks.empty() && !newer.stacks.empty()) {
         before->stacks = std::move(older.stacks);
         after->stacks = std::move(newer.stacks);
@@ -177,10 +184,13 @@ void duel::explain(bout& one, std::chrono::duration<double> limit) {
 }
 
 void duel::say_how() {
-    std::vector<std::string> shared, clashed;
+    std::vector<std::string> shared, clashed, unfit;
     for (auto const& one : bouts_) {
         if (one.source.how() == closeness::on_one_cpu) shared.push_back(one.named.id());
-        if (one.source.has_clashed()) clashed.push_back(one.named.id());
+        if (one.source.how() != closeness::back_to_back || rules_.one_at_a_time ||
+            one.named.before == nullptr || one.named.after == nullptr)
+            continue;
+        (one.source.has_clashed() ? clashed : unfit).push_back(one.named.id());
     }
     if (!shared.empty())
         said.notes.push_back("Timed by CPU time, side by side on one CPU: " + first_few(shared) +
@@ -188,6 +198,10 @@ void duel::say_how() {
     if (!clashed.empty())
         said.notes.push_back("Run one after the other, since they could not run together: " +
                              first_few(clashed) + '.');
+    if (!unfit.empty())
+        said.notes.push_back(
+            "Run back to back, since they may do more than compute on one thread: " +
+            first_few(unfit) + '.');
     if (rules_.keeps_files)
         said.notes.push_back("Every result is in " + folder_.path() +
                              ", under old and new; runsheet compare --all-runs reads those two.");

@@ -47,10 +47,11 @@ public:
             for_one(which, sampling(std::lround(std::clamp(0.2 / sample, 2.0, 25.0))), folder));
     }
 
-    /// The first call has the first dump. Only a C++ program names its compiler.
+    /// The first call has the first dump. Python's functions are not the machine's.
     [[nodiscard]] std::optional<trace_plan> trace_for(result const& measured,
                                                       std::string const& folder) const override {
-        if (is_null(value_in(measured.context, "compiler")) || measured.threads > 1)
+        std::string const compiler = cell_text(value_in(measured.context, "compiler"));
+        if (compiler.empty() || compiler.starts_with("Python") || measured.threads > 1)
             return std::nullopt;
         std::string const body = "_ZN8runsheet6detail11erased_body";
         auto const iterations = whole_cell(std::ceil(measured.iterations.value_or(1) / 4));

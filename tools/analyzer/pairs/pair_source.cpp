@@ -112,6 +112,8 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
         child_result const& child = (*children)[at];
         result& own = tried.results[side].emplace(
             program.result_of(child, *named_[side], tried.folders[side]));
+        // A pair shares its waits for a CPU. A guess at them could take a new sleep for one.
+        if (own.from != tool::runsheet) own.rounds.clear();
         if (use_one_cpu[at++]) sharing_.look_at(side, program, child, own, *rules_->gate);
         if (!shares_cpu || own.how != status::ok) continue;
         sharing_.check(side, child);

@@ -69,11 +69,16 @@ struct program_line {
     }
 };
 
-/// Such as `exited with status 1`, with the last that it printed.
+/// Such as `exited with status 1`.
+inline std::string ending_text(child_result const& child) {
+    return child.how == ending::timed_out ? "was killed at its time limit"
+           : child.how == ending::exited  ? describe_ending(child.status)
+                                          : "was " + describe_ending(child.status);
+}
+
+/// That, with the last that it printed.
 inline std::string describe_end(child_result const& child) {
-    return (child.how == ending::timed_out ? "was killed at its time limit"
-            : child.how == ending::exited  ? describe_ending(child.status)
-                                           : "was " + describe_ending(child.status)) +
+    return ending_text(child) +
            (child.output_tail.empty() ? "" : ". It printed:\n" + child.output_tail);
 }
 
