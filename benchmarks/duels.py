@@ -203,10 +203,11 @@ def main() -> None:
     parser.add_argument("--peer", type=Path, help="another, with runsheet and gate_subject")
     parser.add_argument("--trials", type=int, default=20, help="twice as many for false alarms")
     parser.add_argument("--row", choices=[row.__name__ for row in rows], action="append")
+    parser.add_argument("--beside", action="store_true", help="other work keeps that core busy")
     given = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(["sha256sum", "/dev/zero"]) as neighbour,
+        subprocess.Popen(["true"] if given.beside else ["sha256sum", "/dev/zero"]) as neighbour,
     ):
         try:
             arena = Arena(given.build.resolve(), Path(folder), given.trials)
@@ -216,7 +217,7 @@ def main() -> None:
                 for figure in row(arena):
                     print(f"{row.__name__}: {figure}", flush=True)
                 if given.peer and row in (five_percent, two_percent):
-                    peer = replace(arena, build=given.peer.resolve(), trials=given.trials // 2)
+                    peer = replace(arena, build=given.peer.resolve(), trials=given.trials // 4)
                     for figure in row(peer):
                         print(f"{row.__name__}, the peer: {figure}", flush=True)
         finally:

@@ -89,8 +89,8 @@ TEST_CASE_FIXTURE(repository, "what a CMake project works out or changes is each
         save("CMakeLists.txt",
              {"cmake_minimum_required(VERSION 3.16)\nproject(p C)\nif(NOT CMAKE_BUILD_TYPE)\n",
               "set(CMAKE_BUILD_TYPE ", type, " CACHE STRING t FORCE)\nendif()\n",
-              "add_executable(print "
-              "print.c)\nadd_compile_definitions(N=$<IF:$<CONFIG:Debug>,5,1>)\n"});
+              "add_executable(print print.c)\n",
+              "add_compile_definitions(N=$<IF:$<CONFIG:Debug>,5,1>)\n"});
     };
     by_default("Release");
     commit("1", "with a default");

@@ -53,7 +53,13 @@ public:
     answer run(std::string const& good, std::string const& bad) {
         reply_.exit_status = exit_inconclusive;
         try {
-            if (choose_quarry(good, bad)) search(good, bad);
+            if (!hunt(good, bad)) {
+                reply_.headline =
+                    concat({"No regression was found from ", revision{good}.name(), " to ",
+                            revision{bad}.name(), ", so there is none to look for."});
+                reply_.notes.emplace_back(
+                    "runsheet ab shows each verdict, and --min-change lowers the bar.");
+            }
         } catch (interrupted const&) {
             if (rows_.size() == 0) throw;
             reply_.headline = "Interrupted. The rows say what is known so far.";
@@ -104,18 +110,13 @@ private:
         if (isatty(STDERR_FILENO) != 0) remark(titled(commit) + " is " + verdict);
     }
 
-    /// False if there is no regression to look for.
-    bool choose_quarry(std::string const& good, std::string const& bad) {
-        auto findings = compare(good, bad, {});
+    /// False if there is no regression to look for. A later hunt keeps to the first one's
+    /// experiment.
+    bool hunt(std::string const& good, std::string const& bad) {
+        auto const findings =
+            compare(good, bad, {quarry_ ? std::optional{hunted().whole().id} : std::nullopt});
         finding const* const worst = quarry::worst_of(findings);
-        if (worst == nullptr) {
-            reply_.headline =
-                concat({"No regression was found from ", revision{good}.name(), " to ",
-                        revision{bad}.name(), ", so there is none to look for."});
-            reply_.notes.emplace_back(
-                "runsheet ab shows each verdict, and --min-change lowers the bar.");
-            return false;
-        }
+        if (worst == nullptr) return false;
         std::set<std::string> others;
         for (auto const& row : findings) {
             if (has_regressed(row) && row.id != worst->id) others.insert(row.id);
@@ -137,6 +138,7 @@ private:
                 quarry_.emplace(*row);
         }
         add_row(bad, good, hunted().whole(), "bad");
+        search(good, bad);
         return true;
     }
 
@@ -195,14 +197,20 @@ private:
                     concat({is_sure ? "" : "maybe ", is_bad ? "bad" : "good"}));
             (is_bad ? high : low) = next;
         }
-        name_culprit(chain[low], chain[high], high - low);
+        auto const own = measure(chain[low], chain[high], lions_share);
+        // That step was no part of the change, which then lies to one side, and has another size.
+        if (own && own->is_of_layout &&
+            ((low != 0 && hunt(good, chain[low])) ||
+             (chain[high] != bad && hunt(chain[high], bad))))
+            return;
+        name_culprit(chain[low], chain[high], high - low, own);
     }
 
     /// `count` commits lead from the one to the other, and all between them were skipped.
-    void name_culprit(std::string const& before, std::string const& after, std::size_t count) {
+    void name_culprit(std::string const& before, std::string const& after, std::size_t count,
+                      std::optional<finding> const& own) {
         finding const& whole = hunted().whole();
         std::string const subject = whole.id + (whole.key.empty() ? "" : ' ' + whole.key);
-        auto const own = measure(before, after, lions_share);
         if (!own) {
             reply_.headline = concat({"INCONCLUSIVE: the search ended at ", titled(after),
                                       ", which could not be judged a second time."});

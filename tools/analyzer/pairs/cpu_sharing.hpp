@@ -13,10 +13,10 @@ namespace runsheet::detail::analyzer {
 
 class cpu_sharing {
 public:
-    explicit cpu_sharing(bool may_be) : looks_left_{may_be ? 3 : 0} {}
+    explicit cpu_sharing(bool may_be) : looks_left_{may_be ? 10 : 0} {}
 
     /// Whether the next pair is to be watched, and shown to `look_at`. A busy moment can hide that
-    /// a process only computes, so there are a few.
+    /// a process only computes, so there are several.
     [[nodiscard]] bool is_looking() const { return looks_left_ != 0 && !is_on(); }
     [[nodiscard]] bool is_on() const { return blocks_[0] && blocks_[1] && !is_withdrawn_; }
     /// It was on, until a process waited for something. CPU time may have missed other such waits.

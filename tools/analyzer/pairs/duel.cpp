@@ -14,6 +14,7 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <span>
 #include <utility>
 
 namespace runsheet::detail::analyzer {
@@ -63,6 +64,9 @@ duel::duel(std::array<program_line, 2> const& programs, duel_options const& opti
     explain_all();
     status_.clear();
     for (auto& one : bouts_) std::ranges::move(one.findings, std::back_inserter(findings));
+    // A command takes none of the flags that the advice names.
+    for (auto& row : options.are_commands ? std::span{findings} : std::span<finding>{})
+        row.advice.clear();
     say_how();
 }
 
@@ -85,11 +89,15 @@ void duel::show(std::string const& text) {
         status_.show("runsheet: " + text + ", " + scaled(std::floor(spent()), "") + " s");
 }
 
+bool duel::is_surveyed_by_running() const {
+    return std::ranges::all_of(rules_.programs, &contender::surveys_by_running);
+}
+
 void duel::begin(bout& one) {
     double const before = spent();
     result_pair first = one.named;
     result_couple taken;
-    if (!rules_.programs[0]->surveys_by_running() || !rules_.programs[1]->surveys_by_running()) {
+    if (!is_surveyed_by_running()) {
         taken = one.source.next();
         first.before = taken[0] ? &*taken[0] : nullptr;
         first.after = taken[1] ? &*taken[1] : nullptr;
@@ -119,7 +127,8 @@ void duel::take_pairs() {
                          " experiments are sure"}));
             auto [before, after] = one.source.next();
             if (!before || !after) continue;
-            if (one.source.has_withdrawn()) one.heard->start_anew();
+            // A survey ran alone, and has the counting passes.
+            if (one.source.has_withdrawn()) one.heard->start_anew(is_surveyed_by_running() ? 1 : 0);
             one.heard->add(*std::move(before), *std::move(after), share);
         }
     }

@@ -68,6 +68,7 @@ private:
     void explain(bout& one, std::chrono::duration<double> limit);
     void explain_all();
     void say_how();
+    [[nodiscard]] bool is_surveyed_by_running() const;
     [[nodiscard]] double risk() const;
     [[nodiscard]] std::size_t open() const;
     void show(std::string const& text);

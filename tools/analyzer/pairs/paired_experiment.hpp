@@ -45,10 +45,11 @@ public:
     /// How many of its findings noise could make a false alarm.
     [[nodiscard]] std::size_t tests() const { return tests_; }
 
-    /// Forgets the pairs so far. The looks that it has taken have still had their risk.
-    void start_anew() {
-        before_.clear();
-        after_.clear();
+    /// Forgets all but so many of the first pairs. The looks that it has taken have still had their
+    /// risk.
+    void start_anew(std::size_t kept) {
+        before_.resize(kept);
+        after_.resize(kept);
         settled_.clear();
         looked_at_ = 0;
     }
