@@ -112,6 +112,10 @@ TEST_CASE_FIXTURE(repository, "builds are kept, up to a bound") {
         "echo >>builds; mkdir -p build; echo $(($(wc -l <builds) * $(cat time))) >build/time";
     CHECK(command({"ab", "main~", "main", "--build", counting})["s/a"]["old"].number() == near(1));
     CHECK(command({"ab", "main~", "main", "--build", counting})["s/a"]["old"].number() == near(2));
+    // Two sides with the same files are each built, too.
+    for (int const builds : {1, 2})
+        CHECK(command({"ab", "main", "--build", counting + ';'})["s/a"]["old"].number() ==
+              near(2 * builds));
     for (int time = 3; time < 13; ++time) {
         commit(std::to_string(time), "more");
         CHECK(ratio({"ab", "main~", "main"}) == near(time / (time - 1.0)));

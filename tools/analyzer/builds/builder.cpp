@@ -118,14 +118,14 @@ built_revision builder::build(revision const& wanted) {
     path const top = slot.folder() / "tree", here = top / source_->prefix;
     try {
         build_label const held = slot.label();
-        bool const is_fresh = held.recipe == label.recipe && held.stamp == label.stamp &&
-                              built_.contains(label.stamp);
+        bool const is_built = held.recipe == label.recipe && held.stamp == label.stamp &&
+                              built_.contains({slot.folder(), label.stamp});
         fill(slot, wanted, label);
-        if (!is_fresh) run_steps(slot, wanted);
+        if (!is_built) run_steps(slot, wanted);
         if (system_.is_debug_in(top) && built_.empty())
             remark("warning: " + system_.folder().string() +
                    " is a debug build, so its times say little");
-        built_.insert(label.stamp);
+        built_.emplace(slot.folder(), label.stamp);
     } catch (interrupted const&) {
         // A compiler that was killed can leave half a file, which only a known system notices.
         if (!system_.is_known()) slot.relabel({});

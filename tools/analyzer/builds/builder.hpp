@@ -8,6 +8,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace runsheet::detail::analyzer {
 
@@ -46,7 +47,7 @@ private:
     repository const* source_;
     build_options options_;
     build_system system_;
-    std::set<std::string> built_; ///< The stamps that this has built.
+    std::set<std::pair<path, std::string>> built_; ///< Each folder and stamp that this has built.
 };
 
 } // namespace runsheet::detail::analyzer

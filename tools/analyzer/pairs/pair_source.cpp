@@ -42,8 +42,8 @@ closeness pair_source::how() const {
 result_couple pair_source::next() {
     attempt taken;
     if (how() == closeness::back_to_back) taken = run(false).value_or(attempt{});
-    // The pair that showed the way would be far noisier than those after it.
     has_withdrawn_ = false;
+    // The pair that showed the way would be far noisier than those after it.
     if (how() != closeness::back_to_back) {
         drop(taken);
         taken = run_in_company();
