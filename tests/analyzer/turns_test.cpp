@@ -2,7 +2,9 @@
 #include "analyst.hpp"
 
 #include <csignal>
+#include <malloc.h>
 #include <map>
+#include <memory>
 #include <sched.h>
 #include <set>
 
@@ -66,7 +68,8 @@ TEST_CASE_FIXTURE(court, "both sides alternate on one CPU, over the same calls")
     REQUIRE(older.size() == newer.size());
     std::size_t alike = 0;
     std::set<double> places;
-    bool const has_usual_heap = older[0]["context"]["build_type"].text != "sanitized";
+    // A sanitizer has a heap of its own, in which a block is no larger than was asked for.
+    bool const has_usual_heap = malloc_usable_size(std::make_unique<char>().get()) > 1;
     for (std::size_t pair = 0; pair < older.size(); ++pair) {
         alike += older[pair]["iterations"].text == newer[pair]["iterations"].text &&
                          older[pair]["rounds"][0]["earlier_calls"].text ==
