@@ -62,9 +62,8 @@ public:
     }
 
     void relabel(build_label const& now) const {
-        write_all(create_file(label_file(), O_WRONLY | O_TRUNC).get(),
-                  concat({now.recipe, "\n", now.stamp, "\n", now.descriptions, "\n"}),
-                  label_file().string());
+        write_file(label_file(),
+                   concat({now.recipe, "\n", now.stamp, "\n", now.descriptions, "\n"}));
     }
 
 private:

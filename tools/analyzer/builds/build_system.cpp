@@ -231,10 +231,8 @@ std::vector<std::string> build_system::variables_in(path const& own) const {
     path const scripts = own / "compilers";
     for (char const* const name : {"cc", "c++", "gcc", "g++", "clang", "clang++"}) {
         if (has_file(scripts, name) || find_program(name).empty()) continue;
-        write_all(
-            create_file(scripts / name, O_WRONLY).get(),
-            concat({"#!/bin/sh\nPATH=$RUNSHEET_PATH exec ", name, compiler_flags, " \"$@\"\n"}),
-            name);
+        write_file(scripts / name, concat({"#!/bin/sh\nPATH=$RUNSHEET_PATH exec ", name,
+                                           compiler_flags, " \"$@\"\n"}));
         std::filesystem::permissions(scripts / name, std::filesystem::perms::owner_all);
     }
     std::string const rest =

@@ -47,8 +47,7 @@ void run_step(child_command command, std::string const& what, path const& log) {
         write_all(file.get(), output, log.string());
         if (status.due()) status.show("runsheet: building " + what);
     };
-    child_result child = child_process{std::move(command)}.wait();
-    if (child.how == ending::interrupted) throw interrupted{};
+    child_result child = run_to_end(std::move(command));
     if (child.ended_well()) return;
     child.output_tail = last_lines(read_file(log), 100);
     throw build_failure{concat({"the build of ", what, ", whose whole output is in ", log.string(),

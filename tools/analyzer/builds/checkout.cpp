@@ -14,10 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_file(path const& file, std::string const& text) {
-    write_all(create_file(file, O_WRONLY | O_TRUNC).get(), text, file.string());
-}
-
 /// By path, with their commits. Those of the work tree are as they are checked out.
 std::map<path, revision> submodules_of(path const& source, revision const& wanted) {
     std::map<path, revision> found;

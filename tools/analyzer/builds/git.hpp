@@ -35,12 +35,15 @@ struct git_error : std::invalid_argument {
 inline std::string git(path const& folder, std::vector<std::string> const& arguments) {
     std::vector<std::string> words{"git", "-c", "core.hooksPath=/dev/null"};
     words.insert(words.end(), arguments.begin(), arguments.end());
-    child_result child = child_process{command_in(folder, words)}.wait();
-    if (child.how == ending::interrupted) throw interrupted{};
+    child_result child = run_to_end(command_in(folder, words));
     if (!child.ended_well())
         throw git_error{"git in " + folder.string() + ' ' + describe_end(child)};
     if (child.reply.ends_with('\n')) child.reply.pop_back();
     return std::move(child.reply);
+}
+
+inline void write_file(path const& file, std::string const& text) {
+    write_all(create_file(file, O_WRONLY | O_TRUNC).get(), text, file.string());
 }
 
 inline std::vector<std::string> split_at(char end, std::string_view text) {

@@ -76,8 +76,7 @@ void contender::refuse(std::initializer_list<char const*> flags) const {
 
 std::vector<result> contender::surveyed_by(child_command command, std::string const& folder,
                                            std::string const& advice) const {
-    child_result const child = child_process{std::move(command)}.wait();
-    if (child.how == ending::interrupted) throw interrupted{};
+    child_result const child = run_to_end(std::move(command));
     // Status 1 is that of a run in which an experiment failed.
     bool const ran = child.how == ending::exited && WEXITSTATUS(child.status) < 2;
     if (auto all = ran ? results_in(folder) : std::vector<result>{}; !all.empty()) return all;

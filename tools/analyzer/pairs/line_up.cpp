@@ -25,7 +25,7 @@ std::string help_of(entrant const& program) {
     command.on_output = [&](std::string_view more) {
         if (text.size() < 1'000'000) text += more;
     };
-    if (child_process{std::move(command)}.wait().how == ending::interrupted) throw interrupted{};
+    run_to_end(std::move(command));
     return text;
 }
 

@@ -82,8 +82,7 @@ private:
         more.emplace_back("--benchmark_list_tests=true");
         child_command command = line().with(around_arguments({}, more));
         command.output = output_use::replied;
-        child_result const child = child_process{std::move(command)}.wait();
-        if (child.how == ending::interrupted) throw interrupted{};
+        child_result const child = run_to_end(std::move(command));
         if (!child.ended_well() && more.size() == 1)
             throw unusable_program{line().shown + ' ' + describe_end(child)};
         word_list names;

@@ -100,8 +100,7 @@ public:
     std::vector<result> survey(std::string const& folder) override {
         child_command command = requesting({}, folder);
         command.arguments.emplace_back("--list");
-        child_result const child = child_process{std::move(command)}.wait();
-        if (child.how == ending::interrupted) throw interrupted{};
+        child_result const child = run_to_end(std::move(command));
         if (!child.ended_well()) throw unusable_program{line().shown + ' ' + describe_end(child)};
         auto all = results_in(folder);
         std::filesystem::remove_all(folder);

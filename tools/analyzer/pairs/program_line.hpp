@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace runsheet::detail::analyzer {
@@ -15,6 +16,13 @@ namespace runsheet::detail::analyzer {
 struct interrupted : std::runtime_error {
     interrupted() : std::runtime_error{"interrupted"} {}
 };
+
+/// Throws `interrupted`.
+inline child_result run_to_end(child_command command) {
+    child_result child = child_process{std::move(command)}.wait();
+    if (child.how == ending::interrupted) throw interrupted{};
+    return child;
+}
 
 inline bool needs_shell(std::string const& line) {
     return line.find_first_of("|&;<>()$`\\\"'*?[]{}#~!\n") != std::string::npos ||
