@@ -146,6 +146,8 @@ struct result {
     std::vector<cost_part> kernels{};
     std::vector<cost_part> operators{};
     std::vector<cost_part> stacks{};
+    std::vector<cost_part> first_call_stacks{};
+    bool stacks_count_calls = false;         ///< In place of both instructions and cycles.
     std::vector<std::string> raised_marks{}; ///< Its keys that say that their pass is incomplete.
     mutable key_index positions{};
 

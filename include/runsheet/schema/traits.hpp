@@ -38,11 +38,17 @@ enum class trait : std::uint16_t {
     describes_conditions = 1024,
     /// Its probe acts on the machine, as by flushing a cache. A comparison warns where only one
     /// side has a value for it.
-    changes_conditions = 2048
+    changes_conditions = 2048,
+    /// It is compared without being asked for, even if it is a gauge.
+    always_compared = 4096,
+    /// It is a text that says what state a cache was in. Times of first calls, and the counts whose
+    /// first call varies, are compared only among those that found the same state.
+    describes_cache = 8192
 };
 BOOST_DESCRIBE_ENUM(trait, depends_on_machine, repeats_exactly, first_call_varies, marks_incomplete,
                     no_better_direction, zero_is_worst, repeats_closely, device_time, sums_kernels,
-                    marks_disturbed, describes_conditions, changes_conditions)
+                    marks_disturbed, describes_conditions, changes_conditions, always_compared,
+                    describes_cache)
 
 constexpr trait operator|(trait one, trait other) {
     return static_cast<trait>(static_cast<unsigned>(one) | static_cast<unsigned>(other));

@@ -21,6 +21,7 @@ namespace {
 /// is the machine's, and a probe's further times only divide up its first.
 bool is_judged_unasked(result const& of, metric const& key) {
     if (key.is_count()) return true;
+    if (has(key.traits, trait::always_compared)) return key.is_number() && key.total.empty();
     bool const is_amount =
         key.combines_as == kind::counter || key.combines_as == kind::peak || key.is_percentile;
     if (!is_amount || !key.is_number() || of.from != tool::runsheet ||

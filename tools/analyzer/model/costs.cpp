@@ -1,5 +1,7 @@
 #include "model/costs.hpp"
 
+#include <runsheet/record/event_target.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -43,12 +45,15 @@ void cost_rows::add(event const& row) {
         attempt_name(text("run"), text("experiment"), value_in(row.values, "attempt"));
     double const sample = number("sample").value_or(0);
     if (row.table == "stacks") {
+        auto const calls = number("calls"), cost = calls ? calls : number("estimated_cycles");
         // A table of the user's own may have this name.
-        if (auto const cycles = number("estimated_cycles"); cycles && !text("function").empty()) {
-            stacks_[attempt][text("path")] = {text("function"), *cycles,
-                                              number("instructions").value_or(0), text("path"),
-                                              text("library_call")};
-        }
+        if (!cost || text("function").empty()) return;
+        profile& its = profiles_[attempt];
+        its.counts_calls = calls.has_value();
+        (text("phase") == name_of(event_phase::first_call) ? its.first_call
+                                                           : its.iteration)[text("path")] = {
+            text("function"), *cost, calls.value_or(number("instructions").value_or(0)),
+            text("path"), text("library_call")};
     } else if (row.table == "operators") {
         if (auto const time = number("self_time_s"); time && number("iterations") > 0)
             operators_[attempt][text("name")].push_back(
@@ -65,11 +70,14 @@ void cost_rows::add(event const& row) {
 void cost_rows::attach(result& to) const {
     to.kernels.clear();
     to.stacks.clear();
+    to.first_call_stacks.clear();
     attach_kernels(to);
     to.operators = timed_parts(operators_, to, operators_key);
-    if (auto const found = stacks_.find(result_identity(to)); found != stacks_.end()) {
-        for (auto const& [path, part] : found->second) to.stacks.push_back(part);
-    }
+    auto const found = profiles_.find(result_identity(to));
+    if (found == profiles_.end()) return;
+    to.stacks_count_calls = found->second.counts_calls;
+    for (auto const& [path, part] : found->second.iteration) to.stacks.push_back(part);
+    for (auto const& [path, part] : found->second.first_call) to.first_call_stacks.push_back(part);
 }
 
 std::vector<cost_part> cost_rows::timed_parts(times const& all, result const& of,

@@ -35,7 +35,13 @@ private:
     times operators_;
     /// The samples of each attempt in which a kernel that was lost would seem to be gone.
     std::map<std::string, std::set<double>> incomplete_;
-    std::map<std::string, std::map<std::string, cost_part>> stacks_; ///< By attempt and path.
+
+    /// One attempt's stacks, by path.
+    struct profile {
+        std::map<std::string, cost_part> iteration, first_call;
+        bool counts_calls = false;
+    };
+    std::map<std::string, profile> profiles_;
 };
 
 /// Without its return type and parameters, and at most about 70 bytes.
