@@ -1,6 +1,6 @@
 #pragma once
 
-// What the two calls of in_process.hpp are made of.
+// One experiment in the caller's process, by rounds or as a single call.
 
 #include "event_layer.hpp"
 #include "flags.hpp"
@@ -9,6 +9,7 @@
 #include <runsheet/harness/run_main.hpp>
 #include <runsheet/results/lone_result.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -35,24 +36,54 @@ inline cell figure_cell(metric const& key, result const& of) {
     return means;
 }
 
-/// The one experiment that some flags leave of a suite, measured in the caller's process.
+/// Throws for flags that need other processes.
+inline options read_words(suite& all, std::vector<std::string> const& words) {
+    std::vector<char const*> arguments{"runsheet", "--in-process"};
+    for (auto const& word : words) arguments.push_back(word.c_str());
+    options flags;
+    if (!read_flags_compiled(all, flags, static_cast<int>(arguments.size()), arguments.data()) ||
+        flags.list || flags.dry_run || flags.retry_failed || flags.counts_anything())
+        throw std::invalid_argument{"listing, retrying and the counting passes need a Suite"};
+    if (!flags.run_id) flags.run_id = new_run_id();
+    return flags;
+}
+
 class lone_experiment final : public open_region {
 public:
-    lone_experiment(suite& one, std::vector<std::string> const& words, bool writes)
-        : suite_{&definition_of(one)}, flags_{read_words(one, words)}, which_{only_one()},
+    lone_experiment(suite_definition const& suite, options flags, experiment which, bool writes)
+        : suite_{&suite}, flags_{std::move(flags)}, which_{std::move(which)},
           lone_{named(), flags_, writes, flags_.run_id} {
         flags_.output_dirname = lone_.flags.output_dirname;
-    }
-
-    result_report measure() {
-        layer_.keep_other_threads_out();
         lone_.whole.progress.planned_rounds = 1;
-        merge(lone_.whole, round_here{*suite_, which_, flags_, next_round(lone_.whole)}.run());
-        warn_of_whole(lone_.whole, which_.benchmark->build);
-        return report();
     }
 
-    /// In place of that: begins one sample, by the experiment's probes and the clocks.
+    [[nodiscard]] result& whole() { return lone_.whole; }
+
+    /// The caller adds it to `whole`. With `samples`, it has so many.
+    result take_round(round_plan const& plan, std::optional<std::uint64_t> samples = {}) {
+        layer_.keep_other_threads_out();
+        if (samples) flags_.repeat = samples;
+        return round_here{*suite_, which_, flags_, plan}.run();
+    }
+
+    /// Call it once, after the last round.
+    result_report finish() {
+        warn_of_whole(lone_.whole, which_.benchmark->build);
+        auto write = [held = lone_, build = which_.benchmark->build](
+                         std::optional<std::string> const& error) mutable {
+            if (error && held.whole.how == status::ok) {
+                drop_samples(held.whole);
+                held.whole.end_as(status::error, *error);
+            }
+            held.store(build, false);
+        };
+        lone_.flags.output_dirname.clear();
+        result_report told = report();
+        told.write = std::move(write);
+        return told;
+    }
+
+    /// In place of rounds: begins one sample, by the experiment's probes and the clocks.
     void open() {
         // Within another log, such as a script's, a region that has no files leaves it its rows.
         if (!flags_.output_dirname.empty() || !events().target()) layer_.log_to(lone_.target());
@@ -68,8 +99,8 @@ public:
         sample_.emplace(switches_).start();
     }
 
-    result_report close(std::optional<std::string> const& error,
-                        by_name<std::string> const& labels) override {
+    result_report close(std::optional<std::string> const& error, by_name<std::string> const& labels,
+                        result_context const& context) override {
         result round;
         try {
             sample_.value().stop();
@@ -80,6 +111,7 @@ public:
         if (error) round.end_as(status::error, *error);
         take_one_call(round, sources_);
         round.lost_events = layer_.lost();
+        add_to_context(round, context);
         note_gpus(round, describe_gpus());
         lone_.add_call(std::move(round));
         lone_.flags.labels.insert(labels.begin(), labels.end());
@@ -87,24 +119,6 @@ public:
     }
 
 private:
-    static options read_words(suite& one, std::vector<std::string> const& words) {
-        std::vector<char const*> arguments{"runsheet", "--in-process"};
-        for (auto const& word : words) arguments.push_back(word.c_str());
-        options flags;
-        if (!read_flags_compiled(one, flags, static_cast<int>(arguments.size()),
-                                 arguments.data()) ||
-            flags.list || flags.dry_run || flags.retry_failed || flags.counts_instructions ||
-            flags.counts_allocations)
-            throw std::invalid_argument{"listing, retrying and the counting passes need a Suite"};
-        return flags;
-    }
-
-    [[nodiscard]] experiment only_one() const {
-        auto chosen = select_experiments(*suite_, flags_);
-        if (chosen.size() != 1) throw std::invalid_argument{"the flags must leave one experiment"};
-        return std::move(chosen.front());
-    }
-
     [[nodiscard]] result named() const {
         result made;
         name_result(made, *suite_, which_);

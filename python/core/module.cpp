@@ -1,4 +1,5 @@
 // runsheet._core: the C++ library, as the Python package calls it. `_core.pyi` has the signatures.
+#include "call_pass.hpp"
 #include "in_process.hpp"
 #include "operator_probe.hpp"
 #include "python_state.hpp"
@@ -9,6 +10,7 @@
 #include <runsheet/suite/definition.hpp>
 #include <runsheet/torch/compile_probe.hpp>
 
+#include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
 #include <memory>
@@ -28,7 +30,13 @@ py::object decoded(std::string const& text) {
 
 py::dict dict_of(result_report const& report) {
     using namespace py::literals;
-    return py::dict{"line"_a = report.line,
+    py::object speedup = py::none{};
+    if (auto const& found = report.speedup)
+        speedup =
+            py::make_tuple(found->value, found->low, found->high, found->verdict, found->text);
+    return py::dict{"speedup"_a = speedup,
+                    "write"_a = report.write,
+                    "line"_a = report.line,
                     "folder"_a = decoded(report.folder),
                     "summary"_a = decoded(report.summary),
                     "cells"_a = report.cells,
@@ -54,6 +62,10 @@ void bind_state(py::module_& module) {
              [](self of, std::string const& name) {
                  return decoded(of.get().axis<std::string>(name));
              })
+        .def("is_brief", &python_state::is_brief)
+        .def("lasting_folder", [](self of) { return decoded(plan_of(of.get()).lasting_folder); })
+        .def("goes_on_elsewhere",
+             [](self of) { return of.asked().record.taken.progress.awaits_passes; })
         .def("measure", &python_state::measure)
         .def("report", &python_state::report)
         .def("skip", &python_state::skip)
@@ -97,6 +109,7 @@ void bind_benchmark(py::module_& module) {
                  of.baseline = {name,
                                 std::ranges::find(of.axes, name, &axis::name)->values.at(position)};
              })
+        .def("costly_rounds", [](self of, std::uint64_t count) { of.costly_rounds = count; })
         .def("fit", [](self of, std::string const& name) { of.fit_axis = name; })
         .def("timed_by",
              [](self of, std::string const& key) {
@@ -115,6 +128,7 @@ benchmark_definition& add_benchmark(suite& to, std::string const& name,
     std::string_view const version = Py_GetVersion();
     added.build = {kept_text("Python " + std::string{version.substr(0, version.find(' '))}), true};
     added.raises_cuda_errors = true;
+    added.counts_calls = &python_call_counting;
     return added;
 }
 
@@ -134,11 +148,10 @@ void bind_suite(py::module_& module) {
     py::class_<open_region>{module, "Region"}.def("close", [](open_region& region,
                                                               py::object const& error) {
         by_name<std::string> labels; // PyTorch may have been imported only within the region.
-        if (auto const version = py::getattr(imported("torch"), "__version__", py::none{});
-            !version.is_none())
-            labels.emplace_back("torch", text_of(version));
-        return dict_of(
-            region.close(error.is_none() ? std::nullopt : std::optional{describe(error)}, labels));
+        result_context const context = pytorch_context();
+        if (context.torch_version) labels.emplace_back("torch", *context.torch_version);
+        return dict_of(region.close(error.is_none() ? std::nullopt : std::optional{describe(error)},
+                                    labels, context));
     });
     py::class_<suite>{module, "Suite"}
         .def(py::init<std::string>())
@@ -156,11 +169,17 @@ void bind_suite(py::module_& module) {
         .def("input_path", [](self all, text path) { all.input(path); })
         .def("input_value", [](self all, text name, text value) { all.input(name, value); })
         .def("watch_compiles", [](self all) { all.probe(dynamo_probe{}).probe(compile_probe{}); })
+        .def("watch_compile_cost", [](self all) { all.probe(compile_cost_probe{}); })
         .def("watch_operators",
              [](self all, bool writes_trace) { all.probe(operator_probe{writes_trace}); })
         .def("main", &run_as_program)
-        .def("measure_here", [](self one, words const& flags,
-                                bool writes) { return dict_of(measure_here(one, flags, writes)); })
+        .def("measure_here",
+             [](self all, words const& flags, bool writes) {
+                 py::list reports;
+                 for (auto const& one : measure_here(all, flags, writes))
+                     reports.append(dict_of(one));
+                 return reports;
+             })
         .def("begin_region", &begin_region, py::keep_alive<0, 1>{});
 }
 
@@ -171,6 +190,7 @@ PYBIND11_MODULE(_core, module) {
     using namespace runsheet;
     pybind11::module_::import("os");
     module.attr("version") = RUNSHEET_VERSION;
+    module.attr("filled_cache_mark") = detail::filled_cache_mark;
     detail::bind_state(module);
     detail::bind_benchmark(module);
     detail::bind_suite(module);

@@ -2,13 +2,17 @@
 // The `state` of a benchmark that is written in Python.
 #include "dataclass_keys.hpp"
 #include "errors.hpp"
+#include "in_process.hpp"
+#include "pytorch_round.hpp"
 
+#include <runsheet/harness/round.hpp>
 #include <runsheet/measure/totals/trial_row.hpp>
 #include <runsheet/suite/state.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -97,8 +101,12 @@ public:
     static void run(py::object const& benchmark, state& current) {
         auto const lent = std::make_shared<python_state>();
         std::unique_ptr<python_state, void (*)(python_state*)> const loan{
-            lent.get(), [](python_state* ended) { ended->current_ = nullptr; }};
+            lent.get(), [](python_state* ended) {
+                ended->current_ = nullptr;
+                ended->pytorch_.reset();
+            }};
         lent->current_ = &current;
+        if (!imported("torch").is_none() && !lent->is_brief()) lent->pytorch_.emplace();
         try {
             benchmark(lent);
         } catch (py::error_already_set& error) {
@@ -112,11 +120,19 @@ public:
         return *current_;
     }
 
+    /// Whether it only counts, or goes on with another round. Then nothing need be reported.
+    [[nodiscard]] bool is_brief() const {
+        return plan_of(get()).is_counting() || plan_of(get()).goes_on_after;
+    }
+
+    [[nodiscard]] requests& asked() const { return static_cast<requests&>(control_of(get())); }
+
     void measure(py::object const& body) {
         state& current = get();
         measuring_failed_ = true;
         try {
             control_of(current).measure([&](std::size_t) { return new python_body{body}; });
+            if (python_body again{body}; pytorch_) pytorch_->report(asked(), again);
         } catch (python_failure const& failure) {
             throw py::error_already_set{failure.original};
         }
@@ -134,6 +150,7 @@ public:
 private:
     state* current_ = nullptr;
     bool measuring_failed_ = false;
+    std::optional<pytorch_round> pytorch_;
 };
 
 } // namespace runsheet::detail

@@ -1,6 +1,7 @@
 """Timed runs that fill a dataclass, with the sampler and the files of runsheet's C++ library."""
 
 from ._bench import bench
+from ._comparison import Comparison, Speedup
 from ._core import version as __version__
 from ._load import load
 from ._model import Model, axes
@@ -25,6 +26,7 @@ from ._watch import watch
 __all__ = [
     "Benchmark",
     "Bytes",
+    "Comparison",
     "Counter",
     "Distribution",
     "Gauge",
@@ -35,6 +37,7 @@ __all__ = [
     "Rate",
     "Result",
     "Seconds",
+    "Speedup",
     "State",
     "Suite",
     "Traits",

@@ -1,87 +1,186 @@
-"""Samples one callable in this process."""
+"""Samples callables in this process."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, overload
 
+from . import _answers, _core
+from ._body import Body, required_parameters
+from ._comparison import Comparison, Speedup
+from ._flags import Flag
 from ._result import Result
 from ._state import State
-from ._suite import Suite
+from ._suite import Function, Suite
 
-Flag = bool | float | str | os.PathLike[str] | Mapping[str, object] | None
-
-
-def words_for(flags: Mapping[str, Flag]) -> list[str]:
-    """`repeat=5` is `--repeat=5`, and `label={"a": "b"}` is `--label=a=b`."""
-    words = []
-    for name, value in flags.items():
-        flag = "--" + name.replace("_", "-")
-        if isinstance(value, Mapping):
-            words += [f"{flag}={key}={item}" for key, item in value.items()]
-        elif isinstance(value, os.PathLike):
-            words.append(f"{flag}={os.fspath(value)}")
-        elif value is not None and value is not False:
-            words.append(flag if value is True else f"{flag}={value}")
-    return words
+Verify = bool | Callable[[Any, Any], object]
 
 
-def measure_here(
-    suite: Suite,
-    name: str,
-    axes: Mapping[str, Iterable[Any]],
-    function: Callable[..., object],
-    *,
-    gpu: bool = False,
-    schema: type | None = None,
-    set_up: Callable[..., object] | None = None,
-    **flags: Flag,
-) -> Result:
-    raised: list[BaseException] = []
+class Job:
+    """The arguments of one call of `bench`."""
 
-    def benchmark(state: State, /, **at: object) -> None:
-        try:
-            if set_up:
-                state.before_each_sample(set_up)
-            state.measure(function, schema)
-        except BaseException as error:
-            raised.append(error)
-            raise
+    def __init__(
+        self,
+        work: Function | Mapping[str, Function],
+        /,
+        *,
+        gpu: bool = False,
+        schema: type | None = None,
+        set_up: Function | None = None,
+        verify: Verify = False,
+        **flags: Flag,
+    ) -> None:
+        self.gpu, self.schema, self.set_up, self.verify = gpu, schema, set_up, verify
+        self.flags = flags
+        self.variants = dict(work) if isinstance(work, Mapping) else {}
+        self.functions = self.variants if isinstance(work, Mapping) else {"": work}
+        self.refuse_mistakes()
 
-    if "setup" in flags:
-        raise TypeError("bench has no keyword setup; it is spelt set_up")
-    if flags.get("processes", 1) != 1:
-        raise ValueError("bench measures in this one process; for more, write a Suite")
-    if not callable(function):
-        raise TypeError(f"bench takes a function, such as `lambda: f(x)`, not {function!r:.80}")
-    suite.add(name, benchmark, **axes)
-    # Processes differ by more than a longer look at this one would gain.
-    flags = {"time_budget": 0.25, **flags}
-    words = suite._with_pytorch(words_for(flags) + ["--profile-cuda"] * gpu)
-    result = Result(suite._core.measure_here(words, flags.get("output_dirname") is not None))
-    if raised:
-        raise raised.pop()
-    if result.line["status"] != "ok":
-        raise RuntimeError(result.line["error"])
-    return result
+    def refuse_mistakes(self) -> None:
+        if "setup" in self.flags:
+            raise TypeError("bench has no keyword setup; it is spelt set_up")
+        if self.flags.get("processes", 1) != 1:
+            raise ValueError("bench measures in this one process; for more, write a Suite")
+        if self.functions is self.variants:
+            if len(self.variants) < 2 or not all(isinstance(name, str) for name in self.variants):
+                raise ValueError("bench compares two or more functions, each under a name")
+        elif self.verify:
+            raise ValueError("verify compares the answers of several functions; give bench a dict")
+        for function in self.functions.values():
+            if not callable(function):
+                raise TypeError(
+                    f"bench takes a function, such as `lambda: f(x)`, not {function!r:.80}"
+                )
+
+    def answer_of(self, function: Function) -> Any:
+        """Of one more call."""
+        if self.set_up:
+            self.set_up(*[1] * bool(required_parameters(self.set_up)))
+        return Body(function, self.schema).answer()
+
+    def require_agreement(self) -> None:
+        def leaves(function: Function) -> dict[str, Any]:
+            found = _answers.leaves_of(self.answer_of(function))
+            return {path: _answers.kept(leaf) for path, leaf in found.items()}
+
+        (first, function), *others = self.variants.items()
+        own_test = self.verify if callable(self.verify) else None
+        wanted = _answers.kept(self.answer_of(function)) if own_test else leaves(function)
+        if not own_test and all(leaf is None for leaf in wanted.values()):
+            raise ValueError(
+                f"verify compares what the functions return, and {first} returns nothing"
+            )
+        for name, other in others:
+            if own_test:
+                agrees = own_test(self.answer_of(other), wanted)
+                found = "" if agrees is None or agrees else "verify returned a false value"
+            else:
+                found = _answers.mismatch(leaves(other), wanted, "the answer")
+            if found:
+                raise AssertionError(f"{name} does not agree with {first}: {found}")
+
+    def measure(self, suite: Suite, name: str, axes: Mapping[str, Iterable[Any]]) -> "Taken":
+        raised: list[BaseException] = []
+        variants = self.variants
+
+        def benchmark(state: State, /, **at: Any) -> None:
+            try:
+                if self.set_up:
+                    state.before_each_sample(self.set_up)
+                state.measure(self.functions[at["variant"] if variants else ""], self.schema)
+            except BaseException as error:
+                raised.append(error)
+                raise
+
+        if variants and "variant" in axes:
+            raise ValueError("the functions of a dict are the axis variant; rename that parameter")
+        added = suite.add(
+            name, benchmark, **axes, **({"variant": list(variants)} if variants else {})
+        )
+        if variants and self.gpu:
+            added.timed_by("cuda_busy_time_s")
+        # Processes differ by more than a longer look at one callable would gain.
+        flags = {"time_budget": 0.85 if variants else 0.25, **self.flags}
+        reports = suite._measure_here({**flags, "profile_cuda": True} if self.gpu else flags)
+        return Taken(self, reports, raised)
 
 
+@dataclass
+class Taken:
+    """What a job measured. Nothing is in the file of results until `write`."""
+
+    job: Job
+    reports: list["_core.Report"]
+    raised: list[BaseException]
+
+    def outcome(self) -> Result | Comparison:
+        """Raises what a callable raised, or why it has no time."""
+        if self.raised:
+            raise self.raised.pop()
+        results = list(map(Result, self.reports))
+        for result in results:
+            if result.line["status"] != "ok":
+                raise RuntimeError(result.line["error"])
+        if not self.job.variants:
+            return results[0]
+        if self.job.verify:
+            self.job.require_agreement()
+        names = [result.line["axes"]["variant"] for result in results]
+        gains = zip(names, (report["speedup"] for report in self.reports), strict=True)
+        speedups = {name: Speedup(*gain) for name, gain in gains if gain}
+        return Comparison(dict(zip(names, results, strict=True)), speedups)
+
+    def write(self, error: str | None = None) -> None:
+        """With an `error`, each result is a failure, and keeps no time."""
+        for report in self.reports:
+            report["write"](None if error is None else error.encode(errors="backslashreplace"))
+
+
+@overload
 def bench(
-    function: Callable[..., object],
+    function: Function,
     /,
     *,
     name: str | None = None,
     gpu: bool = False,
     schema: type | None = None,
-    set_up: Callable[..., object] | None = None,
+    set_up: Function | None = None,
     **flags: Flag,
-) -> Result:
-    """Samples `function`, and waits for the GPU inside the clock. What it raises passes on.
+) -> Result: ...
+
+
+@overload
+def bench(
+    variants: Mapping[str, Function],
+    /,
+    *,
+    name: str | None = None,
+    gpu: bool = False,
+    schema: type | None = None,
+    set_up: Function | None = None,
+    verify: Verify = False,
+    **flags: Flag,
+) -> Comparison: ...
+
+
+def bench(
+    work: Function | Mapping[str, Function], /, *, name: str | None = None, **options: Any
+) -> Result | Comparison:
+    """Samples a function, and waits for the GPU inside the clock. What it raises passes on.
+
+    The functions of a dict take turns, and each gets its speedup over the first. With `verify`,
+    their answers must agree; it may be a function of an answer and the first one's.
 
     `gpu` adds GPU time. `schema` and `set_up` are as for `State.measure` and
     `State.before_each_sample`. Any other keyword is a flag of the harness, such as `repeat=5` or
     `cold_l2=True`. Nothing is written unless `output_dirname` is one of them.
     """
-    name = name or str(getattr(function, "__name__", type(function).__name__)).strip("<>")
-    return measure_here(
-        Suite("bench"), name, {}, function, gpu=gpu, schema=schema, set_up=set_up, **flags
-    )
+    job = Job(work, **options)
+    own_name = "variants" if job.variants else getattr(work, "__name__", type(work).__name__)
+    taken = job.measure(Suite("bench"), name or str(own_name).strip("<>"), {})
+    try:
+        outcome = taken.outcome()
+    except BaseException as error:
+        taken.write(_core.describe(error))
+        raise
+    taken.write()
+    return outcome

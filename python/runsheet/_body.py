@@ -92,7 +92,7 @@ def compiled_loop(lines: tuple[str, ...], names: tuple[str, ...]) -> Callable[..
     """Written out for its schema, since a loop over the members would cost several times more."""
     source = "\n    ".join([f"def loop(calls, {', '.join(names)}):\n  for _ in calls:", *lines])
     source += "\n  return row"
-    scope: dict[str, Any] = {"copied": copied}
+    scope: dict[str, Any] = {"copied": copied, "__name__": __name__}
     exec(compile(source, f"<a loop of {__file__}>", "exec"), scope)
     loop: Callable[..., Any] = scope["loop"]
     return loop
@@ -239,6 +239,11 @@ class Body:
             function()
         for _ in repeat(None, iterations % 4):
             function()
+
+    def answer(self) -> object:
+        """Of one call, outside any sample."""
+        takes_row = self.schema and not self.is_returned
+        return self.call_first(*[maker_of(self.schema)()] if takes_row else [])
 
     def call_first(self, *row: object) -> object:
         self.was_called = True

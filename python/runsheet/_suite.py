@@ -4,12 +4,13 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from . import _core, _inputs
 from ._axes import Axis
 from ._errors import Refusal, Skipped
+from ._flags import Flag, words_for
 from ._state import State
 
 Function = Callable[..., object]
@@ -68,7 +69,7 @@ class Suite:
             at = {key: axis.read(state.axis(key)) for key, axis in declared.items()}
             with contextlib.ExitStack() as stack, contextlib.suppress(Skipped):
                 has_pytorch = "torch" in sys.modules
-                if has_pytorch:
+                if has_pytorch and not state.is_brief():
                     stack.callback(_core.CompileHooks(False).close)
                 function(State(state), **at)
                 if "torch" in sys.modules and not has_pytorch:
@@ -127,6 +128,13 @@ class Suite:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.exit(self._core.main([os.fsencode(command), *flags]))
+
+    def _measure_here(self, flags: Mapping[str, Flag]) -> list["_core.Report"]:
+        words = self._with_pytorch(words_for(flags))
+        with contextlib.ExitStack() as stack:
+            if "torch" in sys.modules:  # Or each turn would put them in and take them out.
+                stack.callback(_core.CompileHooks(False).close)
+            return self._core.measure_here(words, flags.get("output_dirname") is not None)
 
     def _with_pytorch(self, arguments: Sequence[str]) -> list[bytes]:
         """Adds PyTorch's probes if the program has it, and returns the flags for the harness."""

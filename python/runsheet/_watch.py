@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, NoReturn
 
 from . import _core
-from ._bench import words_for
+from ._flags import words_for
 from ._result import Result
 from ._suite import Suite
 
@@ -14,6 +14,7 @@ from ._suite import Suite
 def begin_region(suite: Suite, flags: list[str], writes: bool) -> _core.Region:
     """PyTorch may be imported only within the region."""
     suite._core.watch_compiles()
+    suite._core.watch_compile_cost()
     return suite._core.begin_region(list(map(os.fsencode, flags)), writes)
 
 

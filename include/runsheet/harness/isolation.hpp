@@ -59,6 +59,7 @@ inline std::optional<child_task> own_task() {
     if (task.parent != getppid() && task.command_hash != command_hash()) return std::nullopt;
     task.output_dirname = from_hex(task.output_dirname);
     task.round.path = from_hex(task.round.path);
+    task.round.lasting_folder = from_hex(task.round.lasting_folder);
     auto const channels = child_channels::after_json(value);
     task.reply_fd = channels.reply;
     task.round.turns_fd = channels.turns;
@@ -144,6 +145,7 @@ inline child_command round_command(std::size_t main_call, experiment const& whic
                     which.index, short_digest(which.id), to_hex(flags.output_dirname),
                     plan};
     task.round.path = to_hex(plan.path);
+    task.round.lasting_folder = to_hex(plan.lasting_folder);
     return {own_program(), original_arguments(), starting_directory,
             concat({task_variable, "=", json_of(task)}),
             sampling_rules{flags, which.benchmark->settings}.timeout};

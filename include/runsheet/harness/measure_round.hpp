@@ -52,12 +52,12 @@ inline bool complete_round(result& round, experiment const& which, options const
         !finish_apart(round, plan, run_child))
         return false;
     if (plan.index != 0) return true;
-    if (!flags.processes) {
+    if (!flags.processes && which.benchmark->costly_rounds == 0) {
         round.progress.planned_rounds =
             count_rounds(plan, round, sampling_rules{flags, which.benchmark->settings}.budget);
     }
     return round.how != status::ok ||
-           add_counting_passes(round, plan, flags, which.benchmark->build, run_child);
+           add_counting_passes(round, plan, flags, *which.benchmark, run_child);
 }
 
 } // namespace runsheet::detail

@@ -44,6 +44,17 @@ struct options : output_options {
     /// The probe flags and the program's own options, as given: they may change any result.
     std::vector<std::string> own_arguments;
 
+    [[nodiscard]] bool counts_anything() const {
+        return counts_instructions || counts_allocations || profile_functions;
+    }
+
+    /// The counting pass that gives a benchmark's functions. `untraced` stands for none.
+    [[nodiscard]] pass pass_by_function(benchmark_definition const& of) const {
+        return !profile_functions           ? pass::untraced
+               : of.counts_calls != nullptr ? pass::calls
+                                            : pass::instructions;
+    }
+
     [[nodiscard]] std::string lock_path() const {
         return concat({output_dirname, "/.", output_basename, ".lock"});
     }

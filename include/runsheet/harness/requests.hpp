@@ -44,7 +44,7 @@ public:
     std::optional<double> items_per_iteration;
     std::optional<double> bytes_per_iteration;
     by_name<std::optional<double>> peak_rates;
-    std::vector<column> reported_keys;
+    std::vector<std::pair<column, origin>> reported_keys;
     readings reported;
     std::optional<std::string> skipped;
     bool measuring_began = false;
@@ -82,8 +82,9 @@ public:
         peak_rates.emplace_back(key, most);
     }
 
-    void report(metric_source& row) final {
-        for (auto const& key : row.keys()) reported_keys.push_back(key);
+    void report(metric_source& row) final { report(row, origin::body); }
+    void report(metric_source& row, origin from) {
+        for (auto const& key : row.keys()) reported_keys.emplace_back(key, from);
         reported.read(row, unset_by_body);
     }
 

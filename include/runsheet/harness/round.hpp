@@ -33,11 +33,16 @@ struct round_plan {
     bool was_begun = false;
     /// That file, or the start of the names of those that Callgrind writes.
     std::string path{};
+    /// What a round leaves here, the next may find. It need not exist, and empty stands for none.
+    std::string lasting_folder{};
     /// The program called CUDA's runtime in vain before any benchmark.
     bool cuda_had_failed = false;
     bool is_for_ab = false;
     bool is_traced = false; ///< As a `round_request` says.
     int turns_fd = -1;      ///< Only its own process knows this.
+    /// It is a turn in the process of the round before, whose body has had its first call and its
+    /// warm-up. So many untimed calls bring back the caches that others have used since.
+    std::optional<std::uint64_t> goes_on_after{};
 
     [[nodiscard]] bool is_counting() const { return counts != pass::untraced; }
 
@@ -47,7 +52,7 @@ struct round_plan {
 };
 BOOST_DESCRIBE_STRUCT(round_plan, (),
                       (run, attempt, index, rounds, earlier, launched, budget_buys_rounds, counts,
-                       iteration_time, was_begun, path, cuda_had_failed))
+                       iteration_time, was_begun, path, lasting_folder, cuda_had_failed))
 
 /// For the next round of `so_far`, in a process that is about to start.
 inline round_plan next_round(result const& so_far) {

@@ -42,8 +42,9 @@ public:
                round_plan const& round, callback<void(result const&)> send = {})
         : requests{which.at}, which_{&which}, round_{&round}, send_{std::move(send)},
           probes_{suite.probes}, rules_{flags, which.benchmark->settings},
-          turns_{round.turns_fd, rules_.timeout}, by_function_{flags.profile_functions},
-          has_counting_passes_{flags.counts_instructions || flags.counts_allocations},
+          turns_{round.turns_fd, rules_.timeout},
+          by_function_{flags.pass_by_function(*which.benchmark) == round.counts},
+          has_counting_passes_{flags.counts_anything()},
           // Set-up and tear-down are logged once, in the first round.
           log_{flags.output_dirname,
                round.run,
@@ -80,6 +81,8 @@ public:
         taken.progress.has_returned = true;
         return std::move(taken);
     }
+
+    [[nodiscard]] round_plan const& plan() const { return *round_; }
 
     void measure(body_maker const& make) override try {
         if (std::exchange(measuring_began, true))
@@ -153,9 +156,9 @@ private:
         bool const awaits = lacks_nvtx_ && samples.has_later_passes();
         record.taken.progress.awaits_passes = awaits;
         if (!awaits) samples.take_later_passes(checkpoint);
-        // Under `ab` it then waits for up to three processes, which have that limit each.
+        // Under `ab` it then waits for up to five processes, which have that limit each.
         if (round_->is_for_ab && (awaits || has_counting_passes_))
-            turns_.limit_time_to(4 * rules_.timeout);
+            turns_.limit_time_to(6 * rules_.timeout);
         turns_.await(stage::tear_down);
         event_target afterwards = log_;
         afterwards.phase = event_phase::tear_down;
@@ -164,6 +167,9 @@ private:
 
     void count(thread_team& team) {
         counting_pass body{team, *this, rules_, record.taken};
+        if (round_->counts == pass::calls)
+            return which_->benchmark->counts_calls->count(body, log_, round_->index == 0);
+        body.call_first();
         round_->counts == pass::instructions
             ? body.count_instructions(round_->path, by_function_, log_)
             : body.count_allocations(seconds{round_->iteration_time});

@@ -45,13 +45,14 @@ inline void list_for_ab(suite_definition const& suite, std::vector<experiment> c
     plan.rounds = usual_rounds;
     plan.is_for_ab = true;
     plan.is_traced = request.is_traced;
+    plan.lasting_folder = from_hex(request.lasting_folder);
     plan.cuda_had_failed = cuda_start_failure(*which.benchmark).has_value();
     plan.turns_fd = child_channels::after_json(environment(request_variable)).turns;
     export_variable(request_variable, "", true);
     print_line_by_line();
     flags.output_dirname = absolute_path(flags.output_dirname);
-    flags.counts_instructions = flags.counts_instructions && request.counts;
-    flags.counts_allocations = flags.counts_allocations && request.counts;
+    if (!request.counts)
+        flags.counts_instructions = flags.counts_allocations = flags.profile_functions = false;
     if (!flags.sampling.time_budget && !which.benchmark->settings.time_budget)
         flags.sampling.time_budget = request.time_budget;
 

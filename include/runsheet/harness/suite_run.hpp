@@ -20,6 +20,7 @@
 #include <csignal>
 #include <cstddef>
 #include <exception>
+#include <map>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -73,6 +74,7 @@ public:
         } catch (std::exception const& error) {
             stopped_by = error.what();
         }
+        lasting_.clear();
         show_unfinished();
         table_.close(plan_.run(), shown_path_, plan_.left() == 0);
         if (!stopped_by.empty()) remark(stopped_by);
@@ -173,6 +175,10 @@ private:
         next.cuda_had_failed = cuda_start_failure(*which.benchmark).has_value();
         next.budget_buys_rounds = set.size() > 1 && !flags_->processes;
         if (next.budget_buys_rounds) next.rounds = usual_rounds;
+        if (which.benchmark->costly_rounds == 0) return next;
+        if (next.rounds == 0) next.rounds = which.benchmark->costly_rounds;
+        next.lasting_folder =
+            lasting_.try_emplace(&which, "runsheet-rounds", "").first->second.path();
         return next;
     }
 
@@ -234,6 +240,7 @@ private:
         watch_.note_size();
         table_.add(set, which, std::move(whole), row_age::fresh);
         plan_.finish(which);
+        lasting_.erase(&which);
     }
 
     /// It shows what a child prints, where that was asked for, and else keeps the bar moving.
@@ -263,6 +270,7 @@ private:
     run_plan plan_;
     std::vector<variant_set> sets_;
     std::vector<company> companies_{sets_.size()};
+    std::map<experiment const*, work_folder> lasting_;
     run_table table_;
     output_watch watch_{*flags_};
     std::optional<std::string> commit_ = current_commit();

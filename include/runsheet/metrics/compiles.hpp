@@ -63,6 +63,11 @@ struct CompileEvent {
     span remote_aot_autograd_cache_put_time{};
     span remote_aot_autograd_cache_error_time{};
     span cache_saved_time{}; ///< What the entries that were hit once took to compile.
+
+    text failed_guards{};   ///< A line for each graph that the function had already.
+    text module_class{};    ///< The class of the innermost `nn.Module` that was being called.
+    text caller_filename{}; ///< Of the innermost call that is in no installed package.
+    count caller_lineno{};
 };
 BOOST_DESCRIBE_STRUCT(
     CompileEvent, (),
@@ -76,7 +81,8 @@ BOOST_DESCRIBE_STRUCT(
      local_aot_autograd_cache_hits, local_aot_autograd_cache_misses, remote_aot_autograd_cache_hits,
      remote_aot_autograd_cache_misses, remote_aot_autograd_cache_errors,
      remote_aot_autograd_cache_get_time, remote_aot_autograd_cache_put_time,
-     remote_aot_autograd_cache_error_time, cache_saved_time))
+     remote_aot_autograd_cache_error_time, cache_saved_time, failed_guards, module_class,
+     caller_filename, caller_lineno))
 
 /// Each member is null where PyTorch lacks what it needs.
 struct CompileTotals {
@@ -90,14 +96,32 @@ struct CompileTotals {
     std::optional<CacheTimings> remote_fx_graph_cache{};
     std::optional<CacheTimings> remote_aot_autograd_cache{};
     count torch_graph_breaks{}; ///< The rows of the table `graph_breaks`.
+    /// How the compiles found Inductor's caches, such as `cold` or `warm`. Null if none used them.
+    std::optional<std::string> torch_cache{};
 };
 BOOST_DESCRIBE_STRUCT(CompileTotals, (),
                       (torch_compiles, torch_compile_time, fused_subsets, local_fx_graph_cache_hits,
                        local_fx_graph_cache_misses, remote_fx_graph_cache,
-                       remote_aot_autograd_cache, torch_graph_breaks))
+                       remote_aot_autograd_cache, torch_graph_breaks, torch_cache))
+
+/// What a process's compiles took, by the state in which they found the cache. Neither has the
+/// time of the C++ header that PyTorch precompiles once for a machine.
+struct CompileCost {
+    gauge<std::optional<std::chrono::nanoseconds>> torch_cold_compile_time{};
+    gauge<std::optional<std::chrono::nanoseconds>> torch_warm_compile_time{};
+};
+BOOST_DESCRIBE_STRUCT(CompileCost, (), (torch_cold_compile_time, torch_warm_compile_time))
 
 template <>
-inline constexpr trait member_traits<&CompileTotals::torch_compiles> = trait::zero_is_worst;
+inline constexpr trait schema_traits<CompileCost> = trait::always_compared;
+
+template <>
+inline constexpr trait member_traits<&CompileTotals::torch_cache> = trait::describes_cache;
+
+// After a hit in AOTAutograd's cache, a backward graph has no compile of its own.
+template <>
+inline constexpr trait member_traits<&CompileTotals::torch_compiles> =
+    trait::zero_is_worst | trait::first_call_varies;
 
 template <>
 inline constexpr trait member_traits<&CompileTotals::torch_graph_breaks> = trait::repeats_exactly;

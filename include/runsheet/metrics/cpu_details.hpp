@@ -19,6 +19,13 @@ struct InstructionCount {
 };
 BOOST_DESCRIBE_STRUCT(InstructionCount, (), (instructions, top_function))
 
+/// The calls of Python's functions, and of built-in ones from Python.
+struct CallCount {
+    std::optional<std::uint64_t> python_calls{};
+    std::optional<std::string> top_function{};
+};
+BOOST_DESCRIBE_STRUCT(CallCount, (), (python_calls, top_function))
+
 /// Calls of `malloc`, `new` and their kin, with the sizes that were asked for.
 struct HeapUsage {
     std::optional<std::uint64_t> heap_allocations{};
@@ -56,4 +63,9 @@ BOOST_DESCRIBE_STRUCT(StackEvent, (),
 template <>
 inline constexpr runsheet::trait
     runsheet::member_traits<&runsheet::detail::InstructionCount::instructions> =
+        runsheet::trait::repeats_closely;
+
+template <>
+inline constexpr runsheet::trait
+    runsheet::member_traits<&runsheet::detail::CallCount::python_calls> =
         runsheet::trait::repeats_closely;

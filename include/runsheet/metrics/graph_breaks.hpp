@@ -6,6 +6,7 @@
 #include <boost/describe/class.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -31,6 +32,15 @@ inline std::string_view function_resumed_by(std::string_view name) {
     while (name.starts_with(prefix))
         name = name.substr(prefix.size(), name.rfind("_at_") - prefix.size());
     return name;
+}
+
+/// Whether a file of Python's is installed or generated, or is one of PyTorch's or runsheet's.
+inline bool is_library_file(std::string_view path) {
+    return path.starts_with('<') ||
+           std::ranges::any_of(
+               std::array{"-packages/", "/lib/python3", "/torch/", "/runsheet/_",
+                          "/runsheet-torch"},
+               [&](char const* part) { return path.find(part) != std::string_view::npos; });
 }
 
 /// Python's `<function f at 0x7fa8>` differs from one process to the next.

@@ -38,13 +38,15 @@ struct result_context {
     condition<"build types"> build_type;
     condition<"settings of isolation", bool> isolated;
     condition<"versions of the measuring tool"> tool_version; ///< Only of another tool.
+    condition<"versions of PyTorch"> torch_version;
+    condition<"counts of PyTorch's threads", std::int64_t> torch_threads;
     std::optional<std::string> commit; ///< As a CI system names it, or else git.
     by_name<std::string> environment;  ///< Those of `known_variables` that are set.
 };
 BOOST_DESCRIBE_STRUCT(result_context, (),
                       (host, os, cpu, cpus, usable_cpus, cpu_quota, governor, gpu, gpu_driver,
                        gpu_max_sm_clock_mhz, gpu_memory_clock_mhz, compiler, build_type, isolated,
-                       tool_version, commit, environment))
+                       tool_version, torch_version, torch_threads, commit, environment))
 
 /// The key of a member of a described struct.
 template <auto Member>

@@ -9,6 +9,7 @@
 #include <runsheet/results/read_line.hpp>
 #include <runsheet/results/settings.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -39,13 +40,16 @@ inline char const* build_type(build_info const& build) {
     return build.sanitized ? "sanitized" : build.optimized ? "optimized" : "debug";
 }
 
-/// Adds the members of a described struct that the context has no value for yet.
+/// Adds the members of a described struct. One that is null leaves the value that the context has.
 template <described_struct Part>
 void add_to_context(result& of, Part const& part) {
     entries all;
     read_into(all, json_view{json_of(part)});
     for (auto& one : all) {
         if (is_null(one.value)) one.value = value_in(of.context, one.name);
+    }
+    for (auto& one : of.context) {
+        if (std::ranges::count(all, one.name, &entry::name) == 0) all.push_back(std::move(one));
     }
     of.context = std::move(all);
 }

@@ -124,7 +124,12 @@ struct metric {
 
     /// It is of a pass that counts in a process of its own, because a flag asked for it.
     [[nodiscard]] bool is_counted_apart() const {
-        return is_in(runsheet::pass::instructions) || is_in(runsheet::pass::allocations);
+        return counts_work() || is_in(runsheet::pass::allocations);
+    }
+
+    /// It is of a count that stands for time, and that a table of functions divides up.
+    [[nodiscard]] bool counts_work() const {
+        return is_in(runsheet::pass::instructions) || is_in(runsheet::pass::calls);
     }
 
     /// The code decides it, so a comparison takes it unasked.

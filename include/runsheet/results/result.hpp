@@ -99,6 +99,13 @@ struct cost_part {
     double mean_cost = cost; ///< A time's `cost` is a median, which misses a part that seldom runs.
 };
 
+/// How often a function of Python's was called, and how many calls were made within those.
+struct caller_part {
+    std::string name;
+    double times_called = 0;
+    double inclusive_calls = 0;
+};
+
 /// What wrote a result.
 enum class tool : std::uint8_t { runsheet, xla, google_benchmark, nvbench, torch_profiler };
 
@@ -147,6 +154,8 @@ struct result {
     std::vector<cost_part> operators{};
     std::vector<cost_part> stacks{};
     std::vector<cost_part> first_call_stacks{};
+    std::vector<caller_part> callers{};
+    std::vector<caller_part> first_call_callers{};
     bool stacks_count_calls = false;         ///< In place of both instructions and cycles.
     std::vector<std::string> raised_marks{}; ///< Its keys that say that their pass is incomplete.
     mutable key_index positions{};

@@ -87,11 +87,21 @@ inline void add_samples(metric& all, metric const* more, result const& round) {
         return;
     }
     for (std::size_t i = 0; i < more->numbers.size(); ++i) all.add(more->sample(i));
-    if (all.has_first_call && all.type != value_class::text)
+    if (all.has_first_call &&
+        (all.type != value_class::text || has(all.traits, trait::describes_cache)))
         all.later_first_calls.push_back(more->first);
     for (auto const& part : more->pool.buckets) all.pool.add(part);
     if (all.is_percentile) all.pooled = all.pool.percentile();
     if (!more->why_missing.empty()) all.why_missing = more->why_missing;
+}
+
+/// For work that turned out to be wrong.
+inline void drop_samples(result& of) {
+    of.metrics.clear();
+    of.passes.clear();
+    of.rounds.clear();
+    of.iterations.reset();
+    of.timed_by = total_wall_key;
 }
 
 /// Adds a round, which has no name yet, to those before it. A round that fails ends the experiment,
@@ -124,11 +134,7 @@ inline void merge(result& all, result round) {
     all.output = round.output;
     if (round.how != status::ok) all.end_as(round.how, round.error);
     if (round.progress.answer_is_wrong) {
-        all.metrics.clear();
-        all.passes.clear();
-        all.rounds.clear();
-        all.iterations.reset();
-        all.timed_by = total_wall_key;
+        drop_samples(all);
     } else if (round.how != status::ok && number != 1) {
         all.warn(concat({"this ended in round ", number,
                          ", after earlier ones had gone well; if the benchmark can run only once, "

@@ -91,7 +91,8 @@ private:
                 metric const& key = of.metrics[i];
                 bool const is_device =
                     has(key.traits, trait::device_time) && figure_of(of, key) > 0;
-                if (is_shown[i] || (key.numbers.empty() && !key.reported) || is_device != leads)
+                if (is_shown[i] || (key.numbers.empty() && !key.reported) || is_device != leads ||
+                    has(key.traits, trait::describes_cache))
                     continue;
                 key.type == value_class::tally ? add_labels(key) : add_key(key, of);
             }
@@ -138,7 +139,8 @@ private:
         std::string text =
             concat({is_lower_bound(key, of) ? "≥" : "",
                     scaled(*figure == 0 ? average / iterations_of(key, of) : *figure, key.unit)});
-        if (numbers.size() != key.numbers.size()) append(text, {" in ", numbers.size()});
+        if (numbers.size() != key.numbers.size() && key.why_missing != never_recorded)
+            append(text, {" in ", numbers.size()});
         return text;
     }
 

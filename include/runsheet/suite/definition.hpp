@@ -8,6 +8,7 @@
 #include <runsheet/suite/suite.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <list>
 #include <memory>
@@ -21,6 +22,17 @@ namespace runsheet::detail {
 
 using probe_list = std::vector<std::shared_ptr<any_probe>>;
 
+class counting_pass;
+struct event_target;
+
+/// How a language runtime profiles a body by function, in place of Callgrind.
+struct call_counting {
+    /// With `logs`, it also gives the tables to `log`.
+    void (*count)(counting_pass& body, event_target const& log, bool logs);
+    /// The variables of a process that counts, as `NAME=VALUE`. It may keep files in `folder`.
+    std::vector<std::string> (*environment)(std::string const& folder);
+};
+
 /// What `suite::add` and the handle were told of one benchmark.
 struct benchmark_definition final : benchmark_builder {
     std::string name;
@@ -31,6 +43,9 @@ struct benchmark_definition final : benchmark_builder {
     std::string clock_key; ///< Empty for wall time.
     bool clock_is_gpu = false;
     bool raises_cuda_errors = false; ///< As Python's bindings do, so no failed call goes unseen.
+    call_counting const* counts_calls = nullptr;
+    /// Unless 0, it gets so many rounds whatever they cost, and a folder that lasts through them.
+    std::uint64_t costly_rounds = 0;
     std::optional<coordinate> baseline;
     std::optional<std::string> fit_axis;
     /// Said when the suite is run. An exception would end the program before its flags are read.

@@ -5,7 +5,6 @@
 #include <runsheet/torch/hook.hpp>
 
 #include <string>
-#include <tuple>
 
 #pragma GCC visibility push(hidden)
 namespace runsheet::detail {
@@ -15,30 +14,41 @@ public:
     [[nodiscard]] std::string why_missing() const { return hook_.why_missing(); }
 
 private:
-    static void take(py::object const& module, py::object const& reason, py::object const& error) {
-        // Each frame that an error passes through reports it.
-        if (py::bool_{py::getattr(error, "logged", py::none{})}) return;
+    /// `traced` is the user's stack within the compiled function, or None.
+    static void take(py::object const& reason, py::object traced) {
         hook_recorder<>::record<&HookCounts::graph_breaks>(1);
         if (!events_on()) return;
-        py::object traced = py::getattr(error, "real_stack", py::none{});
         if (traced.is_none())
             traced = imported("torch._guards").attr("TracingContext").attr("extract_stack")();
-        auto const frames =
-            imported("traceback")
-                .attr("format_list")(module.attr("get_stack_above_dynamo")() + traced);
+        py::object const above =
+            py::getattr(imported("torch._dynamo.exc"), "get_stack_above_dynamo", py::none{});
+        py::list stack = above.is_none() ? py::list{} : py::list{above()};
+        stack.attr("extend")(traced);
+        auto const frames = imported("traceback").attr("format_list")(stack);
         GraphBreakEvent row =
             graph_break_of(text_of(reason), text_of(py::str{""}.attr("join")(frames)));
         row.compile_id = current_compile_id();
         log_event<"graph_breaks">(row);
     }
 
+    /// By version, it is a function or a method, and is given the stack or the error that has it.
+    /// So its arguments are found by their names.
     static void install(module_hook& hook, py::object const& module) {
-        std::ignore = hook.require(module, "get_stack_above_dynamo");
-        hook.precede(hook.require(module, "InstructionTranslatorBase"), "log_graph_break",
-                     [module](py::args const& args, py::kwargs const& kwargs) {
-                         take(module, argument(args, kwargs, 2, "reason"),
-                              argument(args, kwargs, 3, "exc"));
-                     });
+        constexpr char const* name = "log_graph_break";
+        py::object const owner =
+            py::hasattr(module, name) ? module : hook.require(module, "InstructionTranslatorBase");
+        py::object const code = py::getattr(hook.require(owner, name), "__code__", py::none{});
+        py::object const names =
+            code.is_none() ? py::object{py::tuple{}} : code.attr("co_varnames");
+        hook.precede(owner, name, [names](py::args const& args, py::kwargs const& kwargs) {
+            py::dict const given{imported("builtins").attr("zip")(names, args)};
+            given.attr("update")(kwargs);
+            py::object const error = given.attr("get")("exc");
+            // Each frame that an error passes through reports it.
+            if (py::bool_{py::getattr(error, "logged", py::none{})}) return;
+            take(given.attr("get")("reason", ""),
+                 py::getattr(error, "real_stack", given.attr("get")("user_stack")));
+        });
     }
 
     module_hook hook_{"torch._dynamo.symbolic_convert", install};

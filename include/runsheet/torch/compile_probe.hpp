@@ -5,6 +5,8 @@
 #include <runsheet/torch/break_hook.hpp>
 #include <runsheet/torch/record_hook.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -107,6 +109,7 @@ public:
         if (counts.failures != 0)
             lacks_.all("a hook into PyTorch failed: " +
                        detail::events().writer.losses().last_cause);
+        if (counts.hid_fusions_again != 0) lacks_.fusions = detail::never_recorded;
         if (counts.hid_fusions != 0) info.warn(lacks_.fusions = detail::warm_cache_advice);
         if (counts.remote_fx_graph.errors != 0)
             info.warn("the remote FX graph cache failed; its server may be down");
@@ -135,11 +138,14 @@ public:
         }
         if (known(lacks_.breaks, "torch_graph_breaks"))
             totals.torch_graph_breaks = counts.graph_breaks;
+        totals.torch_cache = detail::cache_text(counts);
         info.explain_nulls(totals, detail::never_recorded);
         return totals;
     }
 
 private:
+    friend class compile_cost_probe;
+
     /// Why each group of keys cannot be had; empty where it can.
     struct reasons {
         std::string records, durations, fusions, local_counts, remote_calls, breaks;
@@ -152,6 +158,38 @@ private:
     std::optional<compile_hooks> hooks_;
     std::unique_ptr<storage::window> window_ = std::make_unique<storage::window>();
     reasons lacks_;
+};
+
+/// Gives `CompileCost`. A backend that has no cache is always cold.
+class compile_cost_probe {
+public:
+    void start() { whole_.start(); }
+    void stop() { whole_.stop(); }
+
+    CompileCost collect(sample_info& info) {
+        using detail::cache_warmth;
+        sample_info theirs;
+        CompileTotals const totals = whole_.collect(theirs);
+        auto const& counts = whole_.window_->checked_totals();
+        CompileCost cost;
+        std::string why{detail::never_recorded};
+        if (!totals.torch_compile_time) {
+            why = theirs.missing[std::string{keys<CompileTotals>[1]}];
+        } else if (warmth_of(counts) == cache_warmth::mixed) {
+            why = "the cache was neither cold nor warm; set TORCHINDUCTOR_CACHE_DIR to an empty "
+                  "folder";
+        } else if (counts.compiles != 0) {
+            (warmth_of(counts) == cache_warmth::warm ? cost.torch_warm_compile_time
+                                                     : cost.torch_cold_compile_time) =
+                std::max(*totals.torch_compile_time - counts.header_time,
+                         std::chrono::nanoseconds{});
+        }
+        info.explain_nulls(cost, why);
+        return cost;
+    }
+
+private:
+    compile_probe whole_;
 };
 
 } // namespace runsheet

@@ -27,12 +27,21 @@ struct HookCounts {
     std::uint64_t hid_fusions{};
     std::uint64_t failures{}; ///< Of the hooks' own bookkeeping.
     std::uint64_t graph_breaks{};
+    std::uint64_t cached_compiles{}; ///< That used Inductor's caches. The next three are of those.
+    std::uint64_t cold_compiles{};
+    std::uint64_t warm_compiles{};
+    std::uint64_t remote_compiles{};
+    std::uint64_t hid_fusions_again{}; ///< Which an earlier round has shown.
+    std::uint64_t built_headers{};
+    std::chrono::nanoseconds header_time{};
     CacheTimings remote_fx_graph{};
     CacheTimings remote_autograd{};
 };
 BOOST_DESCRIBE_STRUCT(HookCounts, (),
                       (compiles, compile_time, fused_subsets, local_hits, local_misses, hid_fusions,
-                       failures, graph_breaks, remote_fx_graph, remote_autograd))
+                       failures, graph_breaks, cached_compiles, cold_compiles, warm_compiles,
+                       remote_compiles, hid_fusions_again, built_headers, header_time,
+                       remote_fx_graph, remote_autograd))
 
 /// Like `recorder<HookCounts, Within...>`, but RUNSHEET_NO_RECORDING does not turn it into zeros.
 template <auto... Within>

@@ -1,6 +1,7 @@
 #pragma once
 // Follows PyTorch's timed events, for what its record of a compile leaves out.
 #include <runsheet/metrics/compile_phases.hpp>
+#include <runsheet/torch/cache_state.hpp>
 #include <runsheet/torch/dynamo_probe.hpp>
 #include <runsheet/torch/hook.hpp>
 
@@ -15,18 +16,20 @@ namespace runsheet::detail {
 
 class phase_watch {
 public:
-    /// `module` is `torch._dynamo.utils`. This must outlive `hook`.
-    void install(module_hook& hook, py::object const& module) {
+    /// `module` is `torch._dynamo.utils`. This and `caches` must outlive `hook`.
+    void install(module_hook& hook, py::object const& module, cache_watch& caches) {
         auto const logger = py::getattr(module, "ChromiumEventLogger", py::none{});
         for (char const* const name : {"log_event_start", "log_event_end", "log_instant_event"}) {
             if (!py::hasattr(logger, name)) why_missing_ = torch_lacks(name);
         }
         if (!why_missing_.empty()) return;
         hook.precede(logger, "log_event_start",
-                     [this](py::args const& args, py::kwargs const& kwargs) {
+                     [this, &caches](py::args const& args, py::kwargs const& kwargs) {
                          auto const [event, time] = event_in(args, kwargs);
-                         if (event == "dynamo" || event == "entire_backward_compile")
+                         if (event == "dynamo" || event == "entire_backward_compile") {
                              at_start_ = counts_now();
+                             caches.look();
+                         }
                          phases_.begin(event, time);
                      });
         hook.precede(logger, "log_event_end",
@@ -57,12 +60,13 @@ public:
         if (!has_inductor || !before || !after) return;
         if (after->kernels >= before->kernels)
             row.inductor_kernels = after->kernels - before->kernels;
-        if (after->matches >= before->matches)
+        // A hit repeats the count of kernels, but not that of the passes before them.
+        if (after->matches >= before->matches && row.passes_hidden_by_cache != true)
             row.pattern_matches = after->matches - before->matches;
     }
 
 private:
-    /// Inductor's running totals, which a cache hit adds to as its compile did.
+    /// Inductor's running totals.
     struct inductor_counts {
         std::uint64_t kernels;
         std::uint64_t matches;

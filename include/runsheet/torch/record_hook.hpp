@@ -5,6 +5,8 @@
 #include <runsheet/metrics/compiles.hpp>
 #include <runsheet/record/events.hpp>
 #include <runsheet/torch/cache_hook.hpp>
+#include <runsheet/torch/cache_state.hpp>
+#include <runsheet/torch/compile_site.hpp>
 #include <runsheet/torch/dynamo_probe.hpp>
 #include <runsheet/torch/fusion_hook.hpp>
 #include <runsheet/torch/hook.hpp>
@@ -94,10 +96,12 @@ private:
         CompileEvent row = read_compilation_metrics(from);
         cache_->settle(row, from.count("inductor_fx_remote_cache_hit_count"),
                        from.count("aotautograd_remote_cache_hit_count"));
-        phases_.settle(row);
         auto const hits_before = std::exchange(cache_hits_, cache_hits_so_far());
         if (hits_before && cache_hits_)
             row.passes_hidden_by_cache = *cache_hits_ != 0 && *cache_hits_ != *hits_before;
+        phases_.settle(row);
+        site_.settle(row);
+        bool const is_repeated = caches_.settle(row);
         for (auto const& reason : {from.lacking(), cache_->why_missing(), phases_.why_missing()}) {
             if (!reason.empty()) row.missing = row.missing ? *row.missing + "; " + reason : reason;
         }
@@ -109,6 +113,7 @@ private:
         totals::record<&HookCounts::local_hits>(row.local_fx_graph_cache_hits.value_or(0));
         totals::record<&HookCounts::local_misses>(row.local_fx_graph_cache_misses.value_or(0));
         if (row.passes_hidden_by_cache != true) return;
+        if (is_repeated) return totals::record<&HookCounts::hid_fusions_again>(1);
         totals::record<&HookCounts::hid_fusions>(1);
         if (logs_fusions()) print_for_compile(row.compile_id, warm_cache_advice);
     }
@@ -116,13 +121,15 @@ private:
     cache_hook* cache_;
     std::optional<std::uint64_t> cache_hits_ = cache_hits_so_far();
     phase_watch phases_;
+    cache_watch caches_;
+    compile_site site_;
     module_hook hook_{"torch._dynamo.utils", [this](module_hook& hook, py::object const& module) {
                           // PyTorch calls this with every finished record, whatever its logging
                           // settings.
                           hook.precede(
                               module, "add_compilation_metrics_to_chromium",
                               [this](py::args const& args, py::kwargs const&) { take(args[0]); });
-                          phases_.install(hook, module);
+                          phases_.install(hook, module, caches_);
                       }};
 };
 

@@ -22,7 +22,9 @@ struct round_request {
     double time_budget = 2; ///< As for ten rounds, unless a flag or the benchmark gives one.
     bool counts = false;    ///< Whether to add the counting passes that the flags ask for.
     bool is_traced = false; ///< It runs under a Callgrind that waits for the end of the set-up.
+    std::string lasting_folder{}; ///< As a `round_plan` has it, in hex.
 };
-BOOST_DESCRIBE_STRUCT(round_request, (), (version, id, time_budget, counts, is_traced))
+BOOST_DESCRIBE_STRUCT(round_request, (),
+                      (version, id, time_budget, counts, is_traced, lasting_folder))
 
 } // namespace runsheet::detail

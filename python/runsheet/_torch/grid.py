@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,10 +15,13 @@ from .. import _core
 from .._errors import Refusal
 from .._state import State
 from .._suite import Suite
+from .own_cache import FOLDER, chosen_folder, own_cache
 from .source import Source
 
 CHOICES = {"test": ("eval", "train"), "accelerator": ("cpu", "cuda")}
 USUAL = {"dynamo": ["None", "inductor"], "test": ["eval"], "accelerator": ["cpu"]}
+# One is cold, and the rest give the warm compile an interval.
+ROUNDS = 5
 
 
 def require_choice(axis: str, value: str) -> None:
@@ -50,6 +54,7 @@ class Grid:
 
     values: dict[str, list[str]] = field(default_factory=dict)
     switches: set[str] = field(default_factory=set)
+    has_chosen_cache: bool = field(default_factory=lambda: FOLDER in os.environ)
 
     def add_flags(self, suite: Suite) -> None:
         helps = {
@@ -72,11 +77,16 @@ class Grid:
         self.values.setdefault(axis, []).append(value)
 
     def add_models(self, suite: Suite, path: str) -> None:
-        for name, make in load_models(path).items():
+        models = load_models(path)
+        self.has_chosen_cache = self.has_chosen_cache or chosen_folder() is not None
+        for name, make in models.items():
             own = inspect.getattr_static(make, "runsheet_axes", {})
             if taken := own.keys() & USUAL.keys():
                 raise Refusal(f"{name} has its own axis {min(taken)}, which is a flag's; rename it")
-            suite.add(name, functools.partial(self.run, make), **(USUAL | self.values | own))
+            added = suite.add(
+                name, functools.partial(self.run, make), **(USUAL | self.values | own)
+            )
+            added._core.costly_rounds(ROUNDS)
 
     def run(self, make: Callable[..., object], state: State, /, **at: Any) -> None:
         import torch
@@ -98,14 +108,19 @@ class Grid:
         if "torch._dynamo" in sys.modules:
             torch._dynamo.reset()
         torch.set_grad_enabled(True)
-        with contextlib.closing(_core.CompileHooks("--log-fusions" in self.switches)):
+        with contextlib.ExitStack() as stack:
+            if not self.has_chosen_cache:
+                stack.enter_context(own_cache(state))
+            if not state._core.is_brief():
+                stack.callback(_core.CompileHooks("--log-fusions" in self.switches).close)
             model = PlacedModel(make, at["accelerator"], at["test"] == "train")
             torch.set_grad_enabled(model.trains)
             is_eager = at["dynamo"] == "None"
             forward = model.eager if is_eager else model.compiled(at["dynamo"])
             model.measure(state, forward)
-            if "--verify" in self.switches and not is_eager and (why := verify(model, forward)):
-                state.warn(f"not verified: {why}")
+            verifies = "--verify" in self.switches and not is_eager and not state._core.is_brief()
+            if verifies and (why := verify(model, forward, at["dynamo"])):
+                state.warn(why)
 
 
 def run_grid(path: str, flags: list[str]) -> NoReturn:

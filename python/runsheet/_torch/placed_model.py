@@ -9,10 +9,11 @@ from typing import Any
 import torch
 from torch.utils import _pytree as pytree
 
-from .._body import schema_taken_by
+from .._body import Body, schema_taken_by
 from .._errors import Refusal
 from .._model import Model
 from .._state import State
+from .memory import tensor_memory
 
 Forward = Callable[..., Any]
 
@@ -72,7 +73,7 @@ class PlacedModel:
         torch.manual_seed(0)
         self.given = as_model(make())
         self.eager: Forward = self.given.forward
-        self.trains = trains
+        self.device, self.trains = device, trains
         self.own_step = self.given.train_step if trains else self.given.eval_step
         self.leaves: list[Any] = []
         self.buffers: list[Any] = []
@@ -115,9 +116,16 @@ class PlacedModel:
         return forward
 
     def measure(self, state: State, forward: Forward) -> None:
+        """Times the step, and then takes its memory in further steps."""
+        step, schema = self._timed_step(state, forward)
+        state.measure(step, schema)
+        if not state._core.is_brief():
+            state.report(tensor_memory(Body(step, schema).answer, self.device))
+
+    def _timed_step(self, state: State, forward: Forward) -> tuple[Forward, type | None]:
         bound = functools.partial(forward, *self.args, **self.kwargs)
         if not self.own_step:
-            return state.measure((lambda: self.step(forward)) if self.trains else (lambda: bound()))
+            return (lambda: self.step(forward)) if self.trains else (lambda: bound()), None
         was_called = forward is self.eager
 
         def noted(*more: Any, **named: Any) -> Any:
@@ -130,7 +138,7 @@ class PlacedModel:
                 raise Refusal("the step never called `forward`, so nothing compiled was timed")
 
         state.check(require_call)
-        state.measure(functools.partial(self.own_step, noted), schema_taken_by(self.own_step, 1))
+        return functools.partial(self.own_step, noted), schema_taken_by(self.own_step, 1)
 
     def step(self, forward: Forward, weighted: bool = False) -> Any:
         """A forward pass and, in training, a backward pass from the sum of the outputs.

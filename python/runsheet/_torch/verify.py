@@ -1,69 +1,72 @@
 """Checks a compiled model against the same model run eagerly."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
+import torch._inductor.config
 
+from .. import _answers
 from .._errors import Refusal
 from .placed_model import Forward, PlacedModel, leaves_of, tensors_in
 
+# Two sets of so many draws from one distribution lie wholly apart less than once in a million.
+SEEDS = range(12)
+
 
 class Results(NamedTuple):
-    outputs: list[Any]
-    gradients: list[Any]
+    """The leaves that can be compared, by their position."""
+
+    outputs: dict[str, Any]
+    gradients: dict[str, Any]
 
 
-def copies_of(tree: object) -> list[Any]:
-    """Of the leaves that can be compared."""
+def copies_of(tree: object) -> dict[str, Any]:
     kept = [leaf for leaf in leaves_of(tree) if isinstance(leaf, torch.Tensor | int | float)]
-    return [leaf.detach().clone() if torch.is_tensor(leaf) else leaf for leaf in kept]
+    return {f" {position}": _answers.kept(leaf) for position, leaf in enumerate(kept)}
 
 
-def is_float(value: Any) -> bool:
-    return bool(torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()))
-
-
-def typical_size(value: Any) -> float:
-    """The lower quartile of the sizes that are not 0.
-
-    The largest would let one mask value of -1e9 excuse any error.
-    """
-    if not is_float(value):
-        return 0
-    sizes = value.to_dense().abs().float().nan_to_num(0, 0, 0)
-    sizes = sizes[sizes > 0]
-    return float(sizes.kthvalue(sizes.numel() // 4 + 1).values) if sizes.numel() else 0
-
-
-def first_mismatch(what: str, actual: list[Any], expected: list[Any], least: float) -> str:
-    if len(actual) != len(expected):
-        return f"the number of {what}s differs"
-    for position, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
-        limits: dict[str, Any] = {}
-        if is_float(wanted):
-            share = 3e-2 if wanted.element_size() <= 2 else 1e-3
-            limits = {"rtol": share, "atol": share * 4 * max(least, typical_size(wanted))}
-        try:
-            torch.testing.assert_close(got, wanted, equal_nan=True, **limits)
-        except AssertionError as error:
-            return f"{what} {position}: {error}"
-    return ""
+def least_gradient(of: Results) -> float:
+    """A gradient that should be zero holds only rounding error, so the others give it a size."""
+    return max(map(_answers.typical_size, of.gradients.values()), default=0) / 10
 
 
 def mismatch(actual: Results, expected: Results) -> str:
-    """A gradient that should be zero holds only rounding error, so the others give it a size."""
-    least = max(map(typical_size, expected.gradients), default=0) / 10
-    return first_mismatch("output", actual.outputs, expected.outputs, 0) or first_mismatch(
-        "gradient", actual.gradients, expected.gradients, least
+    return _answers.mismatch(actual.outputs, expected.outputs, "output") or _answers.mismatch(
+        actual.gradients, expected.gradients, "gradient", least_gradient(expected)
     )
 
 
-def verify(model: PlacedModel, compiled: Forward) -> str:
-    """Raises if `compiled` gives other outputs or gradients. Returns why it cannot tell, if so."""
+def sizes_of(results: Results) -> dict[str, float]:
+    """Each leaf's root mean square, which for a gradient is at least `least_gradient`."""
+    sizes = {}
+    for what, leaves, least in (
+        ("output", results.outputs, 0.0),
+        ("gradient", results.gradients, least_gradient(results)),
+    ):
+        for position, leaf in leaves.items():
+            size = float(_answers.widened(leaf).abs().square().mean().sqrt())
+            sizes[what + position] = math.inf if math.isnan(size) else max(size, least)
+    return sizes
+
+
+def unlike_size(actual: list[dict[str, float]], expected: list[dict[str, float]]) -> str:
+    """Of a leaf whose sizes on one side all lie well beyond those on the other."""
+    if actual[0].keys() != expected[0].keys():
+        return "the number of outputs or gradients differs"
+    for name in expected[0]:
+        ours, theirs = (sorted(draw.get(name, 0) for draw in side) for side in (actual, expected))
+        if ours[0] > 1.05 * theirs[-1] or theirs[0] > 1.05 * ours[-1]:
+            return f"{name} has a size of {ours[0]:.3g} to {ours[-1]:.3g}, and not {theirs[0]:.3g} to {theirs[-1]:.3g}"
+    return ""
+
+
+def verify(model: PlacedModel, compiled: Forward, backend: str) -> str:
+    """Raises if `compiled` gives other outputs or gradients. Returns a warning if it cannot tell."""
     if model.own_step and not (model.args or model.kwargs):
-        return "the model has no inputs but those of its own step"
+        return "not verified: the model has no inputs but those of its own step"
     state = tensors_in((model.args, model.kwargs)) + model.buffers
-    saved = copies_of(state)
+    saved = [tensor.detach().clone() for tensor in state]
 
     def step(forward: Forward, seed: int) -> Results:
         """A step may change its inputs or buffers, so each starts from the same ones."""
@@ -74,9 +77,18 @@ def verify(model: PlacedModel, compiled: Forward) -> str:
         outputs = copies_of(model.step(forward, weighted=True))
         return Results(outputs, copies_of([leaf.grad for leaf in model.leaves]))
 
-    expected = step(model.eager, 1)
-    if not expected.outputs or mismatch(step(model.eager, 2), expected):
-        return "eager's own results vary from call to call, as under dropout, or hold no tensor"
-    if found := mismatch(step(compiled, 1), expected):
+    expected = step(model.eager, 0)
+    if not expected.outputs:
+        return "not verified: the model's output holds no tensor or number"
+    found = mismatch(step(compiled, 0), expected)
+    if found and any(mismatch(step(model.eager, seed), expected) for seed in SEEDS):
+        # The model draws random numbers, as under dropout, and a backend may draw its own.
+        sizes = [[sizes_of(step(side, seed)) for seed in SEEDS] for side in (compiled, model.eager)]
+        if not (found := unlike_size(*sizes)):
+            torch._dynamo.reset()
+            with torch._inductor.config.patch(fallback_random=True):
+                if mismatch(step(model.compiled(backend), 0), expected):
+                    return "verified only by size: eager's random numbers could not be repeated"
+    if found:
         raise Refusal(f"verification against eager failed: {found}")
     return ""

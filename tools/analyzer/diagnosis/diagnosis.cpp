@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -79,26 +80,48 @@ private:
         if (!more.note.empty()) sum.note = more.note;
     }
 
+    /// A library's function, such as the wrapper of every model's `forward`, says little. Its place
+    /// is then the user's call, and its name has the module.
+    [[nodiscard]] compile_fact named_frame() const {
+        std::string const name = text("co_name"), function{function_resumed_by(name)};
+        std::string const after = function == name ? "" : ", after a break";
+        if (!is_library_file(text("co_filename")) || text("module_class").empty())
+            return {compile_topic::frame, function + after, function, text("co_filename"),
+                    number("co_firstlineno")};
+        bool const has_caller = !text("caller_filename").empty();
+        return {compile_topic::frame, text("module_class") + ": " + function + after, function,
+                text(has_caller ? "caller_filename" : "co_filename"),
+                number(has_caller ? "caller_lineno" : "co_firstlineno")};
+    }
+
     /// A backward compile, and one that was refused, name no function. They belong to the latest
     /// frame with their number, and a backward one to the recompile with its id.
     void add_to_frame() {
         std::string const id = text("compile_id");
-        compile_fact& frame = frames_[id.substr(0, id.find('/'))];
-        if (std::string const name = text("co_name"); !name.empty()) {
-            std::string const function{function_resumed_by(name)};
-            frame = {compile_topic::frame, function + (function == name ? "" : ", after a break"),
-                     function, text("co_filename"), number("co_firstlineno")};
-        }
+        // One function may be compiled for several models, so a backward compile goes by its whole
+        // id.
+        bool const is_named = !text("co_name").empty();
+        compile_fact& latest = frames_[id.substr(0, id.find('/'))];
+        if (is_named) frames_[id] = latest = named_frame();
+        compile_fact const& frame =
+            value_in(*row_, "is_forward") == cell{false} && frames_.contains(id) ? frames_[id]
+                                                                                 : latest;
         bool const is_forward = value_in(*row_, "is_forward") != cell{false};
         auto const charge = [&](compile_topic topic, std::string what, std::string note) {
             add({topic, std::move(what), frame.function, frame.file, frame.line, is_forward ? 1 : 0,
                  number("compile_time_s"), std::move(note), frame.what});
         };
         charge(compile_topic::frame, frame.what.empty() ? "compile " + id : frame.what, "");
-        if (is_forward) reasons_[id] = first_line_of(text("recompile_reason"));
-        if (std::string const& reason = reasons_[id]; !reason.empty())
-            charge(compile_topic::failed_guard, guard_in(reason),
-                   "last " + reason.substr(0, reason.find("  #")));
+        if (is_forward)
+            reasons_[id] = text("failed_guards").empty() ? first_line_of(text("recompile_reason"))
+                                                         : text("failed_guards");
+        std::set<std::string> charged;
+        for (std::string_view rest = reasons_[id]; !rest.empty();) {
+            std::string const reason{take_until(rest, "\n")};
+            if (charged.insert(guard_in(reason)).second)
+                charge(compile_topic::failed_guard, guard_in(reason),
+                       "last " + reason.substr(0, reason.find("  #")));
+        }
         if (!text("fail_type").empty())
             charge(compile_topic::failure,
                    one_line_reason(text("fail_reason") + '\n' + text("fail_type")), "");
@@ -180,7 +203,7 @@ private:
     }
 
     entries const* row_ = nullptr;
-    std::map<std::string, compile_fact> frames_; ///< By PyTorch's number for them.
+    std::map<std::string, compile_fact> frames_; ///< By PyTorch's number, and by compile id.
     std::map<std::string, std::string> reasons_; ///< By compile id.
     std::map<
         std::tuple<compile_topic, std::string, std::optional<double>, std::string, std::string>,

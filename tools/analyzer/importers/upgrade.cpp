@@ -7,6 +7,7 @@
 #include <runsheet/metrics/gpu_conditions.hpp>
 #include <runsheet/metrics/resource_usage.hpp>
 #include <runsheet/metrics/times.hpp>
+#include <runsheet/results/context.hpp>
 
 #include <algorithm>
 #include <span>
@@ -27,6 +28,7 @@ column const* key_of_first_release(std::string_view name, json_node const& descr
                           CompileTotals, GpuConditions, TracedConditions, ColdL2>>)
             all.emplace(key.key, &key);
         all.erase(key_of<&CompileTotals::torch_graph_breaks>); // That release had none.
+        all.erase(key_of<&CompileTotals::torch_cache>);
         return all;
     }();
     auto const found = known.find(name);
@@ -41,6 +43,29 @@ column const* key_of_first_release(std::string_view name, json_node const& descr
             return &key;
     }
     return nullptr;
+}
+
+/// Releases before 0.3.0 had PyTorch's version only as a label, and did not say how a first call
+/// found the cache. Its lookups tell a warm one from any other.
+void describe_pytorch(result& parsed) {
+    constexpr std::string_view compiles = key_of<&CompileTotals::torch_compiles>;
+    if (parsed.find(compiles) == nullptr ||
+        !has(parsed.at(compiles).traits, trait::zero_is_worst) ||
+        parsed.find(key_of<&CompileTotals::torch_cache>) != nullptr)
+        return;
+    parsed.at(compiles).traits = member_traits<&CompileTotals::torch_compiles>;
+    parsed.context.push_back(
+        {std::string{key_of<&result_context::torch_version>}, value_in(parsed.labels, "torch")});
+    auto const lookups = [&](std::string_view name) {
+        return parsed.find(name) != nullptr ? number_of(parsed.at(name).first).value_or(0) : 0;
+    };
+    double const misses = lookups(key_of<&CompileTotals::local_fx_graph_cache_misses>);
+    if (misses + lookups(key_of<&CompileTotals::local_fx_graph_cache_hits>) == 0) return;
+    metric& state = parsed.at(key_of<&CompileTotals::torch_cache>);
+    state.type = value_class::text;
+    state.traits = trait::describes_cache;
+    state.has_first_call = true;
+    state.first = misses == 0 ? "warm" : "not warm";
 }
 
 } // namespace
@@ -61,6 +86,7 @@ void upgrade(result& parsed, json_node const& line) {
         if (!described[key.key].is_object())
             key.combines_as = built_in->combines_as, key.unit = built_in->unit;
     }
+    describe_pytorch(parsed);
     if (line["warning_kinds"].is_array()) return;
     for (auto& [text, its_kind] : parsed.warnings) {
         if (text.starts_with("noisy result: ")) its_kind = warning_kind::noise;

@@ -1,6 +1,8 @@
 #include "judge/causes.hpp"
 
+#include "judge/callers.hpp"
 #include "model/costs.hpp"
+#include "model/figure.hpp"
 
 #include <runsheet/format/lists.hpp>
 #include <runsheet/terminal/scaled.hpp>
@@ -189,9 +191,34 @@ breakdown nearest_to(double moved, result_list const& before, result_list const&
     return 2 * miss(by_mean) < miss(by_median) ? by_mean : by_median;
 }
 
+/// For a count of Python's calls, and for a time where nothing else divides it up. Empty unless
+/// both sides counted.
+std::string change_in_callers(std::string const& name, result_list const& before,
+                              result_list const& after) {
+    auto const counted = [](result_list const& side) {
+        auto const found = std::find_if(side.rbegin(), side.rend(),
+                                        [](result const* run) { return run->stacks_count_calls; });
+        return found != side.rend() ? *found : nullptr;
+    };
+    result const *const older = counted(before), *const newer = counted(after);
+    if (older == nullptr || newer == nullptr) return {};
+    figure const named = figure_named(name, *newer);
+    if (named.key == nullptr) return {};
+    bool const is_of_first_call =
+        named.part != figure_part::samples || has(named.key->traits, trait::always_compared);
+    auto const callers = is_of_first_call ? &result::first_call_callers : &result::callers;
+    bool const is_time = is_host_time(*named.key) && (is_of_first_call || newer->operators.empty());
+    if ((!is_time && !named.key->is_in(pass::calls)) || (older->*callers).empty() ||
+        (newer->*callers).empty())
+        return {};
+    return callers_that_moved(older->*callers, newer->*callers);
+}
+
 } // namespace
 
 void find_causes(finding& row, result_list const& before, result_list const& after) {
+    if (auto const callers = change_in_callers(row.key, before, after); !callers.empty())
+        return row.add_note(callers);
     auto const by = breakdown_of(row.key, after);
     if (!by) return;
     double const moved = row.new_value.value_or(0) - row.old_value.value_or(0);

@@ -234,6 +234,14 @@ std::optional<finding> examine(std::string const& id, wanted_figure const& wante
         return std::nullopt;
     if (row.note = why_unlike(row, before, after); !row.note.empty()) return row;
 
+    if (!before.cache.empty() && !after.cache.empty() && before.cache != after.cache) {
+        row.note =
+            "the old side's cache was " + before.cache + ", and the new side's " + after.cache;
+        row.is_worrying = row.matters_as == role::main || !row.asked_as.empty();
+        row.advice = "To compare them, give each run an empty cache, as with "
+                     "TORCHINDUCTOR_CACHE_DIR=$(mktemp -d).";
+        return row;
+    }
     bool const follows_machine = is_host_time(key) || has(key.traits, trait::depends_on_machine);
     auto const differs = [&](char const* name) {
         return follows_machine && !options.across_machines &&

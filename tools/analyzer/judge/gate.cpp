@@ -126,7 +126,7 @@ answer conclude(std::vector<finding> findings, std::vector<result_pair> const& p
         (said.warnings.empty() ? "" : ", with " + count_of(said.warnings.size(), "warning")) + '.';
     reply.notes = said.lines();
     for (auto const& row : findings) {
-        if (has_regressed(row) && !row.advice.empty() &&
+        if ((has_regressed(row) || (row.is_worrying && !row.judged)) && !row.advice.empty() &&
             std::ranges::count(reply.notes, row.advice) == 0)
             reply.notes.push_back(row.advice);
     }

@@ -46,6 +46,7 @@ bool shows_in_first_call(metric const& before, metric const& after, bool is_aske
     auto const says_nothing = [](metric const& key) {
         return summary_of(key).max.value_or(0) == 0;
     };
+    if (after.is_counted_apart()) return true;
     if (is_asked_for && (says_nothing(before) || says_nothing(after))) return true;
     return after.is_count() && !has(after.traits, trait::first_call_varies) &&
            !has(after.traits, trait::repeats_closely) && has_steady_samples(before) &&
@@ -116,9 +117,11 @@ public:
         add(wanted);
         metric const* const older = key_among(before_, stored);
         if (older != nullptr && shows_in_first_call(*older, *key, !wanted.asked_as.empty()))
-            add({first_call_name(stored, both_), role::declared, wanted.asked_as, wanted.name});
-        // Instructions stand for time, which they do not all explain.
-        if (!wanted.asked_as.empty() && key != nullptr && key->is_in(pass::instructions))
+            add({first_call_name(stored, both_),
+                 key->is_counted_apart() ? role::main : role::declared, wanted.asked_as,
+                 wanted.name});
+        // Counted work stands for time, which it does not all explain.
+        if (!wanted.asked_as.empty() && key != nullptr && key->counts_work())
             wants_backstop_ = true;
     }
 

@@ -1,6 +1,8 @@
 #include "judge/level.hpp"
 #include "model/statistics.hpp"
 
+#include <runsheet/judge/judge.hpp>
+
 #include <range/v3/view/reverse.hpp>
 
 #include <algorithm>
@@ -26,14 +28,33 @@ metric const* incomplete_mark(result const& of, metric const& key) {
     return nullptr;
 }
 
-/// Each round's, less `usual` but never below 0.
+cell first_call_in(metric const& key, std::size_t round) {
+    return round == 0                              ? key.first
+           : round <= key.later_first_calls.size() ? key.later_first_calls[round - 1]
+                                                   : cell{};
+}
+
+/// The state in which a round's first call found a cache, if that bears on the key.
+std::string cache_behind(result const& of, metric const& key, std::size_t round) {
+    if (has(key.traits, trait::always_compared) ||
+        !(has(key.traits, trait::first_call_varies) || is_host_time(key)))
+        return {};
+    for (auto const& state : of.metrics) {
+        if (has(state.traits, trait::describes_cache))
+            return cell_text(first_call_in(state, round));
+    }
+    return {};
+}
+
+/// Of the rounds that found a cache as the first did, less `usual` but never below 0.
 draws first_calls_of(result const& of, metric const& key, std::optional<double> usual = {}) {
     draws all;
     std::size_t const count = key.later_first_calls.size() + 1;
+    std::string const cache = cache_behind(of, key, 0);
     for (std::size_t round = 0; round < count; ++round) {
-        auto const value = number_of(round == 0 ? key.first : key.later_first_calls[round - 1]);
-        if (value)
-            all.push_back(draw_in(round_among(of, round, count),
+        auto const value = number_of(first_call_in(key, round));
+        if (value && cache_behind(of, key, round) == cache)
+            all.push_back(draw_in(key.is_counted_apart() ? nullptr : round_among(of, round, count),
                                   usual ? std::max(*value - *usual, 0.0) : *value));
     }
     return all;
@@ -83,7 +104,9 @@ level as_one_level(std::vector<level> runs) {
     all.each.clear();
     all.values = all.runs = all.lost = 0;
     for (auto& run : runs) {
-        if (run.key->unit != all.key->unit || run.key->convention != all.key->convention) continue;
+        if (run.key->unit != all.key->unit || run.key->convention != all.key->convention ||
+            (!run.each.empty() && run.cache != all.cache))
+            continue;
         ++all.runs;
         if (run.each.empty()) {
             all.lost += run.lost;
@@ -139,6 +162,8 @@ level level_of(result const& of, std::string const& name) {
                 .is_all_zero = key->is_all_zero().value_or(false),
                 .runs = 1};
     add_draws(found, of);
+    if (found.part != figure_part::samples || is_one_call(of))
+        found.cache = cache_behind(of, *key, 0);
     if (name == wall_key && of.from != tool::runsheet && of.find(cpu_key) != nullptr) {
         found.guess = {of.rounds.empty() ? 0 : of.rounds.front().cpu_wait.value_or(0),
                        summary_of(*of.find(cpu_key)).mean.value_or(0),

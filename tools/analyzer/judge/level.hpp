@@ -32,6 +32,7 @@ struct level {
     bool is_count = false;
     bool is_all_zero = false; ///< In its samples and its first call.
     lack how = lack::absent;
+    std::string cache{}; ///< The state of a cache that decides it. Empty if none does.
     draws each{};
 
     /// Of all the samples or first calls behind the draws.

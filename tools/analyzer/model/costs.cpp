@@ -2,6 +2,9 @@
 
 #include <runsheet/record/event_target.hpp>
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -38,20 +41,28 @@ std::string short_name(std::string name) {
 }
 
 void cost_rows::add(event const& row) {
-    if (row.table != "kernels" && row.table != "stacks" && row.table != "operators") return;
+    if (row.table != "kernels" && row.table != "stacks" && row.table != "operators" &&
+        row.table != "functions")
+        return;
     auto const text = [&](char const* name) { return cell_text(value_in(row.values, name)); };
     auto const number = [&](char const* name) { return number_of(value_in(row.values, name)); };
     std::string const attempt =
         attempt_name(text("run"), text("experiment"), value_in(row.values, "attempt"));
     double const sample = number("sample").value_or(0);
-    if (row.table == "stacks") {
+    bool const is_first_call = text("phase") == name_of(event_phase::first_call);
+    if (row.table == "functions") {
+        if (!number("times_called") || !number("inclusive_calls")) return;
+        profile& its = profiles_[attempt];
+        (is_first_call ? its.first_call_callers : its.callers)[text("name")] = {
+            text("name"), number("times_called").value_or(0),
+            number("inclusive_calls").value_or(0)};
+    } else if (row.table == "stacks") {
         auto const calls = number("calls"), cost = calls ? calls : number("estimated_cycles");
         // A table of the user's own may have this name.
         if (!cost || text("function").empty()) return;
         profile& its = profiles_[attempt];
         its.counts_calls = calls.has_value();
-        (text("phase") == name_of(event_phase::first_call) ? its.first_call
-                                                           : its.iteration)[text("path")] = {
+        (is_first_call ? its.first_call : its.iteration)[text("path")] = {
             text("function"), *cost, calls.value_or(number("instructions").value_or(0)),
             text("path"), text("library_call")};
     } else if (row.table == "operators") {
@@ -69,15 +80,17 @@ void cost_rows::add(event const& row) {
 
 void cost_rows::attach(result& to) const {
     to.kernels.clear();
-    to.stacks.clear();
-    to.first_call_stacks.clear();
+
     attach_kernels(to);
     to.operators = timed_parts(operators_, to, operators_key);
     auto const found = profiles_.find(result_identity(to));
-    if (found == profiles_.end()) return;
-    to.stacks_count_calls = found->second.counts_calls;
-    for (auto const& [path, part] : found->second.iteration) to.stacks.push_back(part);
-    for (auto const& [path, part] : found->second.first_call) to.first_call_stacks.push_back(part);
+    static profile const none;
+    profile const& its = found != profiles_.end() ? found->second : none;
+    to.stacks_count_calls = its.counts_calls;
+    to.stacks = its.iteration | ranges::views::values | ranges::to_vector;
+    to.first_call_stacks = its.first_call | ranges::views::values | ranges::to_vector;
+    to.callers = its.callers | ranges::views::values | ranges::to_vector;
+    to.first_call_callers = its.first_call_callers | ranges::views::values | ranges::to_vector;
 }
 
 std::vector<cost_part> cost_rows::timed_parts(times const& all, result const& of,

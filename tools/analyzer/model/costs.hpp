@@ -39,6 +39,7 @@ private:
     /// One attempt's stacks, by path.
     struct profile {
         std::map<std::string, cost_part> iteration, first_call;
+        std::map<std::string, caller_part> callers, first_call_callers; ///< By name.
         bool counts_calls = false;
     };
     std::map<std::string, profile> profiles_;

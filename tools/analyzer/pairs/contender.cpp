@@ -14,8 +14,8 @@ namespace runsheet::detail::analyzer {
 
 std::vector<result> results_in(std::string const& folder) try {
     input from;
-    for (char const* const name :
-         {json_file, lines_file, "/kernels.jsonl", "/operators.jsonl", "/stacks.jsonl"}) {
+    for (char const* const name : {json_file, lines_file, "/kernels.jsonl", "/operators.jsonl",
+                                   "/stacks.jsonl", "/functions.jsonl"}) {
         if (std::filesystem::exists(folder + name)) from.paths.push_back(folder + name);
     }
     if (from.paths.empty()) return {};

@@ -40,6 +40,7 @@ closeness pair_source::how() const {
 }
 
 result_couple pair_source::next() {
+    if (!lasting_) lasting_ = std::make_unique<work_folder>("runsheet-rounds", "");
     attempt taken;
     if (how() == closeness::back_to_back) taken = run(false).value_or(attempt{});
     has_withdrawn_ = false;
@@ -59,7 +60,7 @@ result_couple pair_source::next() {
     } else {
         drop(taken);
     }
-    is_first_ = false;
+    if (++pairs_ % 2 == 0) lasting_.reset();
     may_stall_ = std::ranges::any_of(taken.results, is_uneven);
     return std::move(taken.results);
 }
@@ -96,7 +97,8 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
         contender& program = *rules_->programs[side];
         round_request const asked{.id = named_[side]->id,
                                   .time_budget = may_stall_ ? whole_budget : brief_budget,
-                                  .counts = is_first_};
+                                  .counts = pairs_ == 0,
+                                  .lasting_folder = to_hex(concat({lasting_->path(), "/", side}))};
         tried.folders[side] = program.next_folder();
         commands.push_back(program.command_for(*named_[side], asked, tried.folders[side] + detour));
         commands.back().only_cpu = cpu;

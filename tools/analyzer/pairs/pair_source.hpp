@@ -4,10 +4,12 @@
 #include "pairs/contender.hpp"
 #include "pairs/cpu_sharing.hpp"
 
+#include <runsheet/posix/work_folder.hpp>
 #include <runsheet/turns/company.hpp>
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <random>
 #include <span>
@@ -65,7 +67,10 @@ private:
     std::array<result const*, 2> named_;
     company company_;
     std::vector<std::array<std::string, 2>> kept_; ///< The folders of its pairs.
-    bool is_first_ = true;
+    /// What a pair leaves here, such as a compiler's cache, the next finds. The one after that
+    /// begins anew, so that both the cold and the warm figures get draws.
+    std::unique_ptr<work_folder> lasting_;
+    std::size_t pairs_ = 0;
     bool has_withdrawn_ = false;
     bool may_stall_ = true; ///< The latest pair had uneven samples.
     cpu_sharing sharing_{may_be_together() && !rules_->programs[0]->takes_turns()};

@@ -130,9 +130,9 @@ inline constexpr std::array harness_flags{
     harness_flag{{"--profile-instructions", "",
                   "Add the body's instructions, as Valgrind counts them", "Probes"},
                  set_option<&options::counts_instructions>},
-    harness_flag{
-        {"--profile-functions", "", "Add instructions, and the tables functions and stacks"},
-        [](options& o, flag_value const&) { o.counts_instructions = o.profile_functions = true; }},
+    harness_flag{{"--profile-functions", "",
+                  "Add instructions, or Python's calls, and the tables functions and stacks"},
+                 set_option<&options::profile_functions>},
     harness_flag{{"--profile-allocations", "",
                   "Add the body's calls of malloc and new, their bytes and their peak"},
                  set_option<&options::counts_allocations>},

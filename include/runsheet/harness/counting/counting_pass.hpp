@@ -34,12 +34,21 @@ inline void add_count(result& to, pass which, metric_source&& row, std::uint64_t
     add_samples(to.passes, enumerator_name(which), {iterations, 1});
 }
 
+/// Where a counting process, whose body logs nothing, puts its tables.
+inline event_target in_phase(event_target log, event_phase phase) {
+    log.phase = phase;
+    log.paused = false;
+    return log;
+}
+
 class counting_pass {
 public:
-    /// Makes the first call, which is not counted.
     counting_pass(thread_team& team, requests const& asked, sampling_rules const& rules,
                   result& into)
-        : team_{&team}, asked_{&asked}, rules_{&rules}, into_{&into} {
+        : team_{&team}, asked_{&asked}, rules_{&rules}, into_{&into} {}
+
+    /// For a pass that does not count it.
+    void call_first() {
         struct {
             void start() {}
             void stop() {}
@@ -87,10 +96,7 @@ public:
                         1 / static_cast<double>(in_all * samples));
         if (profile.found_body()) {
             for (auto& row : rows) row.top_function = profile.top_function();
-            event_target sampling = log;
-            sampling.phase = event_phase::sample;
-            sampling.paused = false;
-            event_redirection const logging{sampling};
+            event_redirection const logging{in_phase(log, event_phase::sample)};
             log_rows<"functions">(profile.functions());
             log_rows<"stacks">(profile.stacks());
         }
@@ -99,9 +105,6 @@ public:
                       "the program has no symbols; do not strip it");
         }
     }
-
-private:
-    static constexpr std::uint64_t usual_sample = 2'000'000; ///< In instructions.
 
     /// A power of ten, so that a small change to the body seldom changes it.
     [[nodiscard]] std::uint64_t iterations_up_to(std::uint64_t most) const {
@@ -113,19 +116,25 @@ private:
         return iterations;
     }
 
+    /// Calls the body between the `start` and the `stop` of a probe.
+    template <class Probe>
+    void take(Probe& probe, std::uint64_t iterations) {
+        if (asked_->set_up) asked_->set_up(iterations * team_->size());
+        watch(probe, iterations, &any_body::run);
+        if (asked_->tear_down) asked_->tear_down();
+    }
+
+    [[nodiscard]] result& taken() const { return *into_; }
+
+private:
+    static constexpr std::uint64_t usual_sample = 2'000'000; ///< In instructions.
+
     /// Less those of the same loop around nothing.
     std::uint64_t instructions_of(instruction_probe& probe, std::uint64_t iterations) {
         watch(probe, iterations, &any_body::run_empty);
         std::uint64_t const loop = probe.latest_count();
         take(probe, iterations);
         return std::max(probe.latest_count(), loop) - loop;
-    }
-
-    template <class Probe>
-    void take(Probe& probe, std::uint64_t iterations) {
-        if (asked_->set_up) asked_->set_up(iterations * team_->size());
-        watch(probe, iterations, &any_body::run);
-        if (asked_->tear_down) asked_->tear_down();
     }
 
     /// The probe is inside the device sync, whose waiting would be counted too. It is not inlined,

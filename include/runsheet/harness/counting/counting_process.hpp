@@ -46,7 +46,7 @@ inline void run_under_callgrind(child_command& command, std::string const& prefi
 /// Why a counting process gave no count.
 inline std::string why_not_counted(result const& failed, pass which) {
     std::string const& cause = failed.error;
-    if (which == pass::allocations)
+    if (which != pass::instructions)
         return failed.how == status::error ? cause : concat({"its process was ", cause});
     if (cause.find("SIGILL") != std::string::npos) {
         return "the code has an instruction that Valgrind cannot run, such as those of AVX-512; "
@@ -61,22 +61,26 @@ inline std::string why_not_counted(result const& failed, pass which) {
 
 /// `timed` is what the first round, of the plan `first`, measured. Empty if a signal cut the pass
 /// short.
-inline std::optional<result> count_apart(pass which, options const& flags, build_info const& build,
-                                         round_plan const& first, result const& timed,
-                                         round_runner const& run) try {
+inline std::optional<result> count_apart(pass which, options const& flags,
+                                         benchmark_definition const& of, round_plan const& first,
+                                         result const& timed, round_runner const& run) try {
     if (flags.in_process)
         fail<std::runtime_error>({"counting needs a process of its own; leave out --in-process"});
-    if (build.sanitized) fail<std::runtime_error>({"a sanitizer is in the way; build without it"});
+    if (of.build.sanitized)
+        fail<std::runtime_error>({"a sanitizer is in the way; build without it"});
     work_folder const folder{"runsheet-counts", ""};
     round_plan const plan{.run = first.run,
                           .attempt = first.attempt,
+                          .index = first.index,
                           .counts = which,
                           .iteration_time = median(wall_times(timed)).value_or(0) /
                                             iterations_of(timed.metrics.front(), timed),
                           .path = concat({folder.path(), "/counts."})};
     auto round = run(plan, [&](child_command& command) {
         if (which == pass::instructions)
-            return run_under_callgrind(command, plan.path, flags.profile_functions);
+            return run_under_callgrind(command, plan.path, flags.pass_by_function(of) == which);
+        if (which == pass::calls)
+            return void(command.environment = of.counts_calls->environment(folder.path()));
         command.environment.push_back(
             concat({"LD_PRELOAD=", malloc_hooks_library, " ", environment("LD_PRELOAD")}));
     });
@@ -85,21 +89,39 @@ inline std::optional<result> count_apart(pass which, options const& flags, build
     return round;
 } catch (std::exception const& error) {
     result nulls;
-    which == pass::allocations
-        ? add_count(nulls, which, row_source{HeapUsage{}}, 1, error.what())
-        : add_count(nulls, which, row_source{InstructionCount{}}, 1, error.what());
+    auto const add = [&](metric_source&& row) {
+        add_count(nulls, which, std::move(row), 1, error.what());
+    };
+    which == pass::allocations ? add(row_source{HeapUsage{}})
+    : which == pass::calls     ? add(row_source{CallCount{}})
+                               : add(row_source{InstructionCount{}});
     return nulls;
+}
+
+/// A process has one first call, so only a second shows whether its count repeats. False if a
+/// signal cut that short.
+inline bool count_first_call_again(result& counted, options const& flags,
+                                   benchmark_definition const& of, round_plan plan,
+                                   result const& timed, round_runner const& run) {
+    if (!counted.metrics.front().has_first_call) return true;
+    plan.index = 1;
+    auto const again = count_apart(pass::calls, flags, of, plan, timed, run);
+    if (again) counted.metrics.front().later_first_calls.push_back(again->metrics.front().first);
+    return again.has_value();
 }
 
 /// Adds the passes that the flags ask for to the first round. False if a signal cut one short.
 inline bool add_counting_passes(result& round, round_plan const& plan, options const& flags,
-                                build_info const& build, round_runner const& run) try {
-    for (pass const which : {pass::instructions, pass::allocations}) {
-        if (!(which == pass::instructions ? flags.counts_instructions : flags.counts_allocations))
+                                benchmark_definition const& of, round_runner const& run) try {
+    for (pass const which : {pass::instructions, pass::calls, pass::allocations}) {
+        bool const by_function = flags.pass_by_function(of) == which;
+        if (!by_function && !(which == pass::instructions && flags.counts_instructions) &&
+            !(which == pass::allocations && flags.counts_allocations))
             continue;
-        auto counted = count_apart(which, flags, build, plan, round, run);
-        if (!counted) return false;
-        if (which == pass::instructions && !flags.profile_functions) counted->metrics.pop_back();
+        auto counted = count_apart(which, flags, of, plan, round, run);
+        if (!counted || !count_first_call_again(*counted, flags, of, plan, round, run))
+            return false;
+        if (which == pass::instructions && !by_function) counted->metrics.pop_back();
         for (auto& key : counted->metrics) {
             require_new_key(round, key.key, key.combines_as);
             round.at(key.key) = std::move(key);

@@ -33,8 +33,8 @@ inline void require_clock(result const& round) {
 /// What `state.report` gave is one sample of one iteration.
 inline void add_reported(round_record& round, requests const& asked) {
     for (std::size_t i = 0; i < asked.reported_keys.size(); ++i) {
-        std::size_t const position =
-            round.add(asked.reported_keys[i], pass::reported, origin::body);
+        auto const& [described, from] = asked.reported_keys[i];
+        std::size_t const position = round.add(described, pass::reported, from);
         round.keep(position, asked.reported.all[i]);
         metric& key = round.taken.metrics[position];
         for (auto const& part : asked.reported.all[i].buckets) key.pool.add(part);

@@ -82,7 +82,7 @@ public:
     void take_untraced(callback<void()> const& checkpoint) {
         turns_->place_heap();
         turns_->watch_body();
-        keep_first_call(make_first_call());
+        if (!round_->goes_on_after) keep_first_call(make_first_call());
         checkpoint();
         clock_cost const clocks;
         counts_.untraced = sample_untraced(clocks.overhead());
@@ -116,7 +116,9 @@ public:
     void take_later_passes(callback<void()> const& checkpoint) {
         for (std::size_t number = 1; number < plans_.size(); ++number) {
             auto const which = static_cast<pass>(number);
-            bool const is_due = rules_of(which).in_every_round || round_->index == 0;
+            bool const is_due =
+                round_->index == 0 || (rules_of(which).in_every_round &&
+                                       !(round_->goes_on_after && rules_of(which).has_one_sample));
             if (plan_of(which).groups.empty() || !is_due) continue;
             sample_pass(which);
             checkpoint();
@@ -268,7 +270,9 @@ private:
                                       // keeps that gauge itself
     }
 
-    [[nodiscard]] bool warms_up() const { return !rules_->iterations || !rules_->repeat; }
+    [[nodiscard]] bool warms_up() const {
+        return !round_->goes_on_after && (!rules_->iterations || !rules_->repeat);
+    }
 
     /// Returns the iteration count, and what the last sample took with its set-up.
     std::pair<std::uint64_t, seconds> warm_up(seconds overhead,
@@ -332,6 +336,8 @@ private:
         if (planned_rounds() == 0)
             planned_rounds() = affordable_rounds(round_->age() + 3 * sample_cost, rules_->budget);
         std::uint64_t const iterations = fall_in_step(own, fixed.has_value());
+        if (auto const calls = round_->goes_on_after.value_or(0); calls != 0)
+            keep_warnings(take(pass::untraced, std::min(calls, iterations), event_phase::warm_up));
         into_->rounds.resize(1);
         round_description& described = into_->rounds.front();
         described.earlier_calls = calls_;
@@ -347,7 +353,7 @@ private:
             if (warms_up() && planned_rounds() == 1 && timed > seconds{0.01} * references.size())
                 references.push_back(time_reference(3));
         }
-        references.push_back(time_reference());
+        if (!round_->goes_on_after) references.push_back(time_reference());
         described.reference_time_s = mean(references);
         described.cpu_wait = waited / timed;
         return iterations;
