@@ -1,67 +1,6 @@
-#include "analyst.hpp"
+#include "browser.hpp"
 
 using namespace test;
-
-namespace {
-
-struct reader : analyst {
-    /// Opens report.html, with the network off, and returns what the JavaScript `body` returns.
-    [[nodiscard]] json in_browser(std::string const& body, std::string const& view = "",
-                                  std::string const& width = "1280") const {
-        std::string const listener =
-            "<script>const errors = []; addEventListener('error', e => errors.push(e.message));"
-            "addEventListener('securitypolicyviolation', e => errors.push(e.blockedURI));</script>";
-        save("opened.html",
-             {replaced(read(folder / "report.html"), "<title>runsheet</title>", listener),
-              R"(<script>
-            const all = selector => [...document.querySelectorAll(selector)];
-            const texts = selector => all(selector).map(each => each.textContent);
-            const points = id => Chart.getChart(document.querySelector(`#${id} canvas`)).data.datasets.map(each => each.data);
-            const names = () => texts('#results tr:not(.remarks) td:first-child');
-            const chart = id => Chart.getChart(document.querySelector(`#${id} canvas`));
-            const filter = text => { byId('filter').value = text; byId('filter').dispatchEvent(new Event('input')); return names().join(); };
-            const isDrawn = canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
-            const found = (() => {)",
-              body, R"(})();
-            const bytes = new TextEncoder().encode(JSON.stringify({found, errors}));
-            document.body.textContent = 'FOUND ' + bytes.join(' ') + ' END';
-            </script>)"});
-        // Chromium's sandbox does not start as root, in a chroot or in most containers.
-        strings const command{CHROMIUM,
-                              "--headless",
-                              "--no-sandbox",
-                              "--disable-gpu",
-                              "--disable-quic",
-                              "--no-first-run",
-                              "--disable-background-networking",
-                              "--disable-component-update",
-                              "--disable-sync",
-                              "--host-resolver-rules=MAP * ~NOTFOUND",
-                              "--user-data-dir=" + folder / "profile",
-                              "--window-size=" + width + ",2000",
-                              "--dump-dom",
-                              "file://" + folder / "opened.html" + view};
-        auto const done = run(command);
-        auto const start = done.out.rfind("<body>FOUND ");
-        REQUIRE_MESSAGE(start != std::string::npos, done.err);
-        std::istringstream bytes{done.out.substr(start + 12)};
-        std::string text;
-        for (int byte = 0; bytes >> byte;) text += static_cast<char>(byte);
-        auto const result = json::parse(text);
-        CHECK(result["errors"].text == "[]");
-        return result["found"];
-    }
-};
-
-line sized(int size, double time, int began) {
-    line made{
-        "a/n=" + std::to_string(size),  around(time), "r" + std::to_string(began), began, "ok",
-        "\"n\":" + std::to_string(size)};
-    return made.with("total_cuda_time_s", "0.0005,0.0005", "null", "real", "counter", "lower",
-                     "traced");
-}
-
-} // namespace
 
 TEST_CASE_FIXTURE(reader,
                   "the page draws every plot from the right numbers, and sorts and filters") {
@@ -88,7 +27,7 @@ TEST_CASE_FIXTURE(reader,
     CHECK(found["drawn"].text == "[true,true,true,true,true]");
     CHECK(found["tiles"].text == R"(["3","1","2","1","1","0","1","2","1.225×"])");
     CHECK(found["notes"][0].text == "crashed: it broke");
-    CHECK(found["time"].text == R"(["30 ms","3 ms","–"])");
+    CHECK(found["time"].text == R"(["–","30 ms","3 ms"])");
     CHECK(found["scaling"].text == "[[2,0.03],[10,0.003]]");
     CHECK(found["history"].text == "[0,50]");
     CHECK(found["change"].text == "50");
@@ -111,7 +50,7 @@ TEST_CASE_FIXTURE(reader,
                                    "#filter=a/n&key=per_iter_cuda_time_s&sort-results=.time");
     CHECK(linked[0].text == R"(["a/n","per_iter_cuda_time_s","a/n=10,a/n=2"])");
     CHECK(linked[1].text == "#filter=b&key=per_iter_cuda_time_s&sort-results=.time");
-    CHECK(linked[2].text == R"(["","per_iter_time_s","a/n=2,a/n=10,b"])");
+    CHECK(linked[2].text == R"(["","per_iter_time_s","b,a/n=2,a/n=10"])");
 }
 
 TEST_CASE_FIXTURE(reader, "a row has its reasons, errors, output and earlier failures beside it") {
@@ -128,13 +67,13 @@ TEST_CASE_FIXTURE(reader, "a row has its reasons, errors, output and earlier fai
     REQUIRE(runsheet({"html", "output"}).status == 0);
     auto const found = in_browser(R"(
         const column = name => texts(`#results tr:not(.remarks) td:nth-child(${texts('#results th').indexOf(name) + 1})`);
-        return {remarks: texts('#results .remarks'), lost: column('lost')[0], graphs: column('first_graphs')[0], compile: column('compile_time')};)");
-    CHECK(found["remarks"][0].text == containing("null: no driver [lost]"));
-    CHECK(found["remarks"][0].text == containing("earlier, in run r, timeout: it broke"));
-    CHECK(found["remarks"][1].text == containing(long_error + "\n\nIt printed:\nlast words"));
+        return {remarks: texts('#results .remarks'), lost: column('lost')[1], graphs: column('first_graphs')[1], compile: column('compile_time')};)");
+    CHECK(found["remarks"][1].text == containing("null: no driver [lost]"));
+    CHECK(found["remarks"][1].text == containing("earlier, in run r, timeout: it broke"));
+    CHECK(found["remarks"][0].text == containing(long_error + "\n\nIt printed:\nlast words"));
     CHECK(found["lost"].text == "2 in 1");
     CHECK(found["graphs"].text == "3");
-    CHECK(found["compile"].text == R"(["100 s","–","–"])");
+    CHECK(found["compile"].text == R"(["–","100 s","–"])");
 }
 
 TEST_CASE_FIXTURE(
@@ -211,9 +150,7 @@ TEST_CASE_FIXTURE(reader,
     for (int run = 1; run <= 2; ++run) {
         lines.push_back(sized(2, 0.01 * run, run));
         auto const add = [&](std::string const& table, std::string const& keys) {
-            lines.push_back(R"({"runsheet":1,"table":")" + table + R"(","run":"r)" +
-                            std::to_string(run) + R"(","experiment":"s/a/n=2","attempt":)" +
-                            std::to_string(run) + ',' + keys + "}\n");
+            lines.push_back(event_of("a/n=2", run, table, keys));
         };
         for (std::string const sample : {"0", "1"}) {
             add("kernels",
@@ -243,11 +180,10 @@ TEST_CASE_FIXTURE(reader, "of many experiments, the one whose cost moved gets it
     for (int run = 1; run <= 2; ++run) {
         for (int n = 1; n <= 9; ++n) {
             lines.push_back(sized(n, 0.01, run));
-            lines.push_back(R"({"runsheet":1,"table":"stacks","run":"r)" + std::to_string(run) +
-                            R"(","experiment":"s/a/n=)" + std::to_string(n) + R"(","attempt":)" +
-                            std::to_string(run) +
-                            R"(,"path":"the body","function":"the body","estimated_cycles":)" +
-                            std::to_string(n == 9 ? 100 * run : 100) + "}\n");
+            lines.push_back(
+                event_of("a/n=" + std::to_string(n), run, "stacks",
+                         R"("path":"the body","function":"the body","estimated_cycles":)" +
+                             std::to_string(n == 9 ? 100 * run : 100)));
         }
     }
     REQUIRE(runsheet({"html", save("r", lines)}).status == 0);
@@ -267,14 +203,13 @@ TEST_CASE_FIXTURE(reader, "names stay text, and events open their artifacts") {
           R"("up":"artifacts/../results.jsonl","__proto__":"constructor"})"});
     REQUIRE(runsheet({"html", "output", "--title", markup}).status == 0);
     auto const found = in_browser(R"(
-        all('td a')[0].click();
-        return {title: texts('h1')[0], id: texts('#results td')[0], images: all('img').length, links: all('td a').map(each => each.getAttribute('href')),
+        all('td .link')[0].click();
+        return {title: texts('h1')[0], id: texts('#results td')[0], images: all('img').length, links: all('td a').length,
                 open: all('dialog')[0].open, text: texts('dialog pre')[0]};)");
     CHECK(found["title"].text == markup);
     CHECK(found["id"].text == markup);
     CHECK(found["images"].text == "0");
-    REQUIRE(found["links"].items.size() == 1);
-    CHECK(read(folder / found["links"][0].text) == "x = input()\nreturn x * 6\n");
+    CHECK(found["links"].text == "0");
     CHECK(found["open"].text == "true");
     CHECK(found["text"].text == "x = input()\nreturn x * 6\n");
     CHECK(refusal({"html", "output", "-o", "output/results.jsonl"}) == containing("would replace"));
@@ -334,4 +269,144 @@ TEST_CASE_FIXTURE(reader, "a key that only a few samples have gets its column") 
                                                       "integer", "gauge")});
     REQUIRE(runsheet({"html", "rare.jsonl"}).status == 0);
     CHECK(in_browser("return texts('#results td')").text == containing("0, up to 7"));
+}
+
+TEST_CASE_FIXTURE(reader, "an artifact that the page does not hold is a link to its file") {
+    std::string const link = "artifacts/" + std::string(32, 'a') + ".txt";
+    save("output/" + link, {"not what its name says"});
+    save("output/t.jsonl", {R"({"runsheet":1,"table":"t","text":")" + link + "\"}\n"});
+    REQUIRE(runsheet({"html", "output"}).status == 0);
+    CHECK(in_browser("return all('td a')[0].getAttribute('href')").text == "./output/" + link);
+}
+
+TEST_CASE_FIXTURE(reader, "the page does not say in which folders its input was") {
+    save("private/old/results.jsonl", {sized(2, 1, 1), "cut sh\n"});
+    save("private/new/results.jsonl", {sized(2, 1, 2)});
+    save("private/new/notes.txt", {"of no format\n"});
+    run({EVENTS_EXAMPLE}, folder / "private/new");
+    std::string const older = folder / "private/old/results.jsonl", newer = folder / "private/new/";
+    REQUIRE(runsheet({"html", newer, folder / "private/old"}).status == 0);
+    CHECK(read(folder / "report.html") == containing("used: old/results.jsonl:2: skipped"));
+    CHECK(read(folder / "report.html") != containing("private/"));
+    REQUIRE(runsheet({"html", newer, "--against", older}).status == 0);
+    CHECK(read(folder / "report.html") != containing("private/"));
+    CHECK(in_browser("return texts('#comparison li')").text ==
+          containing("used: results.jsonl:2: skipped"));
+}
+
+TEST_CASE_FIXTURE(reader, "a result has one time, and a figure of several runs says so") {
+    // One round, whose stall is in its mean but not in its median, and a wait that is in neither.
+    auto const stalled = [](int began) {
+        line made{
+            "stalled", {80e-6, 80e-6, 80e-6, 80e-6, 480e-6}, 'r' + std::to_string(began), began};
+        made.per_round = 5;
+        return made;
+    };
+    std::string const waited =
+        replaced(line{"waited", around(0.004), "r3", 3}, R"("reference_time_s")",
+                 R"("cpu_wait":0.25,"reference_time_s")");
+    save("old", {stalled(1), line{"again", around(1), "r1", 1}});
+    save("new", {line{"again", around(1), "r2", 2}, stalled(3), line{"again", around(3), "r3", 3},
+                 waited});
+    REQUIRE(runsheet({"html", "new", "--against", "old"}).status == 0);
+    auto const found = in_browser(R"(
+        const cell = (table, id, column) => all(`#${table} tr`).find(row => row.cells[0].title === 's/' + id).cells[column].textContent;
+        const dots = points('samples').filter((line, at) => at % 2 === 0).at(-1).map(dot => dot.x);
+        return {stalled: [cell('results', 'stalled', 1), cell('comparison', 'stalled', 4)], again: cell('comparison', 'again', 4),
+                waited: cell('results', 'waited', 1), farthest: Math.max(...dots.map(Math.abs))};)");
+    CHECK(found["stalled"].text == R"(["160 µs","160 µs"])");
+    CHECK(found["again"].text.ends_with("of 2 runs"));
+    CHECK(found["waited"].text == "3 ms");
+    CHECK(found["farthest"].number() < 1);
+}
+
+TEST_CASE_FIXTURE(reader, "no two columns have one name, and none is as wide as a message") {
+    std::string const message = "graph_breaks[" + std::string(700, 'x');
+    strings lines;
+    for (int run = 1; run <= 2; ++run) {
+        line made{"a",
+                  around(0.001),
+                  'r' + std::to_string(run),
+                  run,
+                  "ok",
+                  "",
+                  R"("labels":{"experiments":"mine"})"};
+        made.with("compile_time_s", "7", "null", "real", "gauge")
+            .with("status", "5", "null", "real", "gauge");
+        for (char const* const end : {"a]", "b]"}) made.with(message + end, std::to_string(run));
+        lines.push_back(made);
+    }
+    REQUIRE(runsheet({"html", save("r", lines)}).status == 0);
+    auto const found = in_browser(R"(
+        const headings = texts('#results th');
+        return {headings, isDistinct: all('table').every(table => new Set([...table.rows[0].cells].map(th => th.textContent)).size === table.rows[0].cells.length),
+                own: texts('#results td')[headings.indexOf('compile_time_s')], widest: Math.max(...all('th').map(th => th.offsetWidth)),
+                tallest: Math.max(...all('tr').map(row => row.offsetHeight))};)");
+    CHECK(found["headings"].text ==
+          containing(R"j("compile_time","compile_time_s","status (2)")j"));
+    CHECK(found["isDistinct"].text == "true");
+    CHECK(found["own"].text == "7");
+    CHECK(found["widest"].number() < 800);
+    CHECK(found["tallest"].number() < 100);
+}
+
+TEST_CASE_FIXTURE(reader,
+                  "Python's calls are a flame graph of the first call and one of an iteration") {
+    strings lines;
+    std::string deep = "the body";
+    for (int depth = 1; depth < 100; ++depth)
+        deep += ";eval_frame.py:wrapper_" + std::to_string(depth);
+    for (int run = 1; run <= 2; ++run) {
+        lines.push_back(sized(2, 0.01, run));
+        auto const add = [&](std::string const& phase, std::string const& callers,
+                             std::string const& function, int calls) {
+            lines.push_back(
+                event_of("a/n=2", run, "stacks",
+                         R"("phase":")" + phase + R"(","path":")" + callers + ';' + function +
+                             R"(","function":")" + function +
+                             R"(","instructions":null,"estimated_cycles":null,"calls":)" +
+                             std::to_string(calls)));
+        };
+        add("first_call", deep, "scheduler.py:Scheduler.fuse_nodes", run == 1 ? 1000 : 3000);
+        add("first_call", deep, "scheduler.py:Scheduler.fuse", 1000);
+        add("first_call", deep + ";scheduler.py:Scheduler.fuse", "<built-in len>", 2);
+        add("sample", "the body", "module.py:forward", 4);
+        lines.push_back(event_of("a/n=2", run, "functions",
+                                 R"("phase":"sample","name":"f","own_share":1,"own_calls":4)"));
+    }
+    REQUIRE(runsheet({"html", save("r", lines)}).status == 0);
+    auto const found = in_browser(R"(
+        const frames = end => all('#first_call_stacks .flames span').filter(frame => frame.textContent.endsWith(end));
+        const found = {sections: texts('h2').join(), hasCycles: texts('main')[0].includes('cycles'), iteration: texts('#stacks .flames p'),
+            first: texts('#first_call_stacks .flames p'), top: texts('#first_call_stacks td').slice(0, 6), says: frames('fuse_nodes')[1].title,
+            grew: ['fuse_nodes', 'fuse'].map(end => Math.round(frames(end)[1].offsetWidth / frames(end)[0].offsetWidth)),
+            height: byId('first_call_stacks').offsetHeight, fits: document.documentElement.scrollWidth <= innerWidth};
+        frames('.fuse')[0].click();
+        found.widened = texts('#first_call_stacks .flames p')[1];
+        all('#first_call_stacks .more')[0].click();
+        frames('98 functions …')[0].click();
+        return {...found, opened: frames('wrapper_50').length, isBounded: all('.calls').every(box => box.offsetHeight < 500)};)",
+                                  "", "390");
+    CHECK(found["sections"].text ==
+          containing("Functions,First call,Samples,History,CPU and GPU,Runs"));
+    CHECK(found["hasCycles"].text == "false");
+    CHECK(found["iteration"].text == R"(["Old: 4 calls","New: 4 calls"])");
+    CHECK(found["first"].text == R"(["Old: 2002 calls","New: 4002 calls"])");
+    CHECK(found["top"].text ==
+          R"(["scheduler.py:Scheduler.fuse_nodes","75.0%","75.0%","+99.9%","3000","1000"])");
+    CHECK(found["says"].text.ends_with("fuse_nodes: 3000 calls, and 1000 on the other side"));
+    CHECK(found["grew"].text == "[3,1]");
+    CHECK(found["height"].number() < 1000);
+    CHECK(found["fits"].text == "true");
+    CHECK(found["widened"].text == "New: 1002 calls in scheduler.py:Scheduler.fuse");
+    CHECK(found["opened"].text == "2");
+    CHECK(found["isBounded"].text == "true");
+}
+
+TEST_CASE_FIXTURE(reader, "calls are not drawn against cycles") {
+    std::string const stack = R"("path":"the body","function":"the body",)";
+    save("r", {sized(2, 1, 1), event_of("a/n=2", 1, "stacks", stack + R"("estimated_cycles":900)"),
+               sized(2, 1, 2), event_of("a/n=2", 2, "stacks", stack + R"("calls":3)")});
+    REQUIRE(runsheet({"html", "r"}).status == 0);
+    CHECK(in_browser("return texts('.flames p')").text == R"(["3 calls"])");
 }

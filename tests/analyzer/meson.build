@@ -49,9 +49,10 @@ endif
 
 chromium = find_program('chromium', 'google-chrome', required: false)
 if chromium.found() and has_chartjs
-  analyzer_tests += {'html': {'uses': {'EVENTS_EXAMPLE': examples['events']}, 'arguments': define.format('CHROMIUM', chromium.full_path())}}
+  in_browser = {'arguments': define.format('CHROMIUM', chromium.full_path())}
+  analyzer_tests += {'html': in_browser + {'uses': {'EVENTS_EXAMPLE': examples['events']}}, 'html_view': in_browser}
 else
-  skips += {'analyzer/html': 'Chromium and Chart.js'}
+  skips += {'analyzer/html': 'Chromium and Chart.js', 'analyzer/html_view': 'Chromium and Chart.js'}
 endif
 
 # Built either way, so that the linter sees it.
@@ -71,7 +72,7 @@ foreach name, details : analyzer_tests
   endforeach
   program = executable('analyzer_' + name, name + '_test.cpp', cpp_args: arguments, dependencies: [support, details.get('links', [])], link_depends: stand_in_libraries, override_options: 'optimization=0')
   if name != 'real_files' or has_real_files
-    test('analyzer/' + name, program, depends: needed, suite: details.get('suites', ['portable']) + ['analyzer'] + (name in ['clickhouse', 'html'] ? ['slow'] : []), timeout: 300)
+    test('analyzer/' + name, program, depends: needed, suite: details.get('suites', ['portable']) + ['analyzer'] + (name in ['clickhouse', 'html', 'html_view'] ? ['slow'] : []), timeout: 300)
   endif
 endforeach
 

@@ -75,7 +75,7 @@ answer compare_sides(side const& before, side const& after, compare_options cons
                                                        after.runs_like(pair.after, options));
         old_runs.insert(old_runs.end(), older.begin(), older.end());
         new_runs.insert(new_runs.end(), newer.begin(), newer.end());
-        if (given.on_pair) given.on_pair(pair);
+        if (given.on_pair) given.on_pair(pair, older, newer);
     }
     remarks said = remarks_on(before, after, old_runs, new_runs);
     old_runs.insert(old_runs.end(), new_runs.begin(), new_runs.end());

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 
 namespace runsheet::detail::analyzer {
 
@@ -14,7 +15,9 @@ struct compare_options {
     selection before{};
     selection after{};
     gate_options gate{};
-    std::function<void(result_pair const&)> on_pair{}; ///< Sees what is compared with what.
+    /// Sees what is compared with what, and all the runs of the old side and of the new.
+    std::function<void(result_pair const&, std::span<result* const>, std::span<result* const>)>
+        on_pair{};
 };
 
 answer compare_stores(result_store& before, result_store& after, compare_options const& options);

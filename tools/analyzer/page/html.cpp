@@ -35,17 +35,32 @@ page_answer answer_for_page(answer const& said) {
     return shown;
 }
 
+/// The page may be sent on, so an input that was given by its absolute path is named from the last
+/// part of that on.
+std::string without_folders_above(std::vector<std::string> const& inputs, std::string text) {
+    for (auto const& path : inputs) {
+        if (!path.starts_with('/')) continue;
+        std::string const word = ' ' + path;
+        std::size_t const above = path.rfind('/', path.find_last_not_of('/')) + 1;
+        for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1))
+            text.erase(at + 1, above);
+    }
+    return text;
+}
+
 std::optional<page_comparison> comparison_for_page(input const& from, result_store& results,
                                                    html_options const& options,
                                                    compile_rows& old_compiles) {
-    by_name<page_costs> old_costs;
+    std::vector<page_pair> pairs;
     compare_options asked = options.compare;
-    asked.on_pair = [&](result_pair const& pair) {
-        if (pair.before != nullptr && pair.after != nullptr &&
-            pair.before->kernels.size() + pair.before->operators.size() +
-                    pair.before->stacks.size() !=
-                0)
-            old_costs.emplace_back(result_identity(*pair.after), costs_for_page(*pair.before));
+    asked.on_pair = [&](result_pair const& pair, std::span<result* const> older,
+                        std::span<result* const> newer) {
+        if (pair.after == nullptr) return;
+        auto const measured = [](std::span<result* const> runs) {
+            return static_cast<std::size_t>(std::ranges::count(runs, status::ok, &result::how));
+        };
+        pairs.push_back({pair.id(), result_identity(*pair.after), measured(older), measured(newer),
+                         pair.before != nullptr ? costs_for_page(*pair.before) : page_costs{}});
     };
     std::optional<answer> compared;
     if (!options.old_paths.empty()) {
@@ -58,7 +73,11 @@ std::optional<page_comparison> comparison_for_page(input const& from, result_sto
         compared = compare_within(results, asked);
     }
     if (!compared) return std::nullopt;
-    return page_comparison{answer_for_page(*compared), std::move(old_costs)};
+    page_comparison shown{answer_for_page(*compared), std::move(pairs)};
+    std::vector<std::string> paths = from.paths;
+    paths.insert(paths.end(), options.old_paths.begin(), options.old_paths.end());
+    for (auto& note : shown.notes) note = without_folders_above(paths, std::move(note));
+    return shown;
 }
 
 page_data data_for_page(input const& from, html_options const& options) {
@@ -74,6 +93,9 @@ page_data data_for_page(input const& from, html_options const& options) {
         return commit_of(*run.results.front());
     });
     auto const latest = latest_of(results.outlines()) | ranges::to<std::set>;
+    auto const batches = batches_of(results.outlines());
+    std::set<result const*> last_batch;
+    if (!batches.empty()) last_batch = batches.back().results | ranges::to<std::set>;
     gate_options followed = options.compare.gate;
     followed.keys.clear();
     run_history history{followed};
@@ -89,12 +111,13 @@ page_data data_for_page(input const& from, html_options const& options) {
             if (!latest.contains(outline)) continue;
             row.identity = result_identity(whole);
             row.costs = costs_for_page(whole);
+            row.in_last_batch = last_batch.contains(outline);
             compiles.add(whole);
             if (!whole.operators.empty()) events.leave_out("operators", "self_time_s");
             if (!whole.kernels.empty()) events.leave_out("kernels", "total_time_s");
-            if (!whole.stacks.empty())
-                events.leave_out("stacks", "estimated_cycles"),
-                    events.leave_out("functions", "own_share");
+            if (whole.stacks.empty() && whole.first_call_stacks.empty()) continue;
+            events.leave_out("stacks", "function");
+            events.leave_out("functions", "own_share");
         }
     }
     for (auto const& failure : results.retried())

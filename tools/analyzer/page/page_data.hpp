@@ -31,11 +31,14 @@ struct page_metric : page_figure {
 };
 BOOST_DESCRIBE_STRUCT(page_metric, (page_figure), (count, taken, std, p95, q1, q3, samples))
 
-/// What a result's time is made of, each part as `[name, cost]`.
+/// What a result's time is made of.
 struct page_costs {
-    std::vector<std::array<cell, 2>> kernels, operators, stacks;
+    std::vector<std::array<cell, 2>> kernels, operators; ///< Each as `[name, cost]`.
+    /// Each as `[the rest of its path, cost, how many callers it shares with the one before]`.
+    std::vector<std::array<cell, 3>> stacks, first_call_stacks;
+    std::string stack_unit;
 };
-BOOST_DESCRIBE_STRUCT(page_costs, (), (kernels, operators, stacks))
+BOOST_DESCRIBE_STRUCT(page_costs, (), (kernels, operators, stacks, first_call_stacks, stack_unit))
 
 /// Axes or a context, each as `[name, text, whether it is a number]`.
 using page_values = std::vector<std::array<cell, 3>>;
@@ -59,11 +62,12 @@ struct page_result {
     std::optional<std::string> run_name{};       ///< In their place, for one that was retried.
     std::optional<std::string> identity{};       ///< Only of a latest one, as is the next.
     std::optional<page_costs> costs{};
+    bool in_last_batch = false;
 };
 BOOST_DESCRIBE_STRUCT(page_result, (),
                       (id, latest, status, suite, benchmark, axes, error, output, commit, missing,
                        clock, compile, warnings, context, metrics, run, machine, run_name, identity,
-                       costs))
+                       costs, in_last_batch))
 
 /// One of the runs, which are listed from the oldest.
 struct page_run {
@@ -88,11 +92,20 @@ struct page_answer : page_table {
 };
 BOOST_DESCRIBE_STRUCT(page_answer, (page_table), (notes, status, row_units))
 
+/// What a new result was compared with.
+struct page_pair {
+    std::string id;                 ///< Of its rows in the comparison.
+    std::string identity;           ///< Of the new result.
+    std::size_t old_runs, new_runs; ///< Behind the figures of those rows.
+    page_costs old_costs;
+};
+BOOST_DESCRIBE_STRUCT(page_pair, (), (id, identity, old_runs, new_runs, old_costs))
+
 /// What `compare` says.
 struct page_comparison : page_answer {
-    by_name<page_costs> old_costs; ///< By the identity of the new result.
+    std::vector<page_pair> pairs;
 };
-BOOST_DESCRIBE_STRUCT(page_comparison, (page_answer), (old_costs))
+BOOST_DESCRIBE_STRUCT(page_comparison, (page_answer), (pairs))
 
 /// The last rows of an event table.
 struct page_event_table : page_table {
@@ -101,9 +114,9 @@ struct page_event_table : page_table {
 };
 BOOST_DESCRIBE_STRUCT(page_event_table, (page_table), (name, total))
 
-/// A file that an event links to. Its text is there if the page had room.
+/// A file that an event links to: its text if the page had room, and otherwise the way to it.
 struct page_artifact {
-    std::string path;
+    std::optional<std::string> path;
     std::optional<std::string> text{};
 };
 BOOST_DESCRIBE_STRUCT(page_artifact, (), (path, text))

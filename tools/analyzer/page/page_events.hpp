@@ -98,7 +98,7 @@ private:
             // The page may be sent on, so it takes only a text that is what its name says.
             std::string const text = read_file(path);
             if (link->substr(prefix.size(), 32) == short_digest(text)) {
-                about.text = text;
+                about = {std::nullopt, text};
                 room_ -= size;
             }
         }

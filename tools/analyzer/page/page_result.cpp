@@ -9,11 +9,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace runsheet::detail::analyzer {
 namespace {
@@ -32,7 +36,11 @@ std::variant<page_figure, page_metric> metric_for_page(result const& of, metric 
                                                        bool latest) {
     page_figure headline{key.key, key.unit, figure_of(of, key)};
     if (!latest) return headline;
-    auto values = key.known();
+    // As the figure takes them, which is without any wait for a CPU.
+    std::vector<double> values;
+    key_reader{of, key}.each_round([&](draw const& round) {
+        for (auto const& sample : round.samples) values.push_back(sample.value);
+    });
     std::ranges::sort(values);
     auto const quartile = [&](double share) {
         return values.empty() ? std::nullopt : std::optional{quantile(values, share)};
@@ -71,6 +79,28 @@ bool is_in_first_call(metric const& key) {
 std::optional<double> compile_time_of(result const& of) {
     auto const time = compile_time(of);
     return time > 0.01 && time > summary_of(*of.find(wall_key)).median ? time : std::nullopt;
+}
+
+std::vector<std::array<cell, 2>> named_costs(std::vector<cost_part> const& parts) {
+    return parts | ranges::views::transform([](cost_part const& part) {
+               return std::array<cell, 2>{part.name, part.mean_cost};
+           }) |
+           ranges::to_vector;
+}
+
+/// Whole paths would repeat each caller of a deep stack for every function below it.
+std::vector<std::array<cell, 3>> chained_costs(std::vector<cost_part> const& parts) {
+    std::vector<std::array<cell, 3>> chains;
+    std::string before;
+    for (auto const& part : parts) {
+        std::string const& path = part.path.empty() ? part.name : part.path;
+        std::string_view same{path.begin(), std::ranges::mismatch(path, before).in1};
+        same = same.substr(0, same.rfind(';') + 1);
+        chains.push_back({path.substr(same.size()), part.mean_cost,
+                          std::int64_t{std::ranges::count(same, ';')}});
+        before = path + ';';
+    }
+    return chains;
 }
 
 } // namespace
@@ -128,14 +158,9 @@ page_result result_for_page(result of, bool latest) {
 }
 
 page_costs costs_for_page(result const& of) {
-    auto const listed = [](std::vector<cost_part> const& parts) {
-        return parts | ranges::views::transform([](cost_part const& part) {
-                   return std::array<cell, 2>{part.path.empty() ? part.name : part.path,
-                                              part.mean_cost};
-               }) |
-               ranges::to_vector;
-    };
-    return {listed(of.kernels), listed(of.operators), listed(of.stacks)};
+    return {named_costs(of.kernels), named_costs(of.operators), chained_costs(of.stacks),
+            chained_costs(of.first_call_stacks),
+            of.stacks_count_calls ? "calls" : "estimated cycles"};
 }
 
 } // namespace runsheet::detail::analyzer

@@ -1,6 +1,7 @@
 'use strict';
 // What `runsheet compiles` says, as a table for each topic.
-/* global element, groupBy, isNull, notesList, scaled, section, shortener, sortableTable */
+/* global element, groupBy, isNull, longText, notesList, scaled, section, shortener, sortableTable
+ */
 /* exported compilesSection */
 
 const compileTopics = {
@@ -13,10 +14,12 @@ const compileTopics = {
     graphs: 'What was compiled',
 };
 
-/** `matches(words)` says whether the filter keeps a row. */
+/** `matches(words, id)` says whether the filter keeps a row of that experiment. */
 function compilesSection(table, matches) {
-    const facts = table.rows.filter(matches).map(
-        row => Object.fromEntries(table.columns.map((name, at) => [name, row[at]])));
+    const facts =
+        table.rows.map(row => Object.fromEntries(table.columns.map((name, at) => [name, row[at]])))
+            .filter(
+                fact => matches([...Object.values(fact), `${fact.file}:${fact.line}`], fact.id));
     if (facts.length === 0) return null;
     const ids = [...new Set(facts.map(fact => fact.id))];
     const short = shortener(ids);
@@ -29,7 +32,7 @@ function compilesSection(table, matches) {
                  }));
     const columns = [
         {name: 'experiment', value: fact => ids.length > 1 ? short(fact.id) : null},
-        {name: 'what', value: fact => fact.what},
+        {name: 'what', value: fact => fact.what, show: text => longText('span', text), whole: true},
         {
             name: 'place',
             value: fact => fact.file && `${fact.file}:${fact.line}`,

@@ -1,7 +1,7 @@
 'use strict';
 // Parts of the page. Every string becomes a text node, so that no name can be taken for markup.
-/* global changeView, isNull, viewOf */
-/* exported element, badge, breakable, section, sortableTable, notesList */
+/* global changeView, isNull, placeRemarks, shortened, viewOf */
+/* exported element, badge, breakable, longText, section, sortableTable, notesList, withOwnNames */
 
 function element(tag, attributes, ...children) {
     const made = document.createElement(tag);
@@ -11,8 +11,15 @@ function element(tag, attributes, ...children) {
 }
 
 /** An id that a narrow screen breaks after a slash, rather than within a number. */
-const breakable = id =>
-    element('span', {}, ...id.split(/(?<=\/)/).flatMap(part => [part, element('wbr', {})]));
+const breakable = id => element(
+    'span', {class: 'id'}, ...id.split(/(?<=\/)/).flatMap(part => [part, element('wbr', {})]));
+
+/** A kernel's name or a key's label can fill a screen, so a few lines show until it is clicked. */
+function longText(tag, text) {
+    const shown = element(tag, {class: 'long cut'}, text);
+    shown.addEventListener('click', () => shown.classList.remove('cut'));
+    return shown;
+}
 
 function badge(word) {
     const tone = /^(regression|newly_failing|still_failing|error|crashed|timeout)$/.test(word) ?
@@ -23,18 +30,32 @@ function badge(word) {
     return element('span', {class: 'badge ' + tone}, word.replace('_', ' '));
 }
 
-const section = (id, title, about, ...children) =>
-    element('section', {id}, element('h2', {}, title), element('p', {}, about), ...children);
+const section = (id, title, about, ...children) => element(
+    'section', {id, tabindex: -1}, element('h2', {}, title), element('p', {}, about), ...children);
 
 const notesList = notes => element(
     'ul', {},
     ...notes.map(note => element('li', {class: note.startsWith('warning') ? 'warn' : ''}, note)));
 
+/** A column whose name an earlier one has gets its `longName`, or else a number. */
+function withOwnNames(columns) {
+    const taken = new Set();
+    return columns.map(column => {
+        const {longName = column.name} = column;
+        let name = taken.has(column.name) ? longName : column.name;
+        for (let number = 2; taken.has(name); ++number) name = `${longName} (${number})`;
+        taken.add(name);
+        return {...column, name};
+    });
+}
+
 /**
- * A column is `{name, value(row), show(value, row)?, whyNull(row)?, whole?}`. Nulls sort last
- * either way. What `remarksOf(row)` gives goes below that row.
+ * A column is `{name, value(row), show(value, row)?, whyNull(row)?, whole?}`, where `show` gives
+ * one node or text, or a list of them. A long text is cut unless it is `whole`. Nulls sort last
+ * either way. What `remarksOf(row)` gives goes below that row, or below the table if rows share it.
  */
 function sortableTable(id, columns, rows, remarksOf = () => [], firstRows = 30) {
+    const footnotes = element('div', {class: 'footnotes'});
     const body = element('tbody', {});
     const more = element('button', {class: 'more'});
     const collator = new Intl.Collator('en', {numeric: true});
@@ -42,21 +63,29 @@ function sortableTable(id, columns, rows, remarksOf = () => [], firstRows = 30) 
         column => rows.some(row => typeof column.value(row) === 'number') ? 'number' :
             column.whole                                                  ? 'whole' :
                                                                             '');
-    const headings = columns.map(
-        (column, at) => element('th', {class: kinds[at]}, element('button', {}, column.name)));
+    const headings = shortened(columns.map(column => column.name), 48)
+                         .map(
+                             (name, at) => element(
+                                 'th', {class: kinds[at], title: columns[at].name},
+                                 element('button', {}, name)));
     let limit = firstRows;
 
-    const cell = (row, column, at) => {
+    const cell = (row, column, at, marks) => {
         const value = column.value(row);
-        const shown = isNull(value) ? '–' : column.show ? column.show(value, row) : String(value);
+        const [shown, ...rest] = [
+            isNull(value)   ? '–' :
+                column.show ? column.show(value, row) :
+                              String(value)
+        ].flat();
         const title = !isNull(value) ? value : column.whyNull ? column.whyNull(row) : '';
-        return element('td', {class: kinds[at], title}, shown);
+        return element(
+            'td', {class: kinds[at], title}, element('div', {}, shown, ...marks, ...rest));
     };
-    const linesOf = row => {
-        const line = element('tr', {}, ...columns.map((column, at) => cell(row, column, at)));
-        const remarks = remarksOf(row);
-        if (remarks.length === 0) return [line];
-        const below = element('td', {colspan: columns.length}, element('div', {}, ...remarks));
+    const linesOf = (row, {marks, own}) => {
+        const line = element(
+            'tr', {}, ...columns.map((column, at) => cell(row, column, at, at === 0 ? marks : [])));
+        if (own.length === 0) return [line];
+        const below = element('td', {colspan: columns.length}, element('div', {}, ...own));
         return [line, element('tr', {class: 'remarks'}, below)];
     };
     const draw = () => {
@@ -75,7 +104,10 @@ function sortableTable(id, columns, rows, remarksOf = () => [], firstRows = 30) 
                 columns[at] !== by ? 'none' :
                     order.sign > 0 ? 'ascending' :
                                      'descending'));
-        body.replaceChildren(...sorted.slice(0, limit).flatMap(linesOf));
+        const shown = sorted.slice(0, limit);
+        const remarks = placeRemarks(shown.map(remarksOf));
+        body.replaceChildren(...shown.flatMap((row, at) => linesOf(row, remarks.rows[at])));
+        footnotes.replaceChildren(...remarks.footnotes);
         more.hidden = rows.length <= limit;
         more.textContent = `Show more: ${limit} of ${rows.length} rows are shown`;
     };
@@ -94,5 +126,5 @@ function sortableTable(id, columns, rows, remarksOf = () => [], firstRows = 30) 
         element(
             'div', {class: 'scroll'},
             element('table', {}, element('thead', {}, element('tr', {}, ...headings)), body)),
-        more);
+        footnotes, more);
 }

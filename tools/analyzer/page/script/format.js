@@ -1,6 +1,6 @@
 'use strict';
 // Numbers and dates as people read them.
-/* exported scaled, dateText, shortened, groupBy, isNull, plural, signedPercent */
+/* exported scaled, dateText, durationText, shortened, groupBy, isNull, plural, signedPercent */
 
 const isNull = value => value === null || value === undefined;
 
@@ -31,6 +31,14 @@ function dateText(seconds, length = 19) {
 
 const plural = (count, word) => `${word}${count === 1 ? '' : 's'}`;
 const signedPercent = value => `${value > 0 ? '+' : ''}${Number(value.toFixed(1))}%`;
+
+/** Such as `9 days`, for at least a second. */
+function durationText(seconds) {
+    const [unit, size] = [['day', 86400], ['hour', 3600], ['minute', 60], ['second', 1]].find(
+        ([, least]) => seconds >= least);
+    const count = Math.round(seconds / size);
+    return `${count} ${plural(count, unit)}`;
+}
 
 /** Each text in about `most` characters. Texts that differ still do. */
 function shortened(texts, most) {

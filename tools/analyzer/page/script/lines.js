@@ -1,8 +1,10 @@
 'use strict';
 // The plots of a key against an axis or against time. One that has nothing to show is null.
-/* global badge, dateText, element, firstOf, groupBy, having, idsOf, isNull, lineChart, metricOf */
-/* global notesList, scaled, section, shortened, shortener, signedPercent, sortableTable, valueAxis
+/* global badge, breakable, choiceText, dateText, element, foremostResults, groupBy, having, idsOf
  */
+/* global isNull, lineChart, metricOf, narrowScreen, notesList, origins, originText, scaled, section
+ */
+/* global shortened, shortener, signedPercent, sortableTable, valueAxis, worstFirst */
 /* exported scaling, runHistory */
 
 const mostFigures = 12;
@@ -28,9 +30,9 @@ const namedAxis = (places, nameOf, title = '') => ({
         axis.ticks = [...new Set(places)].sort((a, b) => a - b).map(value => ({value}));
     },
     ticks: {
-        maxTicksLimit: title        ? undefined :
-            window.innerWidth < 700 ? 3 :
-                                      5,
+        maxTicksLimit: title     ? undefined :
+            narrowScreen.matches ? 3 :
+                                   5,
         maxRotation: title ? 60 : 0,
         autoSkip: !title,
         callback: nameOf
@@ -40,20 +42,31 @@ const namedAxis = (places, nameOf, title = '') => ({
     offset: true,
 });
 
-/** `plots` holds `{title, lines, x, y}`, where the last two make an axis for some values. */
+/**
+ * `plots` holds `{title, lines, x, y}`, where the last two make an axis for some values. Each point
+ * of a line has its `result`.
+ */
 function linesSection(id, title, about, plots, ...more) {
+    const resultsOn = points => points.map(point => point.result);
+    const suiteOf = plot => [...plot.lines.values()][0][0].result.suite;
+    const namesakes = groupBy(plots, plot => plot.title);
     const draw = plot => {
-        const lines = new Map([...plot.lines].slice(0, mostLines));
+        const chosen = new Set(foremostResults(
+            [...plot.lines.keys()], mostLines, name => resultsOn(plot.lines.get(name))));
+        const lines = new Map([...plot.lines].filter(([name]) => chosen.has(name)));
         const points = [...lines.values()].flat();
+        const name = (namesakes.get(plot.title).length > 1 ? `${suiteOf(plot)}/` : '') + plot.title;
         const cut =
             plot.lines.size > mostLines ? ` (${mostLines} of ${plot.lines.size} lines)` : '';
         return lineChart(
-            plot.title + cut, lines, plot.x(points.map(point => point.x)),
+            `${id} of ${name}`, name + cut, lines, plot.x(points.map(point => point.x)),
             plot.y(points.map(point => point.y).filter(value => !isNull(value))));
     };
+    const drawn =
+        foremostResults(plots, mostFigures, plot => resultsOn([...plot.lines.values()].flat()));
     return section(
-        id, title, about + firstOf(plots.length, mostFigures, 'plots'), ...more,
-        element('div', {class: 'grid'}, ...plots.slice(0, mostFigures).map(draw)));
+        id, title, about + choiceText(plots.length, mostFigures, 'plots'), ...more,
+        element('div', {class: 'grid'}, ...drawn.map(draw)));
 }
 
 /** A benchmark with no numeric axis is drawn against its axes of names. */
@@ -75,7 +88,10 @@ function scaling(results, key) {
                 return {
                     x: isNumeric(name) ? Number(place) : names.indexOf(place),
                     y: value,
-                    says: `${others(result)} ${name}=${place}: ${scaled(value, unit)}`
+                    result,
+                    isOld: origins.get(result).age !== '',
+                    says: `${others(result)} ${name}=${place}: ${scaled(value, unit)} ${
+                        originText(result)}`
                 };
             };
             return {
@@ -89,9 +105,12 @@ function scaling(results, key) {
             };
         });
     });
-    return plots.length === 0 ?
-        null :
-        linesSection('scaling', 'Scaling', `${key} against each axis.`, plots);
+    if (plots.length === 0) return null;
+    const hasOld = plots.some(plot => [...plot.lines.values()].flat().some(point => point.isOld));
+    return linesSection(
+        'scaling', 'Scaling',
+        `${key} against each axis.` + (hasOld ? ' A hollow point is from an older run.' : ''),
+        plots);
 }
 
 function changesTable(changes) {
@@ -99,8 +118,9 @@ function changesTable(changes) {
     const plain = name => ({name, value: row => row[name]});
     const amount = name => ({...plain(name), show: (value, row) => scaled(value, row.unit)});
     const ratio = name => ({...plain(name), show: value => scaled(value, 'ratio')});
+    const short = shortener(idsOf(changes));
     const columns = [
-        {name: 'experiment', value: row => row.id, show: shortener(idsOf(changes)), whole: true},
+        {name: 'experiment', value: row => row.id, show: id => breakable(short(id)), whole: true},
         ratio('ratio'),
         {...plain('verdict'), show: badge},
         ...['key', 'shape', 'commit'].map(plain),
@@ -111,7 +131,7 @@ function changesTable(changes) {
     ];
     return sortableTable(
         'history', columns.filter(column => changes.some(row => !isNull(column.value(row)))),
-        changes);
+        worstFirst(changes));
 }
 
 /** On one absolute scale, a change of 10% would not show beside a case 100 times as slow. */
@@ -124,6 +144,7 @@ function historyLine(results, key, report, changes) {
         changes.filter(row => row.key === key && row.id === results[0].id).map(row => row.run));
     return results.map(result => ({
                            x: result.run,
+                           result,
                            y: isNull(valueOf(result)) ? null :
                                start ? (valueOf(result) - start) / Math.abs(start) * 100 :
                                        0,

@@ -1,15 +1,13 @@
 'use strict';
 // The plots with a row for each experiment. One that has nothing to show is null.
-/* global colour, element, isNull, rowChart, scaled, section, signedPercent, tone, valueAxis */
-/* exported metricOf, having, firstOf, ratioPlot, distributions, cpuAgainstGpu, shortener, idsOf */
+/* global choiceText, colour, element, foremostResults, isNull, originText, rowChart, scaled */
+/* global section, signedPercent, tone, valueAxis */
+/* exported metricOf, having, ratioPlot, distributions, cpuAgainstGpu, shortener, idsOf */
 
 const mostRows = 40;
 
 const metricOf = (result, key) => result.metrics.find(metric => metric.key === key);
 const having = (results, key) => results.filter(result => metricOf(result, key));
-const firstOf = (count, most, what) => count > most ?
-    ` These are the first ${most} of ${count} ${what}; the filter finds others.` :
-    '';
 
 /** Gives an id without the suite and the axis values that all of `ids` share. */
 function shortener(ids) {
@@ -27,6 +25,20 @@ function shortener(ids) {
 }
 
 const idsOf = rows => rows.map(row => row.id);
+
+/** Those that there is room for, in the order given. */
+function rowsAmong(results) {
+    const chosen = new Set(foremostResults(results, mostRows));
+    return results.filter(result => chosen.has(result));
+}
+
+/** For a `rowChart`. */
+function labelsOf(results, figureOf = () => '') {
+    const short = shortener(idsOf(results));
+    return results.map(result => [short(result.id), [
+                           figureOf(result), originText(result)
+                       ].filter(Boolean).join(', ')]);
+}
 
 /** What regressed, then what else surely moved, then the rest, each with its interval. */
 function ratioPlot(findings) {
@@ -67,18 +79,21 @@ function ratioPlot(findings) {
         ];
     });
     const short = shortener(idsOf(rows));
-    const names = rows.map(
-        row => short(row.id) +
-            (row.key === 'per_iter_time_s' ? '' : ` (${row.key.replace('per_iter_', '')})`));
-    const cuts = firstOf(all.length, mostRows, 'ratios, with regressions first') +
+    const labels = rows.map(
+        row =>
+            [short(row.id), row.key === 'per_iter_time_s' ? '' : row.key.replace('per_iter_', '')]);
+    const cuts = (all.length > mostRows ?
+                      `These are the first ${mostRows} of ${
+                          all.length} ratios, with regressions first; the filter finds others.` :
+                      '') +
         (datasets.some(line => line.data.some(end => end.isCut)) ?
              ' An arrow marks an interval that goes on past the edge.' :
              '');
     return element(
-        'div', {}, cuts && element('p', {}, cuts), rowChart('', names, datasets, {
+        'div', {}, cuts && element('p', {}, cuts), rowChart('Old and new', labels, datasets, {
             min: least,
             max: reach,
-            ticks: {includeBounds: false, callback: signedPercent},
+            ticks: {includeBounds: false, maxRotation: 0, callback: signedPercent},
             grid: {
                 color: context => tone(context.tick && context.tick.value === 0 ? 'faint' : 'line')
             },
@@ -90,7 +105,7 @@ function distributions(results, key) {
                     .filter(
                         result => metricOf(result, key).samples.length > 1 &&
                             metricOf(result, key).value > 0);
-    const rows = all.slice(0, mostRows);
+    const rows = rowsAmong(all);
     if (rows.length === 0) return null;
     const edge = 50;
     const shareOf = (metric, value) => (value / metric.value - 1) * 100;
@@ -100,7 +115,7 @@ function distributions(results, key) {
         // The golden ratio spreads the dots evenly, and the same way each time.
         const data = metric.samples.map((value, at) => ({
                                             x: place(value),
-                                            y: y + (at * 0.618 % 1 - 0.5) * 0.55,
+                                            y: y + (at * 0.618 % 1 - 0.5) * 0.4,
                                             says: scaled(value, metric.unit)
                                         }));
         return [
@@ -120,18 +135,16 @@ function distributions(results, key) {
             }
         ];
     });
-    const short = shortener(idsOf(rows));
-    const names = rows.map(
-        result => `${short(result.id)} · ${
-            scaled(metricOf(result, key).value, metricOf(result, key).unit)}`);
+    const labels =
+        labelsOf(rows, result => scaled(metricOf(result, key).value, metricOf(result, key).unit));
     return section(
         'samples', 'Samples',
         `Each dot is a sample of ${
             key}, as its distance from the figure beside the name. The band holds the middle half, ` +
-            `and a triangle lies past ${edge}%.` + firstOf(all.length, mostRows, 'experiments'),
+            `and a triangle lies past ${edge}%.` + choiceText(all.length, mostRows, 'experiments'),
         rowChart(
-            '', names, datasets,
-            {suggestedMin: -2, suggestedMax: 2, ticks: {callback: signedPercent}}));
+            'Samples', labels, datasets,
+            {suggestedMin: -2, suggestedMax: 2, ticks: {maxRotation: 0, callback: signedPercent}}));
 }
 
 function cpuAgainstGpu(results) {
@@ -140,7 +153,7 @@ function cpuAgainstGpu(results) {
         key => has(result, key));
     const all =
         results.filter(result => gpuKey(result) && metricOf(result, gpuKey(result)).value > 0);
-    const rows = all.slice(0, mostRows);
+    const rows = rowsAmong(all);
     if (rows.length === 0) return null;
     const datasets =
         [
@@ -149,9 +162,10 @@ function cpuAgainstGpu(results) {
             ['CPU', () => 'per_iter_cpu_time_s', 'rect'],
             ['Operators on the CPU', () => 'per_iter_op_cpu_time_s', 'triangle'],
         ]
-            .map(([label, keyOf, pointStyle], at) => ({
+            .map(([label, keyOf, shape], at) => ({
                      label,
-                     pointStyle,
+                     shape,
+                     pointStyle: shape,
                      pointRadius: 5,
                      backgroundColor: colour(at),
                      borderColor: colour(at),
@@ -160,7 +174,7 @@ function cpuAgainstGpu(results) {
                                             .map(each => metricOf(each, keyOf(each)).value)
                                             .map(x => ({
                                                      x,
-                                                     y: y + (at - 1) * 0.14,
+                                                     y: y + (at - 1) * 0.1,
                                                      says: `${label}: ${scaled(x, 's')}`
                                                  }))),
                  }))
@@ -168,8 +182,8 @@ function cpuAgainstGpu(results) {
     return section(
         'gpu', 'CPU and GPU',
         'Time per iteration. Where GPU time is far below wall time, the GPU waits for the host.' +
-            firstOf(all.length, mostRows, 'experiments'),
+            choiceText(all.length, mostRows, 'experiments'),
         rowChart(
-            '', idsOf(rows).map(shortener(idsOf(rows))), datasets,
-            valueAxis(datasets.flatMap(each => each.data.map(point => point.x)), 's'), true));
+            'CPU and GPU', labelsOf(rows), datasets,
+            valueAxis(datasets.flatMap(each => each.data.map(point => point.x)), 's')));
 }

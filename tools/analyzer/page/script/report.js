@@ -1,10 +1,12 @@
 'use strict';
 // Lays the report out, and does so again when the view changes.
-/* global addressWith, changeView, comparisonSection, cpuAgainstGpu, dateText, distributions */
-/* global drawCharts, element, eventSection, filterTest, functionTotals, groupBy, idsOf, isNull */
-/* global timeTotals, plural, resultsSection, runHistory, runsSection, scaled, scaling */
-/* global compilesSection, shortener, viewOf */
-/* exported shortId */
+/* global changeView, comparisonSection, compilesSection, cpuAgainstGpu, dateText, distributions */
+/* global drawCharts, element, eventSection, filterTest, followScrolling, functionTotals */
+/* global goToSection, groupBy, idsOf, isNull, linkSections, narrowScreen, originsOf, originText */
+/* global partNamesOf, plural, remarksOn, resultsSection, runHistory, runsSection, scaled, scaling
+ */
+/* global newestOf, shortener, timeTotals, viewOf */
+/* exported shortId, oldCostsOf */
 
 const byId = id => document.getElementById(id);
 const report = JSON.parse(byId('data').textContent);
@@ -21,20 +23,37 @@ const rowsOf = table => table.rows.map(
     }));
 const findings = report.comparison ? rowsOf(report.comparison) : [];
 const changes = rowsOf(report.history);
+const origins = originsOf(latest, report.runs);
+
+const pairs = new Map((report.comparison?.pairs ?? []).map(pair => [pair.id, pair]));
+const oldCosts = new Map([...pairs.values()].map(pair => [pair.identity, pair.old_costs]));
+const oldCostsOf = result => oldCosts.get(result.identity);
+
+// Where experiments share an id, the comparison's rows have more than the id.
+const idsByIdentity = new Map(latest.map(result => [result.identity, result.id]));
+const subjectOf = row => idsByIdentity.get(pairs.get(row.id)?.identity) ?? row.id;
+const judgements = groupBy([...findings, ...changes], subjectOf);
+const judgementsOf = id => judgements.get(id) || [];
+
+const earlierFailures = groupBy(
+    [...report.results.filter(result => !result.latest && hasFailed(result)), ...report.retried],
+    result => result.id);
+const remarksOf = result => remarksOn(result, earlierFailures.get(result.id) || []);
 
 function fillHeader() {
     const suites = [...new Set(latest.map(result => result.suite).filter(Boolean))];
     document.title = byId('title').textContent =
         report.title || suites.slice(0, 4).join(', ') || 'Results';
-    const context = groupBy(latest.flatMap(result => result.context), ([name]) => name);
-    const facts = ['cpu', 'gpu', 'compiler', 'build_type', 'commit']
+    const current = latest.filter(result => !origins.get(result).age);
+    const context = groupBy(current.flatMap(result => result.context), ([name]) => name);
+    const facts = ['host', 'cpu', 'gpu', 'compiler', 'build_type', 'commit']
                       .filter(name => context.has(name))
                       .map(name => (name === 'commit' ? 'commit ' : '') + [
                           ...new Set(context.get(name).map(([, value]) => value))
                       ].slice(0, 3).join(' / '));
-    const began = report.runs.length > 0 ? report.runs[report.runs.length - 1].began : null;
+    const began = newestOf(report.runs);
     byId('subtitle').textContent =
-        [...(isNull(began) ? [] : [dateText(began, 16) + ' UTC']), ...facts].join(' · ');
+        [...(began ? [dateText(began, 16) + ' UTC'] : []), ...facts].join(' · ');
 
     const tile = (figure, words, tone = '') =>
         byId('tiles').append(element('div', {class: tone}, element('b', {}, figure), words));
@@ -42,6 +61,8 @@ function fillHeader() {
     if (latest.length === 0) return;
     tile(latest.length, plural(latest.length, 'experiment'));
     tile(failed, 'failed', failed > 0 ? 'bad' : '');
+    if (current.length < latest.length)
+        tile(latest.length - current.length, 'only in older runs', 'warn');
     tile(report.runs.length, plural(report.runs.length, 'run'));
     const worsened =
         changes.filter(row => ['regression', 'newly_failing'].includes(row.verdict)).length;
@@ -68,23 +89,21 @@ function fillHeader() {
     }
 }
 
-/**
- * Gives what the filter looks at for an id: its status, its verdicts, and its errors and warnings.
- */
+/** For each id, the texts that the page shows of it: its `own`, and the names of its `parts`. */
 function wordsById() {
-    const words = groupBy(
-        [
-            ...latest.map(
-                result =>
-                    [result.id, result.status, hasFailed(result) ? 'failed' : '', result.error,
-                     ...result.warnings]),
-            ...[...findings, ...changes].map(
-                row => [row.id, row.verdict || '', row.shape || '', row.commit || '']),
-        ],
-        ([id]) => id);
-    return id => [id, ...(words.get(id) || []).flat()];
+    const results = groupBy(latest, result => result.id);
+    const ofResult = result =>
+        [result.status, hasFailed(result) ? 'failed' : '', originText(result),
+         origins.get(result).age && report.runs[result.run].name,
+         ...remarksOf(result).map(remark => remark.text)];
+    const ofRow = row => Object.values(row).filter(value => typeof value === 'string');
+    return new Map([...new Set([...idsOf(report.results), ...judgements.keys()])].map(id => {
+        const its = results.get(id) || [];
+        const own = [id, ...its.flatMap(ofResult), ...judgementsOf(id).flatMap(ofRow)];
+        return [id, {own, parts: its.flatMap(partNamesOf)}];
+    }));
 }
-const wordsOf = wordsById();
+const words = wordsById();
 
 function layOut() {
     const keys = keysOf(latest);
@@ -95,41 +114,40 @@ function layOut() {
 
     const matches = filterTest(viewOf('filter'));
     const ids = new Set(
-        [...new Set(idsOf([...report.results, ...findings]))].filter(id => matches(wordsOf(id))));
-    const chosen = rows => rows.filter(row => ids.has(row.id));
+        [...words].filter(([, {own, parts}]) => matches(own.concat(parts))).map(([id]) => id));
+    const chosen = rows => rows.filter(row => ids.has(subjectOf(row)));
     const shown = chosen(latest);
-    const oldCosts = report.comparison ? report.comparison.old_costs : {};
+    const matchesIn = (texts, id) => matches(texts.concat(words.get(id)?.own ?? []));
+    // An experiment that was found by a part of another kind keeps all of these.
+    const namesFor = (result, names) => {
+        const found = names.filter(name => matchesIn([name], result.id));
+        return found.length > 0 ? found : names;
+    };
     const sections = [
         resultsSection(shown),
-        comparisonSection(chosen(findings)),
-        functionTotals(shown, oldCosts),
-        timeTotals('kernel', 'Kernels', 'GPU time', shown, oldCosts),
-        timeTotals('operator', 'Operators', 'Own CPU time', shown, oldCosts),
-        compilesSection(report.compiles, matches),
+        comparisonSection(
+            chosen(findings), findings.length > 0 && matches(report.comparison.notes)),
+        functionTotals('stacks', 'Functions', 'an iteration', shown, namesFor),
+        functionTotals('first_call_stacks', 'First call', 'the first call', shown, namesFor),
+        timeTotals('kernel', 'Kernels', 'GPU time', shown, namesFor),
+        timeTotals('operator', 'Operators', 'Own CPU time', shown, namesFor),
+        compilesSection(report.compiles, matchesIn),
         distributions(shown, key),
         scaling(shown, key),
         runHistory(chosen(report.results), key, report, chosen(changes)),
         cpuAgainstGpu(shown),
         ...report.events.map((table, at) => eventSection(table, at, matches)),
+        runsSection(matches, ids),
     ].filter(Boolean);
     byId('no-match').hidden = sections.length > 0 || viewOf('filter') === '';
-    if (byId('no-match').hidden) sections.push(...[runsSection()].filter(Boolean));
     document.querySelector('main').replaceChildren(...sections);
-    byId('links').replaceChildren(...sections.map(part => {
-        const link = element('a', {href: addressWith('at', part.id)}, part.firstChild.textContent);
-        link.addEventListener('click', event => {
-            event.preventDefault();
-            changeView('at', part.id);
-            part.scrollIntoView();
-        });
-        return link;
-    }));
+    linkSections();
     drawCharts();
 }
 
 function followAddress() {
     layOut();
-    byId(viewOf('at'))?.scrollIntoView();
+    goToSection();
 }
 
 fillHeader();
@@ -144,5 +162,8 @@ byId('filter').addEventListener('input', () => {
     layOut();
 });
 window.addEventListener('hashchange', followAddress);
+window.addEventListener('viewchange', linkSections);
+window.addEventListener('scroll', followScrolling);
+narrowScreen.addEventListener('change', layOut);
 window.matchMedia('(prefers-color-scheme: dark)').addEventListener('change', layOut);
 followAddress();

@@ -1,18 +1,23 @@
 'use strict';
 // What the reader has chosen. It lives in the address, so a link, a reload and Back all keep it.
-/* exported viewOf, addressWith, changeView, filterTest */
+/* exported viewOf, viewsOf, addressWith, changeView, filterTest */
 
-const viewOf = name => new URLSearchParams(location.hash.slice(1)).get(name) || '';
+const viewsOf = name => new URLSearchParams(location.hash.slice(1)).getAll(name);
+const viewOf = name => viewsOf(name)[0] || '';
 
+/** `value` is a text, or a list of them. */
 function addressWith(name, value) {
     const view = new URLSearchParams(location.hash.slice(1));
-    value ? view.set(name, value) : view.delete(name);
+    const [first, ...more] = [value].flat();
+    first ? view.set(name, first) : view.delete(name);
+    for (const each of more) view.append(name, each);
     return '#' + view;
 }
 
-/** Typing replaces the address, so that Back does not take it letter by letter. */
-function changeView(name, value, isTyped = false) {
-    history[isTyped ? 'replaceState' : 'pushState'](null, '', addressWith(name, value));
+/** Typing and scrolling go in small steps, which replace the address so that Back skips them. */
+function changeView(name, value, isSmallStep = false) {
+    history[isSmallStep ? 'replaceState' : 'pushState'](null, '', addressWith(name, value));
+    window.dispatchEvent(new Event('viewchange'));
 }
 
 /**
@@ -26,5 +31,5 @@ function filterTest(filter) {
         return word.startsWith('"') ? text => `/${text}/`.includes(`/${wanted}/`) :
                                       text => text.includes(wanted);
     });
-    return texts => tests.every(test => texts.some(text => test(plain(text))));
+    return texts => tests.every(test => texts.some(text => test(plain(text ?? ''))));
 }
