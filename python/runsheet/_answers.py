@@ -48,7 +48,7 @@ def share_for(array: Any) -> float:
 
 
 def widened(array: Any) -> Any:
-    """Flat, and of a type that loses nothing. It is a tensor wherever PyTorch is there to make one."""
+    """Flat, and of a wide type. It is a tensor wherever PyTorch is there to make one."""
     if (torch := sys.modules.get("torch")) is None:
         return array.reshape(-1).astype(
             "complex128" if "complex" in str(array.dtype) else "float64"
@@ -105,7 +105,7 @@ def leaf_mismatch(got: Any, wanted: Any, least: float) -> str:
 
 
 def mismatch(got: dict[str, Any], wanted: dict[str, Any], what: str, least: float = 0) -> str:
-    """Between two sets of leaves; empty if there is none. No array's size is taken as below `least`."""
+    """Between two sets of leaves; empty if there is none. An array's size is at least `least`."""
     if got.keys() != wanted.keys():
         return f"only one has {what}{min(got.keys() ^ wanted.keys())}"
     for path, leaf in wanted.items():

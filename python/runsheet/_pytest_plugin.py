@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import os
 from collections.abc import Callable, Generator, Iterator, Mapping
 from typing import Any
 
@@ -85,9 +84,10 @@ def axes_of(test: Any, taken: dict[str, str]) -> dict[str, list[Any]]:
 
 
 def is_benchmark(test: pytest.Item) -> bool:
-    """Another plugin, or the project, may have a fixture of that name."""
+    """Another plugin, or the project, may have a fixture of that name, which may wrap ours."""
     defined = getattr(getattr(test, "_fixtureinfo", None), "name2fixturedefs", {}).get("bench", [])
-    return any(fixture.func.__module__ == __name__ for fixture in defined)
+    last = next((one for one in defined[::-1] if "bench" not in one.argnames), None)
+    return last is not None and last.func.__module__ == __name__
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:

@@ -9,6 +9,7 @@ analyzer_tests = {
   'sheet': uses_subject,
   'compare': {},
   'verdicts': {},
+  'caches': {},
   'laws': {},
   'ab': uses_subject,
   'turns': {'uses': {'DUELIST': executable('duelist', 'duelist.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')}},

@@ -34,10 +34,11 @@ TEST_CASE_FIXTURE(torch_user,
     if (!has_cuda) return skip("this PyTorch has no CUDA");
     write(folder / "gpu.py", "import torch\nMODELS = {'mm': lambda: (torch.mm, (torch.ones(4096, "
                              "4096), torch.ones(4096, 4096)))}\n");
-    auto const result = results_of({"runsheet-torch", "gpu.py", "--dynamo=None",
-                                    "--accelerator=cuda", "--profile-cuda", "--repeat", "5"},
-                                   {"RUNSHEET_CUPTI=/no/other/copy/may/be/needed"})
-                            .at(0);
+    auto const result =
+        results_of({"runsheet-torch", "gpu.py", "--dynamo=None", "--accelerator=cuda",
+                    "--profile-cuda", "--repeat", "5", "--processes", "1"},
+                   {"RUNSHEET_CUPTI=/no/other/copy/may/be/needed"})
+            .at(0);
     INFO(last.out);
     CHECK_FALSE(result["context"]["gpu"].is_null());
     CHECK(result["metrics"]["cuda_incomplete"][4].text == "false");
@@ -157,4 +158,54 @@ with torch.profiler.profile(schedule=torch.profiler.schedule(wait=0, warmup=1, a
         CHECK(stored[key].text == live[key].text);
     for (char const* const key : {"median_total_cuda_time_s", "median_cuda_busy_time_s"})
         CHECK(stored[key].number() == within(0.02, live[key].number()));
+}
+
+TEST_CASE_FIXTURE(torch_user,
+                  "a model on CUDA has cold and warm compiles, its calls and its memory") {
+    if (!has_cuda) return skip("this PyTorch has no CUDA");
+    write(folder / "wide.py", R"(import runsheet, torch
+@runsheet.axes(mode=["default", "reduce-overhead"])
+def wide(mode):
+    net = torch.nn.Sequential(torch.nn.Linear(1024, 8192), torch.nn.GELU(), torch.nn.Linear(8192, 8))
+    return runsheet.Model(net, (torch.ones(8192, 1024),), compile={"mode": mode})
+MODELS = {"wide": wide}
+)");
+    strings const both{"runsheet-torch", "wide.py",           "--accelerator=cuda",
+                       "--test=train",   "--dynamo=inductor", "--processes=2",
+                       "--verify"};
+    auto const results = results_of(both);
+    INFO(last.out);
+    REQUIRE(results.size() == 2);
+    constexpr double activation = 8192.0 * 8192 * 4;
+    for (auto const& result : results) {
+        auto const metrics = result["metrics"];
+        CHECK(result["first_call"]["torch_cache"].text.starts_with("cold"));
+        CHECK(result["later_first_calls"]["torch_cache"][0].text == "warm");
+        CHECK(metrics["torch_cold_compile_time_s"][0].number() > 0);
+        CHECK(metrics["torch_warm_compile_time_s"][1].number() > 0);
+        // A CUDA graph keeps its activations in a pool of its own, and they still count.
+        CHECK(metrics["tensor_peak_bytes"][0].number() > 2 * activation);
+        CHECK(metrics["tensor_peak_bytes"][0].number() < 8 * activation);
+    }
+    auto const counted =
+        results_of({"runsheet-torch", "wide.py", "--accelerator=cuda", "--test=train",
+                    "--dynamo=aot_eager", "--processes=1", "-k", "default", "--profile-functions"})
+            .back();
+    CHECK(counted["first_call"]["python_calls"].number() ==
+          within(0.002, counted["later_first_calls"]["python_calls"][0].number()));
+}
+
+TEST_CASE_FIXTURE(torch_user,
+                  "callables take turns by their GPU time, and their tensors are checked") {
+    std::filesystem::create_symlink(spins, folder / "spins.py");
+    write(folder / "turns.py", R"(import runsheet, spins, torch
+step, (x,) = spins.model()
+x = x.cuda() if torch.cuda.is_available() else x
+found = runsheet.bench({"twice": lambda: step(step(x)), "once": lambda: step(x)}, gpu=True,
+    verify=True, repeat=8, iterations_per_run=1, output_dirname="output")
+print(found.speedups["once"].value)
+)");
+    CHECK(results_of({"python3", "turns.py"}).size() == 2);
+    CHECK(std::stod(last.out) == within(0.02, 2));
+    if (!has_cuda) skip("this PyTorch has no CUDA, so the tensors were the CPU's");
 }

@@ -90,14 +90,15 @@ gpu-details.md)
     ;;
 python.md)
     # tests/python/wheel.sh runs the first command, which installs the package.
-    blocks python 2 >sorting.py
-    blocks python 3 >test_sorting.py
+    blocks python 3 >sorting.py
+    blocks python 4 >test_sorting.py
     sed 's/"sorted": sorted/"sorted": lambda items: sorted(sorted(items), key=abs)/' sorting.py >slower.py
     script pytest 'exec python3 -m pytest -p runsheet._pytest_plugin "$@"'
     run "$(blocks sh 2 | sed 's/^runsheet ab .*/& --time-budget 5 || (($? == 1 || $? == 3))/')" >said
     grep '^sorting/sort/size=1000/by=heap .* 1000 ' said
     grep '^test_sorting/test_sorted/size=10: time' said
-    python3 -c "$(blocks python 1 && blocks python 4 && blocks python 5)" | tee said
+    python3 -c "$(blocks python 1 && blocks python 2 && blocks python 5 && blocks python 6)" | tee said
+    grep '^reversed .*× (' said
     grep '^1 Failed to trace builtin operator' said
     grep '^heap  *[0-9]' said
     ;;
@@ -106,7 +107,7 @@ pytorch.md)
     blocks python >real.py
     echo 'import sys; assert sys.argv[1:] == ["--epochs", "1"]' >train.py
     script torchrun 'exec python3 -m torch.distributed.run --master-addr=127.0.0.1 "$@"'
-    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh)"
+    TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh | sed 's/^runsheet-torch [a-z]*.py .*/& --processes 1/')"
     [[ $(grep -c '"status":"ok"' output/results.jsonl) == 8 && -s output/operators.jsonl ]]
     ;;
 guide-hash-maps.md)
@@ -120,6 +121,23 @@ guide-slow-compile.md)
     grep '^self.steps .* train.py:15 in forward  *3  *0 ' said
     grep '^patterns that Inductor matched  *8$' said
     grep 'dynamo_unique_graphs  *4  *1 .* improvement' said
+    ;;
+guide-nightly.md)
+    blocks python >models.py
+    # One night's results stand for the night before too, with less memory.
+    run "$(blocks sh 1 | sed 's/^runsheet-torch .*/& --processes 2/')"
+    python3 - <<'PYTHON'
+import json
+for line in list(map(json.loads, open("nights/results.jsonl"))):
+    del line["fingerprint"]
+    line.update(run="before", timestamp=line["timestamp"] - 1e5, attempt=line["attempt"] - 10**11)
+    line["metrics"]["tensor_peak_bytes"] = [size // 2 for size in line["metrics"]["tensor_peak_bytes"]]
+    print(json.dumps(line), file=open("nights/before.jsonl", "a"))
+PYTHON
+    run "$(blocks sh 2 && blocks sh 3) && ((status == 1))"
+    [[ $(grep -c '| tensor_peak_bytes |.* regression ' comment.md) -ge 2 && -s report.html ]]
+    grep '| torch_cold_compile_time_s |' comment.md
+    grep '| first_python_calls |' comment.md
     ;;
 guide-ci-gate.md)
     codec_project

@@ -6,9 +6,9 @@ endif
 
 twin = executable('twin', 'twin.cpp', dependencies: runsheet_main_dep, override_options: 'optimization=0')
 python_paths = {'PROGRAMS': ':'.join([twin.full_path(), python.full_path()] + tool_paths), 'PYTHONPATH': meson.project_build_root() / 'python', 'STAND_IN_FOLDER': stand_in_folder}
-groups = {'package': ['test_bench.py', 'test_schema.py', 'test_suite.py', 'test_cuda.py']}
+groups = {'package': ['test_bench.py', 'test_calls.py', 'test_fixture.py', 'test_schema.py', 'test_suite.py', 'test_variants.py', 'test_cuda.py']}
 if has_torch and has_chartjs
-  groups += {'compiles': ['test_compiles.py', 'test_operators.py', 'test_traces.py'], 'jobs': ['test_jobs.py']}
+  groups += {'compiles': ['test_compiles.py', 'test_operators.py', 'test_traces.py'], 'jobs': ['test_jobs.py'], 'nightly': ['test_nightly.py']}
 else
   skips += {'python/compiles': 'PyTorch and Chart.js'}
 endif

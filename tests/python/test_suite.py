@@ -216,3 +216,35 @@ def test_load_gives_typed_columns_and_keeps_the_eager_baseline(user):
     assert "None" in dict(pandas.DataFrame(imported).groupby("dynamo").size())
     with pytest.raises(ValueError, match="absent"):
         runsheet.load(os.path.join("absent", "folder"))
+
+
+def test_a_costly_benchmark_s_rounds_share_a_folder_which_then_goes(user):
+    user.write(
+        "suite.py",
+        """
+        import os, pathlib, runsheet
+
+        def noting(state):
+            folder = pathlib.Path(state._core.lasting_folder())
+            folder.mkdir(exist_ok=True)
+            with open("seen", "a") as out:
+                print(len(os.listdir(folder)), folder, file=out)
+            (folder / str(os.getpid())).touch()
+            state.measure(list)
+
+        suite = runsheet.Suite("costly")
+        suite.add("noting", noting)._core.costly_rounds(4)
+        suite.main()
+        """,
+    )
+
+    def seen():
+        lines = [line.split(maxsplit=1) for line in Path("seen").read_text().splitlines()]
+        Path("seen").unlink()
+        assert not any(Path(folder).exists() for _, folder in lines)
+        return [int(count) for count, _ in lines]
+
+    user.run(sys.executable, "suite.py", "--repeat=1")
+    assert seen() == [0, 1, 2, 3]
+    user.run("runsheet", "ab", "suite.py", "suite.py", "--time-budget=3", status=(0, 1, 3))
+    assert seen()[:6] == [0, 0, 1, 1, 0, 0]

@@ -25,4 +25,4 @@ package=$(python3 -c 'import runsheet; print(runsheet.__path__[0])')
 runsheet profile -- true
 python3 -c 'import runsheet; assert runsheet.load("output")["results"]["id"] == ["profile/true"]'
 { runsheet-torch models.py 2>&1 || (($? == 2)); } | grep 'has no PyTorch'
-IS_INSTALLED=1 python3 -B -m pytest -q -p no:cacheprovider "$source"/tests/python/test_{bench,schema,suite}.py
+IS_INSTALLED=1 python3 -B -m pytest -q -p no:cacheprovider "$source"/tests/python/test_{bench,calls,fixture,schema,suite,variants}.py

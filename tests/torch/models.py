@@ -66,7 +66,7 @@ if os.environ.get("WRONG_BACKEND"):
 
 MODELS = {
     "norm": lambda: (nn.Sequential(nn.Linear(4, 4), nn.BatchNorm1d(4)), (torch.randn(8, 4),)),
-    "dropout": lambda: (nn.Dropout(), (torch.ones(64),)),
+    "dropout": lambda: (nn.Dropout(), (torch.ones(256),)),
     "masked": lambda: (lambda x: x.masked_fill(x > 3, -1e9), (torch.arange(1.0, 7.0),)),
     "softmax": lambda: (nn.Sequential(nn.Linear(64, 64), nn.Softmax(-1)), (torch.randn(8, 64),)),
     "wrapped": wrapped,

@@ -12,7 +12,8 @@ struct grid : torch_user {
     grid() { std::filesystem::copy_file(TORCH_TESTS "/models.py", folder / "models.py"); }
 
     [[nodiscard]] finished quick(strings flags, strings const& environment = {}) const {
-        flags.insert(flags.begin(), {"models.py", "--repeat", "3", "--iterations-per-run", "1"});
+        flags.insert(flags.begin(), {"models.py", "--processes", "1", "--repeat", "3",
+                                     "--iterations-per-run", "1"});
         return runsheet_torch(flags, environment);
     }
 };
@@ -41,15 +42,22 @@ TEST_CASE_FIXTURE(grid, "the grid runs and verifies, with compiles in the first 
     CHECK(table("compiles").at(0)["phase"].text == "first_call");
 }
 
-TEST_CASE_FIXTURE(grid, "--verify fails a wrong backend, and says when it cannot tell") {
+TEST_CASE_FIXTURE(
+    grid, "--verify fails a wrong backend, also under dropout, and says when it cannot tell") {
     CHECK(quick({"-k", "norm|dropout|masked", "--dynamo=wrong", "--dynamo=wrong_gradient",
                  "--test=train", "--verify", "--in-process"},
                 {"WRONG_BACKEND=1"})
               .status == 1);
     CHECK(table("results").at(0)["error"].text == containing("output 0"));
     CHECK(table("results").at(1)["error"].text == containing("failed: gradient"));
-    CHECK(table("results").at(2)["warnings"].text == containing("not verified"));
+    CHECK(table("results").at(2)["warnings"].text == containing("verified only by size"));
+    CHECK(table("results").at(3)["error"].text == containing("failed: gradient"));
     CHECK(table("results").at(4)["error"].text == containing("failed: output 0"));
+}
+
+TEST_CASE_FIXTURE(grid, "--verify passes dropout under Inductor, which draws its own numbers") {
+    CHECK(quick({"-k", "dropout", "--dynamo=inductor", "--verify", "--test=train"}).status == 0);
+    CHECK(table("results").at(0)["warnings"].text != containing("verified"));
 }
 
 TEST_CASE_FIXTURE(grid,
@@ -74,7 +82,8 @@ TEST_CASE_FIXTURE(grid, "--verify passes a softmax, whose sum has no gradient") 
 }
 
 TEST_CASE_FIXTURE(grid, "a recompile during warm-up is warned of") {
-    CHECK(runsheet_torch({"models.py", "-k", "recompiles", "--dynamo=eager", "--repeat", "2"})
+    CHECK(runsheet_torch({"models.py", "-k", "recompiles", "--dynamo=eager", "--repeat", "2",
+                          "--processes", "1"})
               .status == 0);
     CHECK(table("results").at(0)["metrics"]["dynamo_unique_graphs"].text == "[0,0]");
     CHECK(table("results").at(0)["warnings"].text == containing("compiled again"));
@@ -104,8 +113,9 @@ TEST_CASE_FIXTURE(grid, "a run resumes, unless the file or PyTorch's settings ch
 }
 
 TEST_CASE_FIXTURE(torch_user, "the example's fusing model prints a line for each fusion") {
-    auto const done = runsheet_torch({example_models, "-k", "towers", "--dynamo=inductor",
-                                      "--log-fusions", "--verify", "--repeat", "2"});
+    auto const done =
+        runsheet_torch({example_models, "-k", "towers", "--dynamo=inductor", "--log-fusions",
+                        "--verify", "--repeat", "2", "--processes", "1"});
     REQUIRE_MESSAGE(done.status == 0, (done.out + done.err));
     auto const row = table("fusions").at(1);
     CHECK(done.out == containing("[0/0] batch_layernorm: key = " + row["key"].text +

@@ -75,6 +75,11 @@ inline draw draw_in(round_description const* round, double value, double wait = 
     return made;
 }
 
+/// For a figure whose own wait for a CPU is not known, that of its round's samples stands in.
+inline double wait_beside(round_description const* round) {
+    return round != nullptr ? std::min(round->cpu_wait.value_or(0), 0.99) : 0;
+}
+
 /// Null unless the file describes that many rounds.
 inline round_description const* round_among(result const& of, std::size_t index,
                                             std::size_t count) {
@@ -123,7 +128,10 @@ private:
         bool const is_cpu_time = key_->key == total_cpu_key || key_->key == cpu_key;
         round_waiting const waiting{
             *of_, is_timed && !is_cpu_time ? round->cpu_wait.value_or(0) : 0, begin, end};
-        draw made = draw_in(round, 0, is_by_wall_ ? waiting.left_in() : waiting.in_all());
+        draw made = draw_in(round, 0,
+                            key_->is_in(pass::reported) ? wait_beside(round)
+                            : is_by_wall_               ? waiting.left_in()
+                                                        : waiting.in_all());
         made.calls = static_cast<double>(end - begin) * key_->iterations.value_or(0);
         if (is_timed) made.earlier_calls = static_cast<double>(round->earlier_calls);
         made.samples.reserve(end - begin);
@@ -155,8 +163,7 @@ private:
         for (std::size_t const count = key.round_pooled.size();
              double const value : key.round_pooled) {
             round_description const* const round = round_among(of, all.size(), count);
-            all.push_back(draw_in(
-                round, value, round != nullptr ? std::min(round->cpu_wait.value_or(0), 0.99) : 0));
+            all.push_back(draw_in(round, value, wait_beside(round)));
         }
         if (all.empty() && key.pooled) all.push_back({*key.pooled});
         return all;

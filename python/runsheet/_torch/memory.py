@@ -9,9 +9,12 @@ from itertools import accumulate
 from typing import Any
 
 import torch
-from torch.multiprocessing.reductions import StorageWeakRef
+import torch.multiprocessing.reductions
 
 from .._types import Bytes, Peak
+
+
+untyped: Any = torch
 
 
 @dataclass
@@ -30,7 +33,8 @@ def storages_on_cpu() -> dict[int, tuple[Any, int]]:
             for tensor in [held, held.grad] if held.is_leaf and held.grad is not None else [held]:
                 storage = tensor.untyped_storage()
                 if storage.device.type == "cpu" and storage.data_ptr():
-                    found[storage.data_ptr()] = StorageWeakRef(storage), storage.nbytes()
+                    reference = untyped.multiprocessing.reductions.StorageWeakRef(storage)
+                    found[storage.data_ptr()] = reference, storage.nbytes()
     return found
 
 
@@ -58,7 +62,7 @@ def peak_on_cpu(step: Callable[[], object]) -> int:
     blocks = [
         event
         for event in profile.kineto_results.events()
-        if event.name() == "[memory]" and event.device_type() == torch.autograd.DeviceType.CPU
+        if event.name() == "[memory]" and event.device_type() == untyped.autograd.DeviceType.CPU
     ]
     blocks.sort(key=lambda event: event.start_ns())
     lasting = sum(size for reference, size in earlier.values() if not reference.expired())
@@ -72,7 +76,7 @@ def peak_on_cuda(step: Callable[[], object]) -> int:
     torch.cuda.synchronize()
     in_graphs = sum(
         segment["total_size"] - segment["allocated_size"]
-        for segment in torch.cuda.memory_snapshot()
+        for segment in untyped.cuda.memory_snapshot()
         if any(segment["segment_pool_id"]) and segment["device"] == torch.cuda.current_device()
     )
     return int(torch.cuda.max_memory_allocated() + in_graphs)

@@ -57,12 +57,13 @@ def unlike_size(actual: list[dict[str, float]], expected: list[dict[str, float]]
     for name in expected[0]:
         ours, theirs = (sorted(draw.get(name, 0) for draw in side) for side in (actual, expected))
         if ours[0] > 1.05 * theirs[-1] or theirs[0] > 1.05 * ours[-1]:
-            return f"{name} has a size of {ours[0]:.3g} to {ours[-1]:.3g}, and not {theirs[0]:.3g} to {theirs[-1]:.3g}"
+            spans = (f"{side[0]:.3g} to {side[-1]:.3g}" for side in (ours, theirs))
+            return f"{name} has a size of " + ", and not ".join(spans)
     return ""
 
 
 def verify(model: PlacedModel, compiled: Forward, backend: str) -> str:
-    """Raises if `compiled` gives other outputs or gradients. Returns a warning if it cannot tell."""
+    """Raises if `compiled` gives other outputs or gradients. Returns a warning if unsure."""
     if model.own_step and not (model.args or model.kwargs):
         return "not verified: the model has no inputs but those of its own step"
     state = tensors_in((model.args, model.kwargs)) + model.buffers

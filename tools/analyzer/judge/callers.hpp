@@ -18,7 +18,8 @@ namespace runsheet::detail::analyzer {
 ///
 /// Most added calls are made by helpers that have not changed. A function that has changed is
 /// called as often as before, and has more calls within it. So have all that led to it, which
-/// gained as much, and are larger. Of each such chain, the smallest is named.
+/// gained as much, and are larger. Of each such chain, the smallest is named. One that gained less
+/// than the first is named only if it is small enough to lie within that.
 inline std::string callers_that_moved(std::vector<caller_part> const& before,
                                       std::vector<caller_part> const& after) {
     struct move {
@@ -44,6 +45,7 @@ inline std::string callers_that_moved(std::vector<caller_part> const& before,
     std::ranges::sort(moves, std::greater{}, [](move const& one) { return std::abs(one.gain); });
 
     std::vector<std::string> named;
+    double largest = whole;
     double const least = std::abs(moves.front().gain) / 5;
     for (auto chain = moves.begin(); chain != moves.end() && std::abs(chain->gain) >= least;) {
         auto const end =
@@ -52,9 +54,11 @@ inline std::string callers_that_moved(std::vector<caller_part> const& before,
             });
         move const& smallest = *std::ranges::min_element(
             chain, end, {}, [](move const& one) { return one.of->inclusive_calls; });
+        chain = end;
+        if (smallest.of->inclusive_calls > largest) continue;
+        if (named.empty()) largest = smallest.of->inclusive_calls;
         named.push_back(short_name(smallest.of->name) + (smallest.gain > 0 ? " +" : " -") +
                         rough_percent(std::abs(smallest.gain) / whole));
-        chain = end;
     }
     return first_few(named);
 }

@@ -53,9 +53,10 @@ draws first_calls_of(result const& of, metric const& key, std::optional<double> 
     std::string const cache = cache_behind(of, key, 0);
     for (std::size_t round = 0; round < count; ++round) {
         auto const value = number_of(first_call_in(key, round));
-        if (value && cache_behind(of, key, round) == cache)
-            all.push_back(draw_in(key.is_counted_apart() ? nullptr : round_among(of, round, count),
-                                  usual ? std::max(*value - *usual, 0.0) : *value));
+        if (!value || cache_behind(of, key, round) != cache) continue;
+        auto const* const its = key.is_counted_apart() ? nullptr : round_among(of, round, count);
+        all.push_back(
+            draw_in(its, usual ? std::max(*value - *usual, 0.0) : *value, wait_beside(its)));
     }
     return all;
 }
