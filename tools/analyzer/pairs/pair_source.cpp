@@ -2,6 +2,7 @@
 
 #include "pairs/shared_cpu.hpp"
 
+#include <runsheet/format/sha256.hpp>
 #include <runsheet/turns/umpire.hpp>
 
 #include <algorithm>
