@@ -1,4 +1,6 @@
-// A further importer, as docs/architecture.md describes: hyperfine's --export-json.
+// A further importer, as docs/architecture.md describes: nanobench's JSON.
+#include "importers/clashes.hpp"
+#include "importers/each_benchmark.hpp"
 #include "input/json_parser.hpp"
 #include "model/result.hpp"
 
@@ -6,18 +8,20 @@
 
 namespace runsheet::detail::analyzer {
 
-/// False if `document` is not hyperfine's.
-inline bool import_hyperfine(json_node const& document, receiver const& out) {
+/// False if `document` is not nanobench's.
+inline bool import_nanobench(json_node const& document, receiver const& out) {
     if (!document["results"].is_array()) return false;
-    document["results"].each_item([&](json_node row) {
-        result imported{.run = "hyperfine-" + document.digest().substr(0, 8),
-                        .id = row["command"].text(),
-                        .digest = row.digest()};
+    std::string const run = "nanobench-" + document.digest().substr(0, 8);
+    std::vector<result> all;
+    each_benchmark(document["results"], out, [&](json_node row) {
+        result imported{.run = run, .id = row["name"].text(), .digest = row.digest()};
         metric& time = imported.at(wall_key);
         time.unit = "s";
-        row["times"].each_item([&](json_node sample) { time.add(real_cell(sample.number())); });
-        out.on_result(std::move(imported));
+        row["measurements"].each_item(
+            [&](json_node epoch) { time.add(real_cell(epoch["elapsed"].number())); });
+        all.push_back(std::move(imported));
     });
+    deliver_run(std::move(all), out);
     return true;
 }
 
@@ -30,6 +34,7 @@ int main() {
         std::cout << measured.id << " took " << time_of(measured).value() << " s\n";
     };
     json_parser parser;
-    auto const document = parser.parse(R"({"results":[{"command":"make","times":[3,1,2]}]})");
-    return import_hyperfine(document.value(), {print, {}, {}}) ? 0 : 1;
+    auto const document =
+        parser.parse(R"({"results":[{"name":"make","measurements":[{"elapsed":2}]}]})");
+    return import_nanobench(document.value(), {print, {}, {}}) ? 0 : 1;
 }

@@ -5,6 +5,8 @@ analyzer_tests = {
   'input': {},
   'importers': {'uses': google_benchmark.found() ? {'GOOGLE_EXAMPLE': google_example} : {}},
   'google_versions': {},
+  'timing_tools': {},
+  'pytorch_files': {},
   'traces': {},
   'sheet': uses_subject,
   'compare': {},

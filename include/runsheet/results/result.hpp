@@ -107,7 +107,16 @@ struct caller_part {
 };
 
 /// What wrote a result.
-enum class tool : std::uint8_t { runsheet, xla, google_benchmark, nvbench, torch_profiler };
+enum class tool : std::uint8_t {
+    runsheet,
+    xla,
+    google_benchmark,
+    nvbench,
+    torch_profiler,
+    pytest_benchmark,
+    hyperfine,
+    pytorch, ///< Its `benchmarks/dynamo`, or its benchmark database.
+};
 
 /// One experiment of one run, or some of its rounds.
 struct result {

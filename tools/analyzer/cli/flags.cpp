@@ -325,10 +325,12 @@ private:
     }
 
     void add_export() {
-        begin("export", "Write results for ClickHouse, or as Google Benchmark's JSON");
+        begin(
+            "export",
+            "Write results for ClickHouse, as Google Benchmark's JSON, or for PyTorch's dashboard");
         add_files();
-        add_text("--to", "NAME", into_->export_to, "clickhouse or google-benchmark",
-                 {"clickhouse", "google-benchmark"})
+        add_text("--to", "NAME", into_->export_to, "clickhouse, google-benchmark or pytorch",
+                 {"clickhouse", "google-benchmark", "pytorch"})
             ->required();
         add_text("-o,--output", "PATH", into_->output,
                  "For clickhouse a folder [clickhouse], else a file [standard output]");

@@ -6,6 +6,7 @@
 #include "compiles/compiles.hpp"
 #include "export/clickhouse.hpp"
 #include "export/google.hpp"
+#include "export/pytorch.hpp"
 #include "history/history.hpp"
 #include "judge/gate.hpp"
 #include "machine/doctor.hpp"
@@ -46,8 +47,15 @@ answer run_export(command_line const& asked, std::string_view clickhouse_loader)
                                  asked.output.empty() ? "clickhouse" : asked.output,
                                  clickhouse_loader);
     }
+    if (asked.export_to == "pytorch" && asked.repetitions)
+        throw std::invalid_argument{
+            "--to pytorch writes one value of each figure, and takes no --repetitions"};
     output out{asked.output};
-    export_google(asked.from, asked.repetitions, out);
+    if (asked.export_to == "pytorch") {
+        export_pytorch(asked.from, out);
+    } else {
+        export_google(asked.from, asked.repetitions, out);
+    }
     return {};
 }
 

@@ -1,12 +1,13 @@
 #include "importers/google.hpp"
 
+#include "importers/clashes.hpp"
+#include "importers/dated_run.hpp"
+#include "importers/each_benchmark.hpp"
 #include "importers/google_conventions.hpp"
 
-#include <runsheet/format/dates.hpp>
 #include <runsheet/format/lists.hpp>
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 #include <optional>
 #include <set>
@@ -18,17 +19,6 @@
 
 namespace runsheet::detail::analyzer {
 namespace {
-
-/// Reads `2018-06-25 12:43:51`, which it takes for UTC, and `2026-12-25T07:39:00+01:00`.
-std::optional<double> parse_date(std::string text) {
-    if (text.size() > 10 && text[10] == 'T') text[10] = ' ';
-    std::tm parts{};
-    char const* const rest = strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &parts);
-    if (rest == nullptr) return std::nullopt;
-    std::tm zone{};
-    long const offset = strptime(rest, "%z", &zone) != nullptr ? zone.tm_gmtoff : 0;
-    return static_cast<double>(timegm(&parts) - offset);
-}
 
 /// The first repetition's, or else the median of them all. 0 if there is neither.
 double some_value(metric const* key) {
@@ -71,35 +61,18 @@ public:
         document["benchmarks"].each_item([&](json_node row) {
             if (row["name"].is_text()) names_.insert(row["name"].text());
         });
-        std::size_t position = 0;
-        document["benchmarks"].each_item([&](json_node row) {
-            ++position;
-            try {
-                if (!row.is_null()) read_row(row);
-            } catch (bad_record const& error) {
-                out.warn("skipped benchmark " + std::to_string(position) + ": " + error.what());
-            }
-        });
+        each_benchmark(document["benchmarks"], out, [&](json_node row) { read_row(row); });
     }
 
     void deliver() {
-        std::map<std::string, std::size_t> uses;
-        std::map<std::string, std::size_t> plain_uses;
-        for (auto const& own : cases_) ++uses[own.imported.id], ++plain_uses[own.name.plain];
-        std::map<std::string, std::size_t> seen;
+        std::vector<result> all;
         for (auto& own : cases_) {
-            // Before 2019 nothing numbers a repetition, but aggregates always follow them.
-            bool const merged = own.unnumbered > 1 && !own.aggregated;
             result& imported = own.imported;
-            imported.ambiguous = merged || uses[imported.id] > 1;
-            std::size_t const use = ++seen[imported.id];
-            if (imported.ambiguous && use == 1) {
-                out_->warn("error: several benchmarks are named " + imported.id +
-                           ", so none of them can be compared; rename them");
-            }
-            if (merged) fail(imported, status::error, "several benchmarks have this name");
-            if (use > 1) imported.id += " #" + std::to_string(use);
-            if (plain_uses[own.name.plain] == 1) imported.plain_id = own.name.plain;
+            // Before 2019 nothing numbers a repetition, but aggregates always follow them.
+            imported.ambiguous = own.unnumbered > 1 && !own.aggregated;
+            if (imported.ambiguous)
+                fail(imported, status::error, "several benchmarks have this name");
+            imported.plain_id = own.name.plain;
             for (auto& key : imported.metrics) {
                 if (!key.numbers.empty()) key.reported.reset();
                 key.iterations = imported.iterations;
@@ -113,8 +86,9 @@ public:
             find_work(imported, own.name);
             find_wait(imported, own.name, crowding_);
             imported.digest = own.rows.short_hex();
-            out_->on_result(std::move(imported));
+            all.push_back(std::move(imported));
         }
+        deliver_run(std::move(all), *out_);
     }
 
 private:
@@ -136,8 +110,7 @@ private:
         auto const program = context["executable"].text_or_empty();
         shared_.suite = program.substr(program.find_last_of("/\\") + 1);
         shared_.timestamp = parse_date(context["date"].text_or_empty());
-        shared_.run = (shared_.timestamp ? date_text(*shared_.timestamp, "%Y%m%dT%H%M%SZ") : "gb") +
-                      '-' + context.digest().substr(0, 8);
+        shared_.run = run_name(shared_.timestamp, "gb", context.digest());
         if (auto const cpus = number_of(context["num_cpus"].value());
             cpus > 0 && context["load_avg"].is_array()) {
             context["load_avg"].each_item([&](json_node load) {

@@ -1,6 +1,7 @@
 #pragma once
 // What a figure of Google Benchmark's means, which depends on its version and on the case's name.
 #include "importers/google_name.hpp"
+#include "importers/guessed_keys.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,13 +9,6 @@
 #include <string_view>
 
 namespace runsheet::detail::analyzer {
-
-/// A file does not say which counters are rates, so only a name can.
-inline bool is_named_as_rate(std::string_view counter) {
-    constexpr std::array<std::string_view, 5> endings{"/s", "/sec", "_per_s", "_per_sec",
-                                                      "_per_second"};
-    return std::ranges::any_of(endings, [&](auto ending) { return counter.ends_with(ending); });
-}
 
 /// Two figures can be compared only if this is the same for both. A file of before 1.8.4 has no
 /// `version`.

@@ -1,7 +1,9 @@
 #pragma once
-// The formats whose records are JSON objects. TORCH_TRACE logs are lines, and are told apart first.
+// The formats in which a JSON object holds whole results. The others have readers with a state.
 #include "importers/google.hpp"
+#include "importers/hyperfine.hpp"
 #include "importers/nvbench.hpp"
+#include "importers/pytest_benchmark.hpp"
 #include "importers/runsheet.hpp"
 #include "importers/xla.hpp"
 
@@ -17,8 +19,11 @@ struct importer {
     bool (*read)(json_node const& object, receiver const& out);
 };
 
-inline constexpr std::array importers{
-    importer{"runsheet", import_runsheet}, importer{"PyTorch/XLA", import_xla},
-    importer{"Google Benchmark JSON", import_google}, importer{"nvbench JSON", import_nvbench}};
+inline constexpr std::array importers{importer{"runsheet", import_runsheet},
+                                      importer{"PyTorch/XLA", import_xla},
+                                      importer{"Google Benchmark JSON", import_google},
+                                      importer{"nvbench JSON", import_nvbench},
+                                      importer{"pytest-benchmark JSON", import_pytest_benchmark},
+                                      importer{"hyperfine JSON", import_hyperfine}};
 
 } // namespace runsheet::detail::analyzer

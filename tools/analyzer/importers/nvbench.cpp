@@ -1,5 +1,7 @@
 #include "importers/nvbench.hpp"
 
+#include "importers/clashes.hpp"
+
 #include <runsheet/format/parse_numbers.hpp>
 
 #include <algorithm>
@@ -98,19 +100,7 @@ public:
         });
     }
 
-    void deliver() {
-        std::map<std::string, std::size_t> seen;
-        for (auto& state : states_) {
-            state.ambiguous = uses_[state.id] > 1;
-            std::size_t const use = ++seen[state.id];
-            if (use == 2) {
-                out_->warn("error: several states are named " + state.id +
-                           ", so none of them can be compared; rename them");
-            }
-            if (use > 1) state.id += " #" + std::to_string(use);
-            out_->on_result(std::move(state));
-        }
-    }
+    void deliver() { deliver_run(std::move(states_), *out_); }
 
 private:
     /// A GPU goes by its model, since its number differs from machine to machine.
@@ -145,7 +135,6 @@ private:
             imported.context.push_back({"gpu", models_[number]});
         }
         read_nvbench_summaries(imported, state["summaries"]);
-        ++uses_[imported.id];
         states_.push_back(std::move(imported));
     } catch (bad_record const& error) {
         out_->warn("skipped the state " + cell_text(state["name"].value()) + " of " +
@@ -159,7 +148,6 @@ private:
     std::map<std::string, std::string> models_;
     std::map<std::string, std::string> devices_;
     std::map<std::string, std::size_t> model_uses_;
-    std::map<std::string, std::size_t> uses_;
     std::vector<result> states_;
 };
 

@@ -151,8 +151,8 @@ void hearing::examine_figures(run_list const& before, run_list const& after, tak
         places[wanted.name] = findings.size();
         findings.push_back(*std::move(row));
     }
-    bool const only_counts =
-        !options_->keys.empty() || is_ignored(pair_.after->time_key, *options_);
+    bool const only_counts = !options_->keys.empty() || pair_.after->time_key.empty() ||
+                             is_ignored(pair_.after->time_key, *options_);
     auto const is_time = [](finding const& row) {
         return row.matters_as == role::main && !row.is_count;
     };

@@ -54,7 +54,8 @@ inline std::string variant_of(result const& of, std::string const& axis) {
 
 /// The benchmark and its other axes.
 inline std::string case_of(result const& of, std::string const& axis) {
-    bool const has_suite = of.from == tool::runsheet || of.from == tool::xla;
+    bool const has_suite = of.from == tool::runsheet || of.from == tool::xla ||
+                           (of.from == tool::pytorch && !of.suite.empty());
     std::string name = (has_suite ? of.suite + '/' : "") + of.benchmark;
     for (auto const& dimension : of.axes) {
         bool const off =

@@ -47,6 +47,24 @@ std::string table_path(std::string path) {
     return path;
 }
 
+/// `benchmarks/dynamo` writes each result to `NAME.csv` and to `NAME.json`, with other digits. Read
+/// from both, one process would be two draws that agree.
+class twin_files {
+public:
+    /// False if the other file has given its results already.
+    bool admit(result const& imported, std::filesystem::path path) {
+        if (imported.from != tool::pytorch) return true;
+        if (path.extension() == ".gz") path.replace_extension();
+        std::string const form = path.extension();
+        if (form != ".csv" && form != ".json") return true;
+        return forms_.emplace(path.replace_extension().lexically_normal(), form).first->second ==
+               form;
+    }
+
+private:
+    std::map<std::string, std::string> forms_;
+};
+
 } // namespace
 
 std::vector<std::string> load(std::vector<std::string> const& paths, consumer const& into) {
@@ -63,6 +81,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
         remark(text);
     };
     std::map<std::string, double> seen;
+    twin_files twins;
     event_copies events;
     // A copy is in another file than the original.
     bool const checks_events = into.names_events || (into.drops_copies && sources.size() > 1);
@@ -72,6 +91,7 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
     for (auto const& source : sources) {
         receiver const out{
             [&](result imported) {
+                if (!twins.admit(imported, source.path)) return;
                 double const sum = checksum_of(imported);
                 auto const [first, fresh] = seen.emplace(result_identity(imported), sum);
                 if (fresh) return into.on_result(std::move(imported));

@@ -2,7 +2,10 @@
 // Reads one file or stream, whatever its format, and says what it had to skip.
 #include "importers/importers.hpp"
 #include "importers/profiler/trace_reader.hpp"
+#include "importers/pytorch/records.hpp"
+#include "importers/pytorch/table.hpp"
 #include "importers/torch_trace.hpp"
+#include "importers/unread_formats.hpp"
 #include "input/documents.hpp"
 #include "input/lines.hpp"
 #include "input/text_decoder.hpp"
@@ -40,6 +43,9 @@ public:
             lines_.finish();
             end_payload();
             documents_.finish();
+            record_line_ = lines_.number();
+            pytorch::deliver_file(std::move(table_rows_), name_, inner_);
+            pytorch::deliver_file(records_.take(), name_, inner_);
         });
         if (!recognised_) throw refused_input{why_unknown()};
         for (auto const& skipped : skips_) {
@@ -86,13 +92,11 @@ private:
 
     [[nodiscard]] std::string why_unknown() const {
         if (skips_.empty()) return name_ + " is empty";
-        if (is_google_table_)
-            return name_ +
-                   " is a table of Google Benchmark's, which lacks what a comparison needs; "
-                   "run it again with --benchmark_out=FILE --benchmark_out_format=json";
+        if (!unread_format_.empty()) return concat({name_, " ", unread_format_});
         return name_ + " holds nothing of a known format: " +
                joined(importers | ranges::views::transform(&importer::format)) +
-               ", a trace of torch.profiler or TORCH_TRACE (line " +
+               ", PyTorch's benchmark records or CSV, a trace of torch.profiler or TORCH_TRACE "
+               "(line " +
                std::to_string(skips_.front().first) + ": " + skips_.front().why + ')';
     }
 
@@ -153,9 +157,8 @@ private:
         end_payload();
         auto const traced = trace_line::split(line);
         if (!traced) {
-            is_google_table_ =
-                is_google_table_ || line.starts_with("name,iterations,real_time") ||
-                (line.starts_with("Benchmark ") && line.find(" Iterations") != line.npos);
+            if (read_table_line(line)) return;
+            if (!recognised_ && unread_format_.empty()) unread_format_ = unread_format_of(line);
             in_trace_ = in_trace_ && !line.starts_with('{');
             return documents_.add(line, lines_.number());
         }
@@ -168,6 +171,22 @@ private:
         import(lines_.number(), [&] { return trace_.add(*traced, *record, inner_); });
     }
 
+    /// False for a line that is no part of a CSV.
+    bool read_table_line(std::string_view line) {
+        if (line.starts_with('{')) return false;
+        if (table_.read_header(line)) {
+            documents_.finish();
+            recognised_ = true;
+            return true;
+        }
+        if (!table_.has_header()) return false;
+        import(lines_.number(), [&] {
+            if (auto row = table_.read_row(line)) table_rows_.push_back(*std::move(row));
+            return true;
+        });
+        return true;
+    }
+
     void end_payload() {
         if (trace_.has_payload())
             import(lines_.number() - 1, [&] { return trace_.end_payload(inner_), true; });
@@ -177,8 +196,10 @@ private:
         import(line, [&] {
             // A refusal here is of a version or size, so the format is known.
             bool const earlier = std::exchange(recognised_, true);
-            bool const known = std::ranges::any_of(
-                importers, [&](importer const& tried) { return tried.read(object, inner_); });
+            bool const known =
+                std::ranges::any_of(
+                    importers, [&](importer const& tried) { return tried.read(object, inner_); }) ||
+                records_.add(object);
             recognised_ = earlier;
             return known;
         });
@@ -219,7 +240,10 @@ private:
     json_parser trace_parser_;
     trace_importer trace_;
     bool in_trace_ = false;
-    bool is_google_table_ = false;
+    pytorch::table_importer table_{name_};
+    std::vector<pytorch::model_run> table_rows_;
+    pytorch::record_importer records_{name_};
+    std::string_view unread_format_;
     bool recognised_ = false;
     std::size_t record_line_ = 0;
     std::vector<skip> skips_;
