@@ -138,6 +138,7 @@ PYTHON
     [[ $(grep -c '| tensor_peak_bytes |.* regression ' comment.md) -ge 2 && -s report.html ]]
     grep '| torch_cold_compile_time_s |' comment.md
     grep '| first_python_calls |' comment.md
+    grep '"compression_ratio"' records.json
     ;;
 guide-ci-gate.md)
     codec_project

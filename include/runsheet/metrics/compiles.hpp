@@ -104,6 +104,8 @@ BOOST_DESCRIBE_STRUCT(CompileTotals, (),
                        local_fx_graph_cache_misses, remote_fx_graph_cache,
                        remote_aot_autograd_cache, torch_graph_breaks, torch_cache))
 
+namespace detail {
+
 /// What a process's compiles took, by the state in which they found the cache. Neither has the
 /// time of the C++ header that PyTorch precompiles once for a machine.
 struct CompileCost {
@@ -112,8 +114,10 @@ struct CompileCost {
 };
 BOOST_DESCRIBE_STRUCT(CompileCost, (), (torch_cold_compile_time, torch_warm_compile_time))
 
+} // namespace detail
+
 template <>
-inline constexpr trait schema_traits<CompileCost> = trait::always_compared;
+inline constexpr trait schema_traits<detail::CompileCost> = trait::always_compared;
 
 template <>
 inline constexpr trait member_traits<&CompileTotals::torch_cache> = trait::describes_cache;

@@ -34,6 +34,8 @@ struct shared_hooks {
 };
 #pragma GCC visibility pop
 
+class compile_cost_probe;
+
 } // namespace detail
 
 /// Whether each fusion also stores its graph and prints a line on standard error. Printing a graph
@@ -144,7 +146,7 @@ public:
     }
 
 private:
-    friend class compile_cost_probe;
+    friend class detail::compile_cost_probe;
 
     /// Why each group of keys cannot be had; empty where it can.
     struct reasons {
@@ -160,6 +162,8 @@ private:
     reasons lacks_;
 };
 
+namespace detail {
+
 /// Gives `CompileCost`. A backend that has no cache is always cold.
 class compile_cost_probe {
 public:
@@ -167,12 +171,12 @@ public:
     void stop() { whole_.stop(); }
 
     CompileCost collect(sample_info& info) {
-        using detail::cache_warmth;
+
         sample_info theirs;
         CompileTotals const totals = whole_.collect(theirs);
         auto const& counts = whole_.window_->checked_totals();
         CompileCost cost;
-        std::string why{detail::never_recorded};
+        std::string why{never_recorded};
         if (!totals.torch_compile_time) {
             why = theirs.missing[std::string{keys<CompileTotals>[1]}];
         } else if (warmth_of(counts) == cache_warmth::mixed) {
@@ -191,5 +195,7 @@ public:
 private:
     compile_probe whole_;
 };
+
+} // namespace detail
 
 } // namespace runsheet
