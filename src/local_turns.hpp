@@ -71,24 +71,28 @@ public:
         }
     }
 
-    /// Empty unless both have times.
-    static std::optional<speedup_report> speedup_of(result const& baseline, result const& variant) {
-        auto const found = judge_variant(baseline, variant, least_change);
-        if (!found || !found->middle.scale.is_ratio) return std::nullopt;
-        return speedup_report{std::exp(-found->middle.change.centre), std::exp(-found->bounds.high),
-                              std::exp(-found->bounds.low),
-                              found->moved == movement::fell     ? "faster"
-                              : found->moved == movement::rose   ? "slower"
-                              : found->moved == movement::stayed ? "same"
-                                                                 : "unsure",
-                              speedup_text(*found)};
+    /// The judge looks at the middle of the stretches, and a rare stall is only in the times of the
+    /// whole. Their ratio is given, with an interval that also reaches as far as the judge's.
+    static speedup_report speedup_of(judgement found, double baseline_time, double time) {
+        double const change = std::log(time / baseline_time);
+        double const reach = std::max(found.bounds.high - change, change - found.bounds.low);
+        found.middle.change.centre = change;
+        found.bounds = {change - reach, change + reach};
+        return {std::exp(-change), std::exp(-found.bounds.high), std::exp(-found.bounds.low),
+                found.moved == movement::fell && found.bounds.high < 0  ? "faster"
+                : found.moved == movement::rose && found.bounds.low > 0 ? "slower"
+                : found.moved == movement::stayed && std::abs(change) + reach <= 2 * least_change
+                    ? "same"
+                    : "unsure",
+                speedup_text(found)};
     }
+
+    /// Where the data of two callables lie in memory can part them by this much.
+    static constexpr double least_change = 0.01;
 
 private:
     static constexpr double stretches = 20;
     static constexpr std::uint64_t fewest_turns = 8;
-    /// Where the data of two callables lie in memory can part them by this much.
-    static constexpr double least_change = 0.01;
 
     /// The numbers of samples and of untimed calls vary, or a cost that comes every so many calls
     /// could always be left out. False if a variant failed.
@@ -125,11 +129,12 @@ inline std::vector<result_report> measure_in_turns(std::list<lone_experiment>& v
     local_turns{variants}.take(seconds{flags.sampling.time_budget.value_or(usual_budget.count())} *
                                    variants.size(),
                                flags.repeat);
-    std::vector<std::optional<speedup_report>> speedups;
+    result const& baseline = variants.front().whole();
+    std::vector<std::optional<judgement>> judged;
     for (auto& one : variants)
-        speedups.push_back(&one == &variants.front()
-                               ? std::nullopt
-                               : local_turns::speedup_of(variants.front().whole(), one.whole()));
+        judged.push_back(&one.whole() == &baseline
+                             ? std::nullopt
+                             : judge_variant(baseline, one.whole(), local_turns::least_change));
     std::vector<result_report> reports;
     for (auto& one : variants) {
         result& whole = one.whole();
@@ -139,7 +144,10 @@ inline std::vector<result_report> measure_in_turns(std::list<lone_experiment>& v
         result_report& told = reports.emplace_back(one.finish());
         std::erase_if(told.rows,
                       [&](auto const& row) { return row.second.find(own) == std::string::npos; });
-        told.speedup = speedups[reports.size() - 1];
+        auto const& found = judged[reports.size() - 1];
+        if (auto const theirs = time_of(baseline), ours = time_of(whole);
+            found && found->middle.scale.is_ratio && theirs > 0 && ours > 0)
+            told.speedup = local_turns::speedup_of(*found, theirs.value_or(0), ours.value_or(0));
     }
     return reports;
 }

@@ -5,9 +5,12 @@
 #include "errors.hpp"
 
 #include <runsheet/harness/counting/counting_pass.hpp>
+#include <runsheet/harness/round.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,7 +27,7 @@ public:
                 "TRITON_CACHE_DIR=" + folder + "/triton"};
     }
 
-    static void count(counting_pass& body, event_target const& log, bool logs) {
+    static void count(counting_pass& body, round_plan const& round, event_target const& log) {
         in_python([] {
             py::module_::import("gc").attr("disable")(); // It would run finalizers at any moment.
             if (auto const autograd = imported("torch.autograd"); !autograd.is_none())
@@ -32,38 +35,49 @@ public:
         });
         call_pass first;
         body.take(first, 1);
-        if (logs) first.log_tables(in_phase(log, event_phase::first_call), 1);
-
-        // A second call may still finish what the first began, as by recording a CUDA graph.
-        call_pass later;
-        body.call_first();
-        body.take(later, 1);
-        std::uint64_t const iterations =
-            body.iterations_up_to(usual_sample / (later.tree_.total() + 1));
-        call_pass all;
-        std::vector<std::uint64_t> counts;
-        for (std::uint64_t before = 0; counts.size() < samples; before = all.tree_.total()) {
-            body.take(all, iterations);
-            counts.push_back(all.tree_.total() - before);
+        if (round.index == 0) {
+            first.log_tables(in_phase(log, event_phase::first_call), 1);
+            count_iterations(body, seconds{round.iteration_time},
+                             in_phase(log, event_phase::sample));
+        } else {
+            add_count(body.taken(), pass::calls, row_source{CallCount{}}, 1, "");
         }
-        if (logs)
-            all.log_tables(in_phase(log, event_phase::sample),
-                           static_cast<double>(iterations * samples));
-
-        for (std::uint64_t const count : counts)
-            add_count(body.taken(), pass::calls,
-                      row_source{CallCount{count, all.tree_.top_function()}}, iterations, "");
         metric& calls = body.taken().metrics.front();
         calls.has_first_call = true;
         calls.first = count_cell(first.tree_.total());
     }
 
     void start() { watch_.emplace(tree_); }
-    void stop() { watch_.reset(); }
+    void stop() {
+        bool const was_replaced = watch_ && !watch_->is_in_place();
+        watch_.reset();
+        if (was_replaced) throw std::runtime_error{"the body set a profiler of its own"};
+    }
 
 private:
     static constexpr std::uint64_t usual_sample = 100'000; ///< In calls.
     static constexpr std::uint64_t samples = 3;
+
+    /// An iteration takes `time`.
+    static void count_iterations(counting_pass& body, seconds time, event_target const& log) {
+        // A second call may still finish what the first began, as by recording a CUDA graph.
+        call_pass later;
+        body.call_first();
+        body.take(later, 1);
+        std::uint64_t const iterations = body.iterations_up_to(
+            std::min(usual_sample / (later.tree_.total() + 1),
+                     static_cast<std::uint64_t>(seconds{0.1} / std::max(time, seconds{1e-9}))));
+        call_pass all;
+        std::vector<std::uint64_t> counts;
+        for (std::uint64_t before = 0; counts.size() < samples; before = all.tree_.total()) {
+            body.take(all, iterations);
+            counts.push_back(all.tree_.total() - before);
+        }
+        all.log_tables(log, static_cast<double>(iterations * samples));
+        for (std::uint64_t const count : counts)
+            add_count(body.taken(), pass::calls,
+                      row_source{CallCount{count, all.tree_.top_function()}}, iterations, "");
+    }
 
     void log_tables(event_target const& log, double iterations) const {
         event_redirection const logging{log};

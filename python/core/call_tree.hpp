@@ -168,6 +168,7 @@ private:
     static part role_of(std::string_view module, std::string_view name) {
         if (module.starts_with("importlib._bootstrap") || name == "_precompile_header")
             return part::hidden;
+        if (module.starts_with("runsheet._torch.")) return part::loop;
         if (module != "runsheet._body") return part::counted;
         return name == "run" || name == "repeat" || name == "loop" || name == "call_first"
                    ? part::loop

@@ -28,6 +28,8 @@ public:
         PyEval_SetProfile(earlier_, its_argument_.ptr());
     }
 
+    [[nodiscard]] bool is_in_place() const { return PyThreadState_Get()->c_profilefunc == tell; }
+
 private:
     static int tell(PyObject* capsule, PyFrameObject* frame, int what,
                     PyObject* /*called*/) noexcept try {

@@ -84,6 +84,8 @@ void bind_state(py::module_& module) {
              [](self of, py::object const& tear_down) {
                  of.get().after_each_sample(calling(tear_down));
              })
+        .def("explain", [](self of, std::string const& key,
+                           std::string const& why) { of.asked().reported.explain(key, why); })
         .def("warn", [](self of, std::string const& text) { of.get().warn(text); })
         .def("label", [](self of, std::string const& name,
                          std::string const& value) { of.get().label(name, value); })

@@ -8,13 +8,16 @@
 #include <runsheet/torch/compile_probe.hpp>
 
 #include <cstdint>
+#include <exception>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 namespace runsheet::detail {
 
 struct UncompiledCalls {
     /// In one iteration, of functions that have compiled graphs and yet ran eagerly.
-    std::uint64_t torch_uncompiled_calls{};
+    std::optional<std::uint64_t> torch_uncompiled_calls{};
 };
 BOOST_DESCRIBE_STRUCT(UncompiledCalls, (), (torch_uncompiled_calls))
 
@@ -41,17 +44,23 @@ inline result_context pytorch_context() {
 /// own code, where it would have run that of a graph.
 class uncompiled_watcher {
 public:
-    UncompiledCalls seen;
+    std::uint64_t seen = 0;
 
     void enter(py::handle /*frame*/, py::handle code) {
-        py::object const callback = set_callback_(py::none{});
-        set_callback_(callback);
-        if (!callback.is_none() && py::len(graphs_of_(code)) != 0) ++seen.torch_uncompiled_calls;
+        if ((was_on_ || is_dynamo_on()) && py::len(graphs_of_(code)) != 0) ++seen;
     }
-    void leave() {}
+    /// Some versions turn Dynamo off for the very frame that it leaves alone.
+    void leave() { was_on_ = is_dynamo_on(); }
     void call_built_in() {}
 
 private:
+    [[nodiscard]] bool is_dynamo_on() const {
+        py::object const callback = set_callback_(py::none{});
+        set_callback_(callback);
+        return !callback.is_none();
+    }
+
+    bool was_on_ = false;
     py::object frames_ = imported("torch._C._dynamo.eval_frame");
     py::object set_callback_ = frames_.attr("set_eval_frame");
     py::object graphs_of_ = frames_.attr("_debug_get_cache_entry_list");
@@ -73,15 +82,15 @@ public:
         UncompiledCalls const calls = uncompiled_calls(to, body);
         row_source row{calls};
         to.report(row, origin::probe_detail);
-        if (calls.torch_uncompiled_calls != 0)
+        if (calls.torch_uncompiled_calls > 0U)
             to.warn("a compiled function ran eagerly, as it does past Dynamo's recompile limit");
     }
 
 private:
     /// It takes one more call, but only in a process where Dynamo has given up on a frame.
-    static UncompiledCalls uncompiled_calls(requests const& asked, any_body& body) {
+    static UncompiledCalls uncompiled_calls(requests& asked, any_body& body) try {
         tally frames = dynamo_group("frames");
-        if (frames["total"] == frames["ok"]) return {};
+        if (frames["total"] == frames["ok"]) return {0};
         uncompiled_watcher watcher;
         if (asked.set_up) asked.set_up(1);
         body.begin_sample({});
@@ -90,7 +99,12 @@ private:
             body.run(1);
         }
         if (asked.tear_down) asked.tear_down();
-        return watcher.seen;
+        return {watcher.seen};
+    } catch (std::exception const& error) {
+        std::string_view const why = error.what();
+        asked.reported.explain(keys<UncompiledCalls>[0],
+                               concat({"one more call failed: ", why.substr(0, why.find('\n'))}));
+        return {};
     }
 
     erased_probe<compile_cost_probe> cost_{{}};

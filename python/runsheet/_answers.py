@@ -1,10 +1,11 @@
 """Whether two answers agree, but for rounding."""
 
 import cmath
+import contextlib
 import copy
 import dataclasses
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 
@@ -32,11 +33,39 @@ def leaves_of(tree: Any, path: str = "") -> dict[str, Any]:
     }
 
 
-def kept(leaf: Any) -> Any:
+def kept(answer: Any) -> Any:
     """A copy, since the next call may write to the same memory."""
-    if hasattr(leaf, "detach") and is_array(leaf):
-        return leaf.detach().to_dense().to("cpu", copy=True)
-    return copy.copy(leaf)
+    tensors = [
+        leaf for leaf in leaves_of(answer).values() if is_array(leaf) and hasattr(leaf, "detach")
+    ]
+    return copy.deepcopy(answer, {id(one): one.detach().clone() for one in tensors})
+
+
+def address_of(leaf: Any) -> int | None:
+    """Of an array that can be written to."""
+    if not is_array(leaf):
+        return None
+    if hasattr(leaf, "data_ptr"):
+        return (
+            int(leaf.data_ptr())
+            if str(leaf.layout) == "torch.strided" and leaf.is_contiguous()
+            else None
+        )
+    return int(leaf.ctypes.data) if hasattr(leaf, "ctypes") and leaf.flags.writeable else None
+
+
+@contextlib.contextmanager
+def spoiled(arrays: list[Any]) -> Iterator[None]:
+    """Changes every value in them, for a while."""
+    views = [array.detach() if hasattr(array, "detach") else array for array in arrays]
+    saved = list(map(kept, views))
+    for view, values in zip(views, saved, strict=True):
+        view[...] = cmath.nan if share_for(view) else ~values
+    try:
+        yield
+    finally:
+        for view, values in zip(views, saved, strict=True):
+            view[...] = values
 
 
 def share_for(array: Any) -> float:
@@ -53,20 +82,20 @@ def widened(array: Any) -> Any:
         return array.reshape(-1).astype(
             "complex128" if "complex" in str(array.dtype) else "float64"
         )
-    array = torch.as_tensor(array).reshape(-1)
+    array = torch.as_tensor(array).to_dense().cpu().reshape(-1)
     return array.to(torch.complex128 if array.is_complex() else torch.float64)
 
 
 def typical_size(value: Any) -> float:
-    """The lower quartile of the sizes that are not 0.
-
-    The largest would let one mask value of -1e9 excuse any error.
-    """
+    """The lower quartile of the sizes, without 0 and the greatest, which may be a mask's."""
     if not is_array(value) or not share_for(value):
         return 0
     sizes = abs(widened(value))
     sizes = sizes[(sizes > 0) & (sizes < cmath.inf)]
-    return float(sizes[sizes.argsort()[len(sizes) // 4]]) if len(sizes) else 0
+    if not len(sizes):
+        return 0
+    rest = sizes[sizes < sizes.max()]
+    return float(rest[rest.argsort()[len(rest) // 4]]) if len(rest) else min(float(sizes[0]), 1)
 
 
 def array_mismatch(got: Any, wanted: Any, least: float) -> str:
@@ -75,7 +104,10 @@ def array_mismatch(got: Any, wanted: Any, least: float) -> str:
     share = max(share_for(got), share_for(wanted))
     slack = share * 4 * max(least, typical_size(wanted))
     if not share and type(got) is type(wanted):
-        got, wanted = got.reshape(-1), wanted.reshape(-1)
+        got, wanted = (
+            (one.to_dense().cpu() if hasattr(one, "cpu") else one).reshape(-1)
+            for one in (got, wanted)
+        )
         is_wrong = got != wanted
     else:
         got, wanted = widened(got), widened(wanted)
@@ -99,7 +131,9 @@ def leaf_mismatch(got: Any, wanted: Any, least: float) -> str:
     if all(isinstance(one, int | float | complex) for one in pair) and not all(
         isinstance(one, int) for one in pair
     ):
-        if cmath.isclose(got, wanted, rel_tol=1e-3) or all(map(cmath.isnan, pair)):
+        if cmath.isclose(got, wanted, rel_tol=1e-3, abs_tol=4e-3 * least) or all(
+            map(cmath.isnan, pair)
+        ):
             return ""
     return f"is {got!r:.60}, and not {wanted!r:.60}"
 
@@ -108,7 +142,14 @@ def mismatch(got: dict[str, Any], wanted: dict[str, Any], what: str, least: floa
     """Between two sets of leaves; empty if there is none. An array's size is at least `least`."""
     if got.keys() != wanted.keys():
         return f"only one has {what}{min(got.keys() ^ wanted.keys())}"
+    # Plain floats stand together, as the values of an array do.
+    sizes = sorted(
+        abs(leaf)
+        for leaf in wanted.values()
+        if isinstance(leaf, float) and 0 < abs(leaf) < cmath.inf
+    )
+    plain = min(sizes[len(sizes) // 4], 1) if sizes else 0
     for path, leaf in wanted.items():
-        if found := leaf_mismatch(got[path], leaf, least):
+        if found := leaf_mismatch(got[path], leaf, least if is_array(leaf) else plain):
             return f"{what}{path} {found}"
     return ""

@@ -42,7 +42,9 @@ class Job:
             raise ValueError("bench measures in this one process; for more, write a Suite")
         if self.functions is self.variants:
             if len(self.variants) < 2 or not all(isinstance(name, str) for name in self.variants):
-                raise ValueError("bench compares two or more functions, each under a name")
+                raise ValueError(
+                    "bench compares two or more functions, each under a str as its name"
+                )
         elif self.verify:
             raise ValueError("verify compares the answers of several functions; give bench a dict")
         for function in self.functions.values():
@@ -57,26 +59,37 @@ class Job:
             self.set_up(*[1] * bool(required_parameters(self.set_up)))
         return Body(function, self.schema).answer()
 
-    def require_agreement(self) -> None:
-        def leaves(function: Function) -> dict[str, Any]:
-            found = _answers.leaves_of(self.answer_of(function))
-            return {path: _answers.kept(leaf) for path, leaf in found.items()}
+    def mismatch(self, got: Any, wanted: Any) -> str:
+        if callable(self.verify):
+            agrees = self.verify(got, wanted)
+            return "" if agrees is None or agrees else "verify returned a false value"
+        return _answers.mismatch(_answers.leaves_of(got), _answers.leaves_of(wanted), "the answer")
 
+    def require_agreement(self) -> None:
         (first, function), *others = self.variants.items()
-        own_test = self.verify if callable(self.verify) else None
-        wanted = _answers.kept(self.answer_of(function)) if own_test else leaves(function)
-        if not own_test and all(leaf is None for leaf in wanted.values()):
+        own = self.answer_of(function)
+        wanted, leaves = _answers.kept(own), _answers.leaves_of(own).values()
+        if not callable(self.verify) and all(leaf is None for leaf in leaves):
             raise ValueError(
                 f"verify compares what the functions return, and {first} returns nothing"
             )
         for name, other in others:
-            if own_test:
-                agrees = own_test(self.answer_of(other), wanted)
-                found = "" if agrees is None or agrees else "verify returned a false value"
-            else:
-                found = _answers.mismatch(leaves(other), wanted, "the answer")
+            got = self.answer_of(other)
+            found = self.mismatch(got, wanted)
+            addresses = set(map(_answers.address_of, _answers.leaves_of(got).values())) - {None}
+            shared = [leaf for leaf in leaves if _answers.address_of(leaf) in addresses]
+            # A buffer that both return holds the right answer already, unless it is an input too.
+            if not found and shared and not self.mismatch_anew(function, wanted, shared):
+                found = self.mismatch_anew(other, wanted, shared)
             if found:
                 raise AssertionError(f"{name} does not agree with {first}: {found}")
+
+    def mismatch_anew(self, function: Function, wanted: Any, buffers: list[Any]) -> str:
+        with _answers.spoiled(buffers):
+            try:
+                return self.mismatch(self.answer_of(function), wanted)
+            except Exception as error:
+                return f"with its output's buffer spoiled, it raised {error!r}"
 
     def measure(self, suite: Suite, name: str, axes: Mapping[str, Iterable[Any]]) -> "Taken":
         raised: list[BaseException] = []

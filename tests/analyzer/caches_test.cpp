@@ -88,4 +88,37 @@ TEST_CASE_FIXTURE(gate,
                 {"one", 2, 1100},
                 {"other", 3, 1200},
                 {"helper", 90, 1250}}) == "outer +1%, one +0.6%, other +0.4%");
+    CHECK(note({{"body", 1, 101'000}, {"outer", 1, 20'000}, {"fresh", 1, 71'000}}) ==
+          "body +1%; fresh is new");
+}
+
+TEST_CASE_FIXTURE(gate, "a compile that no cache spared does not pass unjudged") {
+    auto const costing = [](std::string const& fresh, std::string const& warm,
+                            std::string const& state) {
+        line made{"a", around(1, 0.001, 2)};
+        made.with("fresh_s", fresh + ",null", "null", "real", "gauge")
+            .declaring(R"(always_compared","first_call_varies)");
+        made.with("warm_s", "null," + warm, "null", "real", "gauge").declaring("always_compared");
+        made.with("state", '"' + state + R"(","warm")", "null", "text", "gauge")
+            .declaring("describes_cache");
+        return replaced(made, R"("type":"real","unit":null)", R"("type":"real","unit":"s")");
+    };
+    CHECK(compare({costing("5", "1", "cold")}, {costing("50", "1", "cold")}).status == 1);
+    CHECK(compare({costing("5", "1", "cold")}, {costing("50", "1", "cold, after others")}).status ==
+          3);
+    CHECK(compare({costing("null", "1", "warm")}, {costing("50", "1", "cold")}).status == 3);
+    CHECK(compare({costing("5", "1", "cold")}, {costing("null", "1", "warm")}).status == 0);
+}
+
+TEST_CASE_FIXTURE(gate, "a time that was nearly all a wait for a CPU is no sure regression") {
+    auto const waiting = [](double cpu, double share) {
+        line made{"a", around(cpu / (1 - share), 0.001, 2)};
+        made.per_round = 2;
+        made.with("total_cpu_time_s", std::to_string(cpu) + ',' + std::to_string(cpu), "null",
+                  "real");
+        return replaced(made, R"("reference_time_s")",
+                        R"("cpu_wait":)" + std::to_string(share) + R"(,"reference_time_s")");
+    };
+    CHECK(compare({waiting(1, 0)}, {waiting(4, 0.5)}).status == 1);
+    CHECK(compare({waiting(1, 0)}, {waiting(4, 0.88)}).status == 3);
 }

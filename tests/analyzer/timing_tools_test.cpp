@@ -80,6 +80,15 @@ TEST_CASE_FIXTURE(analyst, "hyperfine's parameters make variants of one command"
           near(commands[3]["mean"].number() / commands[0]["mean"].number()));
 }
 
+TEST_CASE_FIXTURE(analyst,
+                  "a parameter tells equal commands apart, even if they have its value by chance") {
+    auto const with = [](std::string const& level) {
+        return R"({"command":"sleep 0.12","times":[1],"parameters":{"level":")" + level + R"("}})";
+    };
+    CHECK(ask({"sheet", save("in", {R"({"results":[)", with("1"), ",", with("2"), "]}"})})
+              .column("id") == strings{"sleep 0.12/level=1", "sleep 0.12/level=2"});
+}
+
 TEST_CASE_FIXTURE(gate, "a file of hyperfine's is one draw, however close its runs are") {
     CHECK(compare({hyperfine_file("1,1.001,1.002")}, {hyperfine_file("1.1,1.101,1.102")})
               .rows.at(0)["verdict"]

@@ -34,11 +34,10 @@ TEST_CASE_FIXTURE(torch_user,
     if (!has_cuda) return skip("this PyTorch has no CUDA");
     write(folder / "gpu.py", "import torch\nMODELS = {'mm': lambda: (torch.mm, (torch.ones(4096, "
                              "4096), torch.ones(4096, 4096)))}\n");
-    auto const result =
-        results_of({"runsheet-torch", "gpu.py", "--dynamo=None", "--accelerator=cuda",
-                    "--profile-cuda", "--repeat", "5", "--processes", "1"},
-                   {"RUNSHEET_CUPTI=/no/other/copy/may/be/needed"})
-            .at(0);
+    auto const result = results_of({"runsheet-torch", "gpu.py", "--dynamo=None",
+                                    "--accelerator=cuda", "--profile-cuda", "--repeat", "5"},
+                                   {"RUNSHEET_CUPTI=/no/other/copy/may/be/needed"})
+                            .at(0);
     INFO(last.out);
     CHECK_FALSE(result["context"]["gpu"].is_null());
     CHECK(result["metrics"]["cuda_incomplete"][4].text == "false");

@@ -125,7 +125,7 @@ guide-slow-compile.md)
 guide-nightly.md)
     blocks python >models.py
     # One night's results stand for the night before too, with less memory.
-    run "$(blocks sh 1 | sed 's/^runsheet-torch .*/& --processes 2/')"
+    run "$(blocks sh 1 | sed 's/--verify/& --processes 2/')"
     python3 - <<'PYTHON'
 import json
 for line in list(map(json.loads, open("nights/results.jsonl"))):

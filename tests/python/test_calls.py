@@ -3,7 +3,7 @@
 import sys
 
 SUITE = """
-    import copy, dataclasses, os, runsheet
+    import copy, dataclasses, os, sys, time, runsheet
 
     MORE = os.environ.get("MORE")
 
@@ -41,6 +41,8 @@ SUITE = """
     suite = runsheet.Suite("calls")
     suite.add("counted", counted)
     suite.add("lazy", lazy)
+    suite.add("profiles", lambda state: state.measure(lambda: sys.setprofile(None)))
+    suite.add("sleeps", lambda state: state.measure(lambda: time.sleep(0.02)))
     suite.main()
 """
 
@@ -79,3 +81,10 @@ def test_the_note_names_the_function_that_changed_and_not_its_helpers(user, monk
         moved = [row for row in rows if row["verdict"] == "regression" and "calls" in row["key"]]
         assert [row["key"] for row in moved] == [f"{key}_python_calls" for key in keys]
         assert all(row["note"].startswith("__main__.parse +") for row in moved)
+
+
+def test_a_slow_body_gets_few_iterations_and_one_that_profiles_no_count(user):
+    profile(user, "output", "profiles|sleeps")
+    profiles, sleeps = user.table()
+    assert profiles["status"] == "ok" and profiles["metrics"]["python_calls"] == [None]
+    assert sleeps["metrics"]["python_calls"] == [2] * 3

@@ -24,7 +24,9 @@ def test_a_watch_has_a_row_for_each_break_with_its_place():
     assert "`print`" in reasons[5] and "\n" not in "".join(reasons.values())
     assert reasons[11].startswith("Data-dependent branching: ")
     assert reasons[19].endswith("Then: graph break in loop")
-    assert "in work\n" in rows[0]["stack"] and rows[0]["stack"].endswith('print(end="")\n')
+    assert "in work\n" in rows[0]["stack"] and rows[0]["stack"].rstrip("~^ \n").endswith(
+        'print(end="")'
+    )
     assert seen["torch_compiles"] == len(seen.tables["compiles"])
 
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,52 @@ def test_a_result_is_ok_only_if_its_test_passes(user, monkeypatch):
     assert not any(line["metrics"] for line in user.table())
     verdicts = [row["verdict"] for row in user.ask("compare", "old", "output", status=1)]
     assert verdicts.count("newly_failing") == 5
+
+
+@pytest.mark.parametrize(("ending", "status"), [("os._exit(9)", 9), ("raise KeyboardInterrupt", 2)])
+def test_a_test_that_ends_the_process_is_an_error(user, ending, status):
+    user.write(
+        "test_it.py",
+        f"""
+        import os
+
+        def test_passes(bench):
+            bench(list, repeat=1)
+
+        def test_ends(bench):
+            bench(list, repeat=1)
+            {ending}
+        """,
+    )
+    run_pytest(user, status=status)
+    until = time.monotonic() + 20
+    while len(user.table()) < 2 and time.monotonic() < until:
+        time.sleep(0.01)
+    assert [(line["id"], line["status"]) for line in user.table()] == [
+        ("test_it/test_passes", "ok"),
+        ("test_it/test_ends", "error"),
+    ]
+
+
+def test_an_id_does_not_depend_on_which_cases_run_and_a_bad_folder_ends_only_its_tests(user):
+    user.write(
+        "test_it.py",
+        """
+        import pytest
+
+        @pytest.mark.parametrize("p", [1, 1.0])
+        def test_it(bench, p):
+            bench(list, repeat=1)
+
+        def test_plain():
+            pass
+        """,
+    )
+    run_pytest(user, "test_it.py::test_it[1.0]")
+    assert [line["id"] for line in user.table()] == ["test_it/test_it/p=1/pytest_id=1.0"]
+    assert (
+        "1 passed" in run_pytest(user, "--runsheet-output-dirname=test_it.py/in", status=1).stdout
+    )
 
 
 def test_a_fixture_of_the_project_with_that_name_is_left_alone(user):

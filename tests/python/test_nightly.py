@@ -27,6 +27,8 @@ MODELS = """
         "net": lambda: (nn.Sequential(nn.Linear(8, 8), nn.GELU()), (torch.ones(4, 8),)),
         "wide": lambda: (torch.nn.Linear(1000, 1000, bias=False), (torch.ones(1, 1000),)),
         "hoarding": hoarding,
+        "sparse": lambda: (torch.sum, (torch.ones(100_000).to_sparse(),)),
+        "packed": lambda: (torch.ao.nn.quantized.dynamic.Linear(8, 8), (torch.ones(1, 8),)),
     }
 """
 
@@ -44,9 +46,9 @@ def verdicts(user, *arguments, status=(0, 1, 3)):
 
 def test_a_model_compiles_cold_and_then_warm_whatever_ran_before(user, monkeypatch, tmp_path):
     net = "-k", "net", "--dynamo=inductor", "--test=train"
-    (chosen,) = run_models(user, "chosen", *net, "--processes=1")
+    (chosen,) = run_models(user, "chosen", *net)
     assert chosen["first_call"]["torch_cache"].startswith("cold") and any(Path("cache").iterdir())
-    (warm,) = run_models(user, "warm", *net, "--processes=1")
+    (warm,) = run_models(user, "warm", *net)
     assert warm["first_call"]["torch_cache"] == "warm"
     assert [row["pattern_matches"] for row in user.table("compiles", "warm")][0] is None
 
@@ -79,8 +81,9 @@ def test_a_slower_compile_and_more_memory_fail_unasked(user, monkeypatch):
 
 
 def test_a_model_gets_rounds_enough_for_an_interval(user):
-    (line,) = run_models(user, "output", "-k", "hoarding", "--dynamo=None")
-    assert len(line["rounds"]) == 5
+    user.write("models.py", MODELS)
+    user.run("runsheet-torch", "models.py", "-k", "hoarding", "--dynamo=None", "--time-budget=0.1")
+    assert len(user.table()[0]["rounds"]) == 5
 
 
 def test_the_peak_has_the_parameters_and_one_set_of_gradients(user):
@@ -92,10 +95,30 @@ def test_the_peak_has_the_parameters_and_one_set_of_gradients(user):
     assert rows[0]["speedup"] == pytest.approx(peaks[0] / peaks[2])
 
 
-def test_the_calls_of_a_compile_repeat(user):
-    (line,) = run_models(
-        user, "output", "-k", "net", "--dynamo=aot_eager", "--processes=1", "--profile-functions"
+def test_a_sparse_input_counts_and_weights_that_cannot_be_seen_leave_no_peak(user):
+    sparse, packed = run_models(
+        user, "output", "-k", "sparse|packed", "--dynamo=None", "--in-process"
     )
+    assert sparse["metrics"]["tensor_peak_bytes"] == pytest.approx([1.2e6], rel=0.01)
+    assert packed["status"] == "ok" and packed["metrics"]["tensor_peak_bytes"] == [None]
+    assert packed["missing"]["tensor_peak_bytes"]
+
+
+def test_a_process_s_first_compile_is_not_compared_with_a_later_one(user):
+    code = """if True:
+        import runsheet, sys, torch
+        for name in sys.argv[2:]:
+            compiled = torch.compile(eval(f"lambda x: x.{name}()"), backend="eager")
+            flags = dict(name=name, repeat=2, output_dirname=sys.argv[1])
+            runsheet.bench(lambda: compiled(torch.ones(1)), **flags)
+    """
+    user.run(sys.executable, "-c", code, "old", "sin", "cos")
+    user.run(sys.executable, "-c", code, "new", "cos")
+    assert verdicts(user, "old", "new")["torch_cold_compile_time_s"] == "not_comparable"
+
+
+def test_the_calls_of_a_compile_repeat(user):
+    (line,) = run_models(user, "output", "-k", "net", "--dynamo=aot_eager", "--profile-functions")
     first = line["first_call"]["python_calls"]
     assert first > 10_000 and line["later_first_calls"]["python_calls"] == pytest.approx(
         [first], rel=0.002
@@ -184,15 +207,12 @@ def test_a_break_in_a_callee_and_a_branch_have_their_own_lines():
     assert places == {(one.__name__, one.__code__.co_firstlineno + 1) for one in (inner, branch)}
 
 
-def test_an_export_has_its_whole_time_or_none():
+def test_an_export_has_its_whole_time():
     model = torch.nn.Sequential(torch.nn.Linear(4, 4))
     with runsheet.watch() as seen:
         torch.export.export(model, (torch.ones(4),), strict=True)
-    for row in seen.tables["compiles"]:
-        assert (
-            row["compile_time_s"] is None or row["compile_time_s"] > 20 * row["aot_autograd_time_s"]
-        )
-    assert seen["torch_compiles"] == len(seen.tables["compiles"])
+    (row,) = seen.tables["compiles"]
+    assert row["compile_time_s"] > 20 * row["aot_autograd_time_s"]
 
 
 def test_the_version_and_the_threads_are_conditions(user):
@@ -220,4 +240,23 @@ def test_tensors_agree_within_their_type_s_rounding(dtype):
     agree(x.numpy(), x)
     for wrong in masked * 1.2, masked[:1], masked.clone().fill_diagonal_(torch.nan):
         pytest.raises(AssertionError, agree, masked, wrong.to(dtype))
+    mostly = x.masked_fill(x < 1.5, -1e9)
+    pytest.raises(AssertionError, agree, mostly, torch.where(mostly > 0, -mostly, mostly).to(dtype))
+    causal = torch.full((4, 4), -1e38).triu(1)
+    pytest.raises(AssertionError, agree, causal, (causal + 1e30).to(dtype))
     pytest.raises(AssertionError, agree, torch.tensor([2**60]), torch.tensor([2**60 + 1]))
+
+
+def test_a_function_that_leaves_a_shared_buffer_as_it_was_does_not_agree():
+    x, out = torch.arange(4.0), torch.empty(4)
+
+    def right():
+        return (torch.mul(x, 2, out=out),)
+
+    for verify in True, lambda got, wanted: torch.equal(got[0], wanted[0]):
+        runsheet.bench({"right": right, "too": right}, verify=verify, repeat=1)
+        for wrong in (lambda: (out,)), (lambda: (torch.mul(x, 3, out=out),)):
+            both = {"right": right, "wrong": wrong}
+            pytest.raises(AssertionError, runsheet.bench, both, verify=verify, repeat=1)
+    runsheet.bench({"in place": x.relu_, "too": x.abs_}, verify=True, repeat=1)
+    assert x.tolist() == [0, 1, 2, 3]

@@ -244,7 +244,7 @@ def test_a_costly_benchmark_s_rounds_share_a_folder_which_then_goes(user):
         assert not any(Path(folder).exists() for _, folder in lines)
         return [int(count) for count, _ in lines]
 
-    user.run(sys.executable, "suite.py", "--repeat=1")
+    user.run(sys.executable, "suite.py", "--time-budget=0.01")
     assert seen() == [0, 1, 2, 3]
     user.run("runsheet", "ab", "suite.py", "suite.py", "--time-budget=3", status=(0, 1, 3))
     assert seen()[:6] == [0, 0, 1, 1, 0, 0]

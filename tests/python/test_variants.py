@@ -50,6 +50,18 @@ def test_a_cost_that_comes_every_few_calls_is_in_the_time(period):
     assert found.speedups["uneven"].verdict != "faster"
 
 
+def test_a_rare_stall_is_in_the_speedup():
+    calls = itertools.count()
+    both = {
+        "even": lambda: spin(1e-3),
+        "stalls": lambda: spin(0.2 if next(calls) % 81 == 80 else 5e-4),
+    }
+    found = runsheet.bench(both, iterations_per_run=1, repeat=200)
+    gain = found.speedups["stalls"]
+    assert gain.value == pytest.approx(found["even"].time / found["stalls"].time)
+    assert gain.low < gain.value < 1 and gain.verdict != "faster"
+
+
 def test_what_is_stored_is_one_round_of_each(user):
     @dataclasses.dataclass
     class Work:
@@ -79,6 +91,7 @@ Point = dataclasses.make_dataclass("Point", ["x", "y"])
         (0.1 + 0.2, 0.3, True),
         (math.nan, math.nan, True),
         ({"a": [1, (2.0, "b")]}, {"a": ([1.0, [2, "b"]])}, True),
+        ([1.0, 0.0], [1.0, 1e-17], True),
         (1.0, 1.01, False),
         (10**6, 10**6 + 1, False),
         (1.0, math.nan, False),

@@ -10,6 +10,10 @@ def wrong(graph, example_inputs):
     return lambda *inputs: [output * 1.01 for output in graph(*inputs)]
 
 
+def negated(graph, example_inputs):
+    return lambda *inputs: [-output for output in graph(*inputs)]
+
+
 def wrong_gradient(graph, example_inputs):
     return lambda *inputs: [
         output.detach() + 2 * (output - output.detach()) for output in graph(*inputs)
@@ -63,6 +67,7 @@ def recompiles():
 if os.environ.get("WRONG_BACKEND"):
     torch._dynamo.register_backend(wrong)
     torch._dynamo.register_backend(wrong_gradient)
+    torch._dynamo.register_backend(negated)
 
 MODELS = {
     "norm": lambda: (nn.Sequential(nn.Linear(4, 4), nn.BatchNorm1d(4)), (torch.randn(8, 4),)),

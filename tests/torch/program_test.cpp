@@ -12,8 +12,7 @@ struct grid : torch_user {
     grid() { std::filesystem::copy_file(TORCH_TESTS "/models.py", folder / "models.py"); }
 
     [[nodiscard]] finished quick(strings flags, strings const& environment = {}) const {
-        flags.insert(flags.begin(), {"models.py", "--processes", "1", "--repeat", "3",
-                                     "--iterations-per-run", "1"});
+        flags.insert(flags.begin(), {"models.py", "--repeat", "3", "--iterations-per-run", "1"});
         return runsheet_torch(flags, environment);
     }
 };
@@ -50,9 +49,16 @@ TEST_CASE_FIXTURE(
               .status == 1);
     CHECK(table("results").at(0)["error"].text == containing("output 0"));
     CHECK(table("results").at(1)["error"].text == containing("failed: gradient"));
-    CHECK(table("results").at(2)["warnings"].text == containing("verified only by size"));
+    CHECK(table("results").at(2)["warnings"].text == containing("verified only roughly"));
     CHECK(table("results").at(3)["error"].text == containing("failed: gradient"));
     CHECK(table("results").at(4)["error"].text == containing("failed: output 0"));
+}
+
+TEST_CASE_FIXTURE(grid, "--verify fails a backend that keeps a random result's size") {
+    CHECK(quick({"-k", "dropout", "--dynamo=negated", "--test=train", "--verify", "--in-process"},
+                {"WRONG_BACKEND=1"})
+              .status == 1);
+    CHECK(table("results").at(0)["error"].text == containing("failed: output 0"));
 }
 
 TEST_CASE_FIXTURE(grid, "--verify passes dropout under Inductor, which draws its own numbers") {
@@ -82,8 +88,7 @@ TEST_CASE_FIXTURE(grid, "--verify passes a softmax, whose sum has no gradient") 
 }
 
 TEST_CASE_FIXTURE(grid, "a recompile during warm-up is warned of") {
-    CHECK(runsheet_torch({"models.py", "-k", "recompiles", "--dynamo=eager", "--repeat", "2",
-                          "--processes", "1"})
+    CHECK(runsheet_torch({"models.py", "-k", "recompiles", "--dynamo=eager", "--repeat", "2"})
               .status == 0);
     CHECK(table("results").at(0)["metrics"]["dynamo_unique_graphs"].text == "[0,0]");
     CHECK(table("results").at(0)["warnings"].text == containing("compiled again"));
@@ -113,9 +118,8 @@ TEST_CASE_FIXTURE(grid, "a run resumes, unless the file or PyTorch's settings ch
 }
 
 TEST_CASE_FIXTURE(torch_user, "the example's fusing model prints a line for each fusion") {
-    auto const done =
-        runsheet_torch({example_models, "-k", "towers", "--dynamo=inductor", "--log-fusions",
-                        "--verify", "--repeat", "2", "--processes", "1"});
+    auto const done = runsheet_torch({example_models, "-k", "towers", "--dynamo=inductor",
+                                      "--log-fusions", "--verify", "--repeat", "2"});
     REQUIRE_MESSAGE(done.status == 0, (done.out + done.err));
     auto const row = table("fusions").at(1);
     CHECK(done.out == containing("[0/0] batch_layernorm: key = " + row["key"].text +

@@ -168,7 +168,7 @@ private:
     void count(thread_team& team) {
         counting_pass body{team, *this, rules_, record.taken};
         if (round_->counts == pass::calls)
-            return which_->benchmark->counts_calls->count(body, log_, round_->index == 0);
+            return which_->benchmark->counts_calls->count(body, *round_, log_);
         body.call_first();
         round_->counts == pass::instructions
             ? body.count_instructions(round_->path, by_function_, log_)

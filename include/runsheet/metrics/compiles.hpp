@@ -106,18 +106,37 @@ BOOST_DESCRIBE_STRUCT(CompileTotals, (),
 
 namespace detail {
 
-/// What a process's compiles took, by the state in which they found the cache. Neither has the
-/// time of the C++ header that PyTorch precompiles once for a machine.
+/// What a process's compiles took, by the state in which they found the cache. None has the time of
+/// the C++ header that PyTorch precompiles once for a machine.
 struct CompileCost {
-    gauge<std::optional<std::chrono::nanoseconds>> torch_cold_compile_time{};
-    gauge<std::optional<std::chrono::nanoseconds>> torch_warm_compile_time{};
+    using span = gauge<std::optional<std::chrono::nanoseconds>>;
+
+    span torch_cold_compile_time{};
+    span torch_warm_compile_time{};
+    span torch_partly_warm_compile_time{};
+    std::optional<std::string> torch_compile_state{};
 };
-BOOST_DESCRIBE_STRUCT(CompileCost, (), (torch_cold_compile_time, torch_warm_compile_time))
+BOOST_DESCRIBE_STRUCT(CompileCost, (),
+                      (torch_cold_compile_time, torch_warm_compile_time,
+                       torch_partly_warm_compile_time, torch_compile_state))
 
 } // namespace detail
 
 template <>
-inline constexpr trait schema_traits<detail::CompileCost> = trait::always_compared;
+inline constexpr trait member_traits<&detail::CompileCost::torch_warm_compile_time> =
+    trait::always_compared;
+
+template <>
+inline constexpr trait member_traits<&detail::CompileCost::torch_cold_compile_time> =
+    trait::always_compared | trait::first_call_varies;
+
+template <>
+inline constexpr trait member_traits<&detail::CompileCost::torch_partly_warm_compile_time> =
+    trait::always_compared | trait::first_call_varies;
+
+template <>
+inline constexpr trait member_traits<&detail::CompileCost::torch_compile_state> =
+    trait::describes_cache;
 
 template <>
 inline constexpr trait member_traits<&CompileTotals::torch_cache> = trait::describes_cache;

@@ -37,6 +37,7 @@ struct draw {
     double earlier_calls = 0; ///< Before its first sample. 0 if that is not known.
     /// Only where they are so uneven that it matters which calls were made.
     std::vector<weighed_sample> samples{};
+    double waited = 0; ///< The share of its wall time that may be such a wait, even if left out.
 };
 
 using draws = std::vector<draw>;
@@ -132,6 +133,7 @@ private:
                             key_->is_in(pass::reported) ? wait_beside(round)
                             : is_by_wall_               ? waiting.left_in()
                                                         : waiting.in_all());
+        if (is_by_wall_) made.waited = waiting.in_all();
         made.calls = static_cast<double>(end - begin) * key_->iterations.value_or(0);
         if (is_timed) made.earlier_calls = static_cast<double>(round->earlier_calls);
         made.samples.reserve(end - begin);

@@ -24,11 +24,12 @@ using probe_list = std::vector<std::shared_ptr<any_probe>>;
 
 class counting_pass;
 struct event_target;
+struct round_plan;
 
 /// How a language runtime profiles a body by function, in place of Callgrind.
 struct call_counting {
-    /// With `logs`, it also gives the tables to `log`.
-    void (*count)(counting_pass& body, event_target const& log, bool logs);
+    /// In any round but the first, only the first call is wanted, and no tables.
+    void (*count)(counting_pass& body, round_plan const& round, event_target const& log);
     /// The variables of a process that counts, as `NAME=VALUE`. It may keep files in `folder`.
     std::vector<std::string> (*environment)(std::string const& folder);
 };

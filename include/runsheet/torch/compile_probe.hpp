@@ -167,33 +167,42 @@ namespace detail {
 /// Gives `CompileCost`. A backend that has no cache is always cold.
 class compile_cost_probe {
 public:
-    void start() { whole_.start(); }
+    void start() {
+        whole_.start();
+        pybind11::gil_scoped_acquire const gil;
+        bookkeeping([&] {
+            earlier_ = sum_of(dynamo_group("inductor")) != 0
+                           ? ", after earlier compiles by Inductor"
+                       : sum_of(dynamo_group("frames")) != 0 ? ", after earlier compiles"
+                                                             : "";
+        });
+    }
     void stop() { whole_.stop(); }
 
     CompileCost collect(sample_info& info) {
-
         sample_info theirs;
         CompileTotals const totals = whole_.collect(theirs);
-        auto const& counts = whole_.window_->checked_totals();
+        HookCounts counts = whole_.window_->checked_totals();
         CompileCost cost;
-        std::string why{never_recorded};
-        if (!totals.torch_compile_time) {
-            why = theirs.missing[std::string{keys<CompileTotals>[1]}];
-        } else if (warmth_of(counts) == cache_warmth::mixed) {
-            why = "the cache was neither cold nor warm; set TORCHINDUCTOR_CACHE_DIR to an empty "
-                  "folder";
-        } else if (counts.compiles != 0) {
-            (warmth_of(counts) == cache_warmth::warm ? cost.torch_warm_compile_time
-                                                     : cost.torch_cold_compile_time) =
+        if (totals.torch_compile_time && counts.compiles != 0) {
+            cache_warmth const warmth = warmth_of(counts);
+            (warmth == cache_warmth::warm    ? cost.torch_warm_compile_time
+             : warmth == cache_warmth::mixed ? cost.torch_partly_warm_compile_time
+                                             : cost.torch_cold_compile_time) =
                 std::max(*totals.torch_compile_time - counts.header_time,
                          std::chrono::nanoseconds{});
+            counts.built_headers = 0;
+            cost.torch_compile_state = cache_text(counts).value_or("cold") + earlier_;
         }
-        info.explain_nulls(cost, why);
+        info.explain_nulls(cost, totals.torch_compile_time
+                                     ? never_recorded
+                                     : theirs.missing[std::string{keys<CompileTotals>[1]}]);
         return cost;
     }
 
 private:
     compile_probe whole_;
+    char const* earlier_ = ""; ///< A process's first compile also pays for PyTorch's start.
 };
 
 } // namespace detail

@@ -6,35 +6,51 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Annotated, Any
 
 import torch
 import torch.multiprocessing.reductions
 
-from .._types import Bytes, Peak
-
+from .. import _core
+from .._errors import Refusal
+from .._state import State
+from .._types import Bytes, Peak, Traits
 
 untyped: Any = torch
 
 
 @dataclass
 class TensorMemory:
-    tensor_peak: Peak[Bytes]
+    tensor_peak: Annotated[Peak[Bytes], Traits("always_compared")] | None
 
 
-def storages_on_cpu() -> dict[int, tuple[Any, int]]:
-    """A weak reference to each storage that Python can reach, and its size, by its address."""
-    found = {}
+def parts_of(tensor: Any) -> list[Any]:
+    """The plain tensors that hold its values."""
+    if tensor.layout == torch.sparse_coo:
+        return [tensor._indices(), tensor._values()]
+    if tensor.layout in (torch.sparse_csr, torch.sparse_bsr):
+        return [tensor.crow_indices(), tensor.col_indices(), tensor.values()]
+    if tensor.layout in (torch.sparse_csc, torch.sparse_bsc):
+        return [tensor.ccol_indices(), tensor.row_indices(), tensor.values()]
+    return [tensor]
+
+
+def blocks_on_cpu() -> dict[int, tuple[Callable[[], bool], int]]:
+    """For each block that Python can reach, by address: whether it has gone, and its size."""
+    found: dict[int, tuple[Callable[[], bool], int]] = {}
     for held in gc.get_objects():
         if not issubclass(type(held), torch.Tensor):
             continue
-        # Fake, sparse and wrapping tensors have no storage that can be read.
+        # A fake tensor, or one that wraps others, has no storage that can be read.
         with contextlib.suppress(RuntimeError), torch._C.DisableTorchFunctionSubclass():
-            for tensor in [held, held.grad] if held.is_leaf and held.grad is not None else [held]:
+            if held.is_mkldnn:
+                found[id(held)] = bool, held.numel() * held.element_size()
+            gradient = parts_of(held.grad) if held.is_leaf and held.grad is not None else []
+            for tensor in parts_of(held) + gradient:
                 storage = tensor.untyped_storage()
                 if storage.device.type == "cpu" and storage.data_ptr():
                     reference = untyped.multiprocessing.reductions.StorageWeakRef(storage)
-                    found[storage.data_ptr()] = reference, storage.nbytes()
+                    found[storage.data_ptr()] = reference.expired, storage.nbytes()
     return found
 
 
@@ -52,7 +68,7 @@ def quietly() -> Iterator[None]:
 def peak_on_cpu(step: Callable[[], object]) -> int:
     """The profiler knows only the blocks that it saw allocated. So a first step replaces those that
     each step leaves to the next, such as gradients, and what outlasts both is added."""
-    earlier = storages_on_cpu()
+    earlier = blocks_on_cpu()
     with (
         quietly(),
         torch.autograd.profiler.profile(profile_memory=True, use_kineto=True) as profile,
@@ -65,7 +81,7 @@ def peak_on_cpu(step: Callable[[], object]) -> int:
         if event.name() == "[memory]" and event.device_type() == untyped.autograd.DeviceType.CPU
     ]
     blocks.sort(key=lambda event: event.start_ns())
-    lasting = sum(size for reference, size in earlier.values() if not reference.expired())
+    lasting = sum(size for has_gone, size in earlier.values() if not has_gone())
     return lasting + int(max(accumulate((event.nbytes() for event in blocks), initial=0)))
 
 
@@ -82,6 +98,20 @@ def peak_on_cuda(step: Callable[[], object]) -> int:
     return int(torch.cuda.max_memory_allocated() + in_graphs)
 
 
-def tensor_memory(step: Callable[[], object], device: str) -> TensorMemory:
-    gc.collect()  # A compile leaves tensors in cycles.
-    return TensorMemory(peak_on_cuda(step) if device == "cuda" else peak_on_cpu(step))
+def report_memory(
+    state: State, step: Callable[[], object], device: str, modules: list[Any]
+) -> None:
+    """Whatever goes wrong here costs only this key."""
+    attributes = (
+        held for module in modules for part in module.modules() for held in vars(part).values()
+    )
+    peak = None
+    try:
+        if device == "cpu" and any(isinstance(held, torch.ScriptObject) for held in attributes):
+            raise Refusal("the model has weights that only C++ can see, as after quantising")
+        gc.collect()  # A compile leaves tensors in cycles.
+        peak = peak_on_cuda(step) if device == "cuda" else peak_on_cpu(step)
+    except Exception as error:
+        why = _core.describe(error).partition("\n")[0]
+        state._core.explain("tensor_peak_bytes", why.encode(errors="backslashreplace"))
+    state.report(TensorMemory(peak))

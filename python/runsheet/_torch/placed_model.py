@@ -13,7 +13,7 @@ from .._body import Body, schema_taken_by
 from .._errors import Refusal
 from .._model import Model
 from .._state import State
-from .memory import tensor_memory
+from .memory import report_memory
 
 Forward = Callable[..., Any]
 
@@ -120,7 +120,7 @@ class PlacedModel:
         step, schema = self._timed_step(state, forward)
         state.measure(step, schema)
         if not state._core.is_brief():
-            state.report(tensor_memory(Body(step, schema).answer, self.device))
+            report_memory(state, Body(step, schema).answer, self.device, modules_behind(self.eager))
 
     def _timed_step(self, state: State, forward: Forward) -> tuple[Forward, type | None]:
         bound = functools.partial(forward, *self.args, **self.kwargs)

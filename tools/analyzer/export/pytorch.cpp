@@ -165,7 +165,8 @@ void add_gains(result& compiled, result const* eager) {
                                     .higher_is_better = known.higher_is_better,
                                     .numbers = {*value}});
     };
-    if (!shown_figure(compiled, "torch_cold_compile_time_s"))
+    // A result that says how it found the cache has its cold time, or none.
+    if (compiled.find("torch_cold_compile_time_s") == nullptr)
         add("compilation_latency_s", compile_time(compiled));
     if (eager == nullptr) return;
     auto const gain = [&](std::string const& key) {

@@ -61,10 +61,18 @@ void read_parameters(result& into, json_node const& parameters) {
         into.axes.push_back({std::string{name}, is_number ? number : cell{text}});
     });
     std::ranges::sort(into.axes, {}, &entry::name);
-    // A parameter may be only in `--prepare`, or the command may have a name without it.
-    for (auto const& axis : into.axes) {
-        if (into.benchmark.find(cell_text(axis.value)) == std::string::npos)
-            into.id += '/' + axis.name + '=' + cell_text(axis.value);
+}
+
+/// A parameter may be only in `--prepare`, or the command may have a name without it.
+void add_hidden_parameters(std::vector<result>& all) {
+    std::map<std::string, std::size_t> uses;
+    for (auto const& one : all) ++uses[one.id];
+    for (auto& one : all) {
+        for (auto const& axis : one.axes) {
+            if (uses[one.benchmark] > 1 ||
+                one.benchmark.find(cell_text(axis.value)) == std::string::npos)
+                one.id += '/' + axis.name + '=' + cell_text(axis.value);
+        }
     }
 }
 
@@ -121,6 +129,7 @@ bool import_hyperfine(json_node const& document, receiver const& out) {
     std::string const run = "hyperfine-" + document.digest().substr(0, 8);
     std::vector<result> all;
     each_benchmark(commands, out, [&](json_node item) { all.push_back(read_command(item, run)); });
+    add_hidden_parameters(all);
     name_by_pattern(all);
     deliver_run(std::move(all), out);
     return true;

@@ -211,7 +211,7 @@ std::string change_in_callers(std::string const& name, result_list const& before
     if ((!is_time && !named.key->is_in(pass::calls)) || (older->*callers).empty() ||
         (newer->*callers).empty())
         return {};
-    return callers_that_moved(older->*callers, newer->*callers);
+    return caller_changes{older->*callers, newer->*callers}.text();
 }
 
 } // namespace

@@ -26,8 +26,21 @@ void add_variables(remarks& said, result const& before, result const& after) {
     }
 }
 
-/// A cache shows in the counts whose first call it decides, such as its hits and misses.
+/// A cache that no key describes shows in the counts whose first call it decides, such as its hits.
 void add_caches(remarks& said, result const& before, result const& after) {
+    auto const describes = [](metric const& key) {
+        return has(key.traits, trait::describes_cache);
+    };
+    if (auto const state = std::ranges::find_if(after.metrics, describes);
+        state != after.metrics.end() && before.find(state->key) != nullptr) {
+        std::string const one = cell_text(before.find(state->key)->first),
+                          other = cell_text(state->first);
+        if (!one.empty() && !other.empty() && one != other)
+            said.warn("the first calls found a cache in different states: " + one + " against " +
+                          other,
+                      state->key);
+        return;
+    }
     std::vector<std::string> changes;
     for (auto const& newer : after.metrics) {
         if (!has(newer.traits, trait::first_call_varies) || newer.type != value_class::integer)

@@ -66,6 +66,15 @@ bool must_be_kept(finding const& row, level const& after) {
            (row.matters_as == role::main || (row.is_count && after.how == lack::null));
 }
 
+constexpr char const* cache_advice = "To compare compiles, give each run an empty cache, as with "
+                                     "TORCHINDUCTOR_CACHE_DIR=$(mktemp -d).";
+
+/// Whether the new side did work that no cache spared it, and that must not pass unjudged.
+bool is_fresh_work(level const& after) {
+    return !after.each.empty() &&
+           has(after.key->traits, trait::always_compared | trait::first_call_varies);
+}
+
 /// For a figure that a side has no draws of.
 std::optional<finding> explain_lack(finding row, level const& before, level const& after) {
     if (row.matters_as == role::backstop ||
@@ -76,6 +85,10 @@ std::optional<finding> explain_lack(finding row, level const& before, level cons
     row.note = concat({"not measured in the ", row.new_value ? "old" : "new", " result",
                        lacking.why.empty() ? "" : ": ", lacking.why});
     row.is_worrying = before.how == lack::disturbed || after.how == lack::disturbed;
+    if (is_fresh_work(after)) {
+        row.is_worrying = true;
+        row.advice = cache_advice;
+    }
     if (row.old_value && must_be_kept(row, after)) row.outcome = verdict::newly_failing;
     return row;
 }
@@ -166,8 +179,12 @@ verdict verdict_of_move(finding const& moved, bool rose) {
     return rose == (moved.better == direction::higher) ? verdict::improvement : verdict::regression;
 }
 
+/// What is left of a time that was nearly all a wait is spinning and cold caches.
 bool has_waited(draws const& side, double share) {
-    return std::ranges::count_if(side, [&](draw const& one) { return one.wait > share; }) * 2 >
+    constexpr double nearly_all = 0.8;
+    return std::ranges::count_if(
+               side, [&](draw const& one) { return one.wait > share || one.waited > nearly_all; }) *
+               2 >
            std::ssize(side);
 }
 
@@ -237,9 +254,9 @@ std::optional<finding> examine(std::string const& id, wanted_figure const& wante
     if (!before.cache.empty() && !after.cache.empty() && before.cache != after.cache) {
         row.note =
             "the old side's cache was " + before.cache + ", and the new side's " + after.cache;
-        row.is_worrying = row.matters_as == role::main || !row.asked_as.empty();
-        row.advice = "To compare them, give each run an empty cache, as with "
-                     "TORCHINDUCTOR_CACHE_DIR=$(mktemp -d).";
+        row.is_worrying =
+            row.matters_as == role::main || !row.asked_as.empty() || is_fresh_work(after);
+        row.advice = cache_advice;
         return row;
     }
     bool const follows_machine = is_host_time(key) || has(key.traits, trait::depends_on_machine);

@@ -96,8 +96,9 @@ public:
         std::set<std::string_view> seen;
         for (auto const* const run : before_ | ranges::views::reverse) {
             for (auto const& key : run->metrics) {
-                bool const follows_cache =
-                    has(key.traits, trait::first_call_varies) && is_one_call(*run);
+                bool const follows_cache = has(key.traits, trait::first_call_varies) &&
+                                           !has(key.traits, trait::always_compared) &&
+                                           is_one_call(*run);
                 if (!seen.insert(key.key).second || !is_judged_unasked(*run, key) || follows_cache)
                     continue;
                 if (run == before_.back() || key_among(after_, key.key) != nullptr ||

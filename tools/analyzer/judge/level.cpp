@@ -36,12 +36,21 @@ cell first_call_in(metric const& key, std::size_t round) {
 
 /// The state in which a round's first call found a cache, if that bears on the key.
 std::string cache_behind(result const& of, metric const& key, std::size_t round) {
-    if (has(key.traits, trait::always_compared) ||
-        !(has(key.traits, trait::first_call_varies) || is_host_time(key)))
-        return {};
+    if (!has(key.traits, trait::first_call_varies) && !is_host_time(key)) return {};
     for (auto const& state : of.metrics) {
         if (has(state.traits, trait::describes_cache))
             return cell_text(first_call_in(state, round));
+    }
+    return {};
+}
+
+/// The same for a time that is given once, beside the state in which it was taken.
+std::string cache_beside(result const& of, metric const& time) {
+    std::size_t sample = 0;
+    while (sample < time.numbers.size() && !time.number(sample)) ++sample;
+    for (auto const& state : of.metrics | ranges::views::reverse) {
+        if (has(state.traits, trait::describes_cache) && state.pass == time.pass)
+            return cell_text(state.sample(sample));
     }
     return {};
 }
@@ -163,8 +172,11 @@ level level_of(result const& of, std::string const& name) {
                 .is_all_zero = key->is_all_zero().value_or(false),
                 .runs = 1};
     add_draws(found, of);
-    if (found.part != figure_part::samples || is_one_call(of))
+    if (has(key->traits, trait::always_compared) && is_host_time(*key)) {
+        found.cache = cache_beside(of, *key);
+    } else if (found.part != figure_part::samples || is_one_call(of)) {
         found.cache = cache_behind(of, *key, 0);
+    }
     if (name == wall_key && of.from != tool::runsheet && of.find(cpu_key) != nullptr) {
         found.guess = {of.rounds.empty() ? 0 : of.rounds.front().cpu_wait.value_or(0),
                        summary_of(*of.find(cpu_key)).mean.value_or(0),

@@ -3,9 +3,11 @@
 #include "input/json_node.hpp"
 #include "model/result.hpp"
 
+#include <runsheet/results/draws.hpp>
 #include <runsheet/results/read_line.hpp>
 #include <runsheet/results/write_line.hpp>
 
+#include <cmath>
 #include <string>
 
 namespace runsheet::detail::analyzer::pytorch {
@@ -16,16 +18,21 @@ inline constexpr char const* note_name = "runsheet";
 
 /// For `model.extra_info`.
 inline std::string note_on(result const& of) {
-    return json_of(by_name<cell>{{"run", of.run},
-                                 {"id", of.id},
-                                 {"plain_id", text_cell(of.plain_id)},
-                                 {"suite", of.suite},
-                                 {"benchmark", of.benchmark},
-                                 {"axes", json_text{json_of(values_of(of.axes))}},
-                                 {"labels", json_text{json_of(values_of(of.labels))}},
-                                 {"time_key", of.time_key},
-                                 {"status", name_of(of.how)},
-                                 {"error", text_cell(of.error)}});
+    // The first round has the compile.
+    auto const* const round = of.rounds.empty() ? nullptr : of.rounds.data();
+    auto const slowness = draw_in(round, 0, wait_beside(round)).slowness;
+    return json_of(
+        by_name<cell>{{"run", of.run},
+                      {"id", of.id},
+                      {"plain_id", text_cell(of.plain_id)},
+                      {"suite", of.suite},
+                      {"benchmark", of.benchmark},
+                      {"axes", json_text{json_of(values_of(of.axes))}},
+                      {"labels", json_text{json_of(values_of(of.labels))}},
+                      {"time_key", of.time_key},
+                      {"reference_time_s", slowness ? real_cell(std::exp(*slowness)) : cell{}},
+                      {"status", name_of(of.how)},
+                      {"error", text_cell(of.error)}});
 }
 
 inline void read_note(result& into, json_node const& note) {
@@ -37,6 +44,8 @@ inline void read_note(result& into, json_node const& note) {
     into.axes = note["axes"].members();
     into.labels = note["labels"].members();
     into.time_key = note["time_key"].text();
+    if (auto const time = note["reference_time_s"].number())
+        into.rounds = {{.reference_time_s = time}};
     read_into(into.how, note["status"]);
     into.error = note["error"].text_or_empty();
 }
