@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -87,10 +88,17 @@ public:
     }
 
 private:
-    /// It takes one more call, but only in a process where Dynamo has given up on a frame.
+    /// Versions differ in how they word that.
+    static bool has_met_a_limit() {
+        for (auto const& [reason, count] : dynamo_group("unimplemented")) {
+            if (reason.substr(0, reason.find('\n')).find("limit") != std::string::npos) return true;
+        }
+        return false;
+    }
+
+    /// It takes one more call, but only in a process where Dynamo has met its limit.
     static UncompiledCalls uncompiled_calls(requests& asked, any_body& body) try {
-        tally frames = dynamo_group("frames");
-        if (frames["total"] == frames["ok"]) return {0};
+        if (!has_met_a_limit()) return {0};
         uncompiled_watcher watcher;
         if (asked.set_up) asked.set_up(1);
         body.begin_sample({});

@@ -29,8 +29,10 @@ else
   skips += {'release/flags/runsheet-torch': 'PyTorch'}
 endif
 if has_pybind11 and has_analyzer
-  test('release/package', in_scratch, args: second / 'package.sh', depends: tool_targets, suite: ['project', 'release'],
-    timeout: 300, env: {'PROGRAMS': ':'.join([python.full_path()] + tool_paths), 'PYTHONPATH': meson.project_build_root() / 'python'})
+  foreach name, command : {'package': [second / 'package.sh'], 'package/0.3.0': ['python3', '-B', files('0.3.0/package.py')]}
+    test('release/' + name, in_scratch, args: command, depends: tool_targets, suite: ['project', 'release'],
+      timeout: 300, env: {'PROGRAMS': ':'.join([python.full_path()] + tool_paths), 'PYTHONPATH': meson.project_build_root() / 'python'})
+  endforeach
 else
   skips += {'release/package': 'pybind11 and the runsheet program'}
 endif
