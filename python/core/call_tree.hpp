@@ -94,7 +94,7 @@ public:
                                 inclusive / iterations,
                                 is_body ? 1 : static_cast<double>(one.times_called) / iterations});
         }
-        std::ranges::stable_sort(rows, std::greater{}, &CallerEvent::inclusive_calls);
+        std::ranges::sort(rows, std::greater{}, &CallerEvent::inclusive_calls);
         return rows;
     }
 

@@ -115,9 +115,10 @@ inline bool add_counting_passes(result& round, round_plan const& plan, options c
                                 benchmark_definition const& of, round_runner const& run) try {
     for (pass const which : {pass::instructions, pass::calls, pass::allocations}) {
         bool const by_function = flags.pass_by_function(of) == which;
-        if (!by_function && !(which == pass::instructions && flags.counts_instructions) &&
-            !(which == pass::allocations && flags.counts_allocations))
-            continue;
+        bool const is_asked_for = by_function ||
+                                  (which == pass::instructions && flags.counts_instructions) ||
+                                  (which == pass::allocations && flags.counts_allocations);
+        if (!is_asked_for) continue;
         auto counted = count_apart(which, flags, of, plan, round, run);
         if (!counted || !count_first_call_again(*counted, flags, of, plan, round, run))
             return false;

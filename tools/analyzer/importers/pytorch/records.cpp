@@ -4,6 +4,8 @@
 #include "input/json_parser.hpp"
 #include "model/names.hpp"
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <algorithm>
 #include <concepts>
 
@@ -104,7 +106,7 @@ void read_other_settings(model_run& into, json_node const& record) {
     record["inputs"].each_member([&](std::string_view name, json_node input) {
         axes.push_back({std::string{name}, input.value()});
     });
-    std::ranges::stable_sort(axes, {}, &entry::name);
+    ranges::stable_sort(axes, {}, &entry::name);
 }
 
 model_run run_of(json_node const& record, std::string const& path) {
