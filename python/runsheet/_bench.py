@@ -69,7 +69,7 @@ class Job:
         (first, function), *others = self.variants.items()
         own = self.answer_of(function)
         wanted, leaves = _answers.kept(own), _answers.leaves_of(own).values()
-        if not callable(self.verify) and all(leaf is None for leaf in leaves):
+        if not callable(self.verify) and own is None:
             raise ValueError(
                 f"verify compares what the functions return, and {first} returns nothing"
             )

@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(fleet, "new keys, wider numbers, odd names and other tools' re
 
     auto const others = load({FILES});
     CHECK_MESSAGE(others.status == 0, others.err);
-    CHECK(answer_to("select count(*) from results") == "15\n");
+    CHECK(answer_to("select count(*) from results") == "37\n");
     CHECK(answer_to("select co_filename from compiles where remote_fx_graph_cache_put_time_s is "
                     "not null") == "fusion_cases.py\n");
 

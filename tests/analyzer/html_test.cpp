@@ -217,7 +217,9 @@ TEST_CASE_FIXTURE(reader, "names stay text, and events open their artifacts") {
 
 TEST_CASE_FIXTURE(reader, "other tools' files, and events alone, make a page too") {
     REQUIRE(runsheet({"html", FILES}).status == 0);
-    CHECK(in_browser("return names().length").text == "11");
+    CHECK(in_browser("[...document.querySelectorAll('#results button')].pop().click();"
+                     "return names().length")
+              .text == "33");
     REQUIRE(runsheet({"html", FILES "/torch_trace.log"}).status == 0);
     CHECK(in_browser("return texts('h2')").text == R"(["Compile time","compiles"])");
 }

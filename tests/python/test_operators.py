@@ -21,7 +21,7 @@ def test_totals_are_those_of_torch_profiler_and_the_timed_pass_is_not_profiled(u
 
     result = profiled(body, trace=True, output_dirname="output")
     assert profiling == [False] * (1 + 15 + 3) + [True] * 3
-    assert list(result.line["passes"]) == ["untraced", "timeline", "operators"]
+    assert list(result.line["passes"]) == ["untraced", "timeline", "operators", "reported"]
     with torch.profiler.profile(acc_events=True) as peer:
         for _ in range(3):
             body()
