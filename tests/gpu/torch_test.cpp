@@ -177,7 +177,7 @@ MODELS = {"wide": wide}
     REQUIRE(results.size() == 2);
     constexpr double activation = 8192.0 * 8192 * 4;
     for (auto const& result : results) {
-        auto const metrics = result["metrics"];
+        auto const& metrics = result["metrics"];
         CHECK(result["first_call"]["torch_cache"].text.starts_with("cold"));
         CHECK(result["later_first_calls"]["torch_cache"][0].text == "warm");
         CHECK(metrics["torch_cold_compile_time_s"][0].number() > 0);
