@@ -122,3 +122,18 @@ TEST_CASE_FIXTURE(gate, "a time that was nearly all a wait for a CPU is no sure 
     CHECK(compare({waiting(1, 0)}, {waiting(4, 0.5)}).status == 1);
     CHECK(compare({waiting(1, 0)}, {waiting(4, 0.88)}).status == 3);
 }
+
+TEST_CASE_FIXTURE(gate, "an earlier release's lookups tell a warm cache from another") {
+    auto const looking = [](std::string const& hits, std::string const& misses) -> std::string {
+        line made{"a", around(1, 0.001, 2)};
+        made.with("torch_compiles", "0,0", hits == "0" ? "2" : "1").declaring("zero_is_worst");
+        made.with("local_fx_graph_cache_hits", "0,0", hits).declaring("first_call_varies");
+        return made.with("local_fx_graph_cache_misses", "0,0", misses)
+            .declaring("first_call_varies");
+    };
+    strings const key{"--key", "first_torch_compiles"};
+    CHECK(compare({looking("2", "0")}, {looking("0", "2")}, key)["s/a"]["verdict"].text ==
+          "not_comparable");
+    CHECK(compare({looking("0", "2")}, {looking("0", "2")}, key)["s/a"]["verdict"].text !=
+          "not_comparable");
+}

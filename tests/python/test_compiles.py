@@ -65,6 +65,9 @@ def test_a_script_its_log_and_a_warm_cache_get_the_same_diagnosis(user, monkeypa
     hits = facts("cache", "output", "warm")["local AOTAutograd: hits"]
     assert (hits["old_count"], hits["new_count"]) == (0, 1) and hits["new_time_s"] > 0
     assert facts("graphs", "warm")["kernels that Inductor wrote"]["count"] == 1
+    for key in "torch_compile_time_s", "per_iter_time_s":
+        (row,) = user.ask("compare", "output", "warm", "--key", key, status=3)
+        assert row["verdict"] == "not_comparable"
     user.run("runsheet", "html", "warm")
     assert "local AOTAutograd: hits" in Path("report.html").read_text()
 

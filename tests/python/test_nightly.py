@@ -56,7 +56,7 @@ def test_a_model_compiles_cold_and_then_warm_whatever_ran_before(user, monkeypat
     (own,) = run_models(user, "own", *net, "--processes=3")
     cold, later = (own["metrics"][f"torch_{way}_compile_time_s"] for way in ("cold", "warm"))
     assert [time is None for time in cold + later] == [False, True, True, True, False, False]
-    assert 0 < cold[0] <= own["first_call"]["torch_compile_time_s"]
+    assert 0 < cold[0] < own["first_call"]["torch_compile_time_s"]  # It lacks the header.
     assert own["first_call"]["torch_compiles"] == chosen["first_call"]["torch_compiles"] == 2
     assert not any("cache" in text for text in own["warnings"])
 
