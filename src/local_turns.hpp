@@ -102,9 +102,8 @@ private:
             result& whole = one->whole();
             round_plan plan = next_round(whole);
             std::uint64_t const iterations = pass_in(whole.passes, pass::untraced).iterations;
-            bool const feels_caches = whole.find(total_wall_key)->number(0) < 0.02;
-            plan.goes_on_after =
-                feels_caches ? 1 + iterations / 20 + random_() % (2 + iterations / 10) : 0;
+            seconds const sample{whole.find(total_wall_key)->number(0).value_or(0)};
+            plan.goes_on_after = calls_to_warm(iterations, sample, random_());
             result round = one->take_round(plan, samples);
             for (auto const& key : whole.metrics) {
                 if (key.is_in(pass::reported)) round.at(key.key);

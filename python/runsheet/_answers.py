@@ -95,7 +95,14 @@ def typical_size(value: Any) -> float:
     if not len(sizes):
         return 0
     rest = sizes[sizes < sizes.max()]
-    return float(rest[rest.argsort()[len(rest) // 4]]) if len(rest) else min(float(sizes[0]), 1)
+    if not len(rest):
+        return min(float(sizes[0]), 1)
+    at = len(rest) // 4
+    return float(
+        rest.kthvalue(at + 1).values
+        if hasattr(rest, "kthvalue")
+        else rest[rest.argpartition(at)[at]]
+    )
 
 
 def array_mismatch(got: Any, wanted: Any, least: float) -> str:
@@ -138,10 +145,11 @@ def leaf_mismatch(got: Any, wanted: Any, least: float) -> str:
     return f"is {got!r:.60}, and not {wanted!r:.60}"
 
 
-def mismatch(got: dict[str, Any], wanted: dict[str, Any], what: str, least: float = 0) -> str:
-    """Between two sets of leaves; empty if there is none. An array's size is at least `least`."""
+def mismatch(answer: Any, expected: Any) -> str:
+    """Empty if there is none."""
+    got, wanted = leaves_of(answer), leaves_of(expected)
     if got.keys() != wanted.keys():
-        return f"only one has {what}{min(got.keys() ^ wanted.keys())}"
+        return f"only one has the answer{min(got.keys() ^ wanted.keys())}"
     # Plain floats stand together, as the values of an array do.
     sizes = sorted(
         abs(leaf)
@@ -150,6 +158,6 @@ def mismatch(got: dict[str, Any], wanted: dict[str, Any], what: str, least: floa
     )
     plain = min(sizes[len(sizes) // 4], 1) if sizes else 0
     for path, leaf in wanted.items():
-        if found := leaf_mismatch(got[path], leaf, least if is_array(leaf) else plain):
-            return f"{what}{path} {found}"
+        if found := leaf_mismatch(got[path], leaf, 0 if is_array(leaf) else plain):
+            return f"the answer{path} {found}"
     return ""

@@ -63,7 +63,7 @@ class Job:
         if callable(self.verify):
             agrees = self.verify(got, wanted)
             return "" if agrees is None or agrees else "verify returned a false value"
-        return _answers.mismatch(_answers.leaves_of(got), _answers.leaves_of(wanted), "the answer")
+        return _answers.mismatch(got, wanted)
 
     def require_agreement(self) -> None:
         (first, function), *others = self.variants.items()

@@ -100,13 +100,10 @@ private:
         std::string const id = text("compile_id");
         // One function may be compiled for several models, so a backward compile goes by its whole
         // id.
-        bool const is_named = !text("co_name").empty();
-        compile_fact& latest = frames_[id.substr(0, id.find('/'))];
-        if (is_named) frames_[id] = latest = named_frame();
-        compile_fact const& frame =
-            value_in(*row_, "is_forward") == cell{false} && frames_.contains(id) ? frames_[id]
-                                                                                 : latest;
         bool const is_forward = value_in(*row_, "is_forward") != cell{false};
+        compile_fact& latest = frames_[id.substr(0, id.find('/'))];
+        if (!text("co_name").empty()) frames_[id] = latest = named_frame();
+        compile_fact const& frame = !is_forward && frames_.contains(id) ? frames_[id] : latest;
         auto const charge = [&](compile_topic topic, std::string what, std::string note) {
             add({topic, std::move(what), frame.function, frame.file, frame.line, is_forward ? 1 : 0,
                  number("compile_time_s"), std::move(note), frame.what});

@@ -55,10 +55,7 @@ void name_by_pattern(std::vector<result>& all) {
 
 void read_parameters(result& into, json_node const& parameters) {
     parameters.each_member([&](std::string_view name, json_node value) {
-        std::string const text = cell_text(value.value());
-        cell const number = parse_cell(text);
-        bool const is_number = number_of(number) && cell_text(number) == text;
-        into.axes.push_back({std::string{name}, is_number ? number : cell{text}});
+        into.axes.push_back({std::string{name}, number_or_text(cell_text(value.value()))});
     });
     std::ranges::sort(into.axes, {}, &entry::name);
 }

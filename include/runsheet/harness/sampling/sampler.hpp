@@ -316,13 +316,13 @@ private:
         return iterations;
     }
 
-    /// A sample of 20 ms does not feel what the others left in the caches.
+    void warm_again(std::uint64_t calls) {
+        if (calls != 0) keep_warnings(take(pass::untraced, calls, event_phase::warm_up));
+    }
+
     readings take_sample(pass which, std::uint64_t iterations) {
-        if (turns_->has_company() && warms_up() && sample_time_ < seconds{0.02} &&
-            which == pass::untraced) {
-            keep_warnings(take(which, std::min(turns_->calls_to_warm(iterations), iterations),
-                               event_phase::warm_up));
-        }
+        if (turns_->has_company() && warms_up() && which == pass::untraced)
+            warm_again(calls_to_warm(iterations, sample_time_, turns_->lot()));
         return take(which, iterations, event_phase::sample);
     }
 
@@ -336,8 +336,7 @@ private:
         if (planned_rounds() == 0)
             planned_rounds() = affordable_rounds(round_->age() + 3 * sample_cost, rules_->budget);
         std::uint64_t const iterations = fall_in_step(own, fixed.has_value());
-        if (auto const calls = round_->goes_on_after.value_or(0); calls != 0)
-            keep_warnings(take(pass::untraced, std::min(calls, iterations), event_phase::warm_up));
+        warm_again(round_->goes_on_after.value_or(0));
         into_->rounds.resize(1);
         round_description& described = into_->rounds.front();
         described.earlier_calls = calls_;

@@ -8,6 +8,7 @@
 #include <runsheet/posix/file.hpp>
 #include <runsheet/turns/protocol.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +23,14 @@ namespace runsheet::detail {
 
 /// How a child exits that has no way left to say more.
 inline constexpr int exit_pipe_closed = 121;
+
+/// How many untimed calls bring back the caches that others have used, before a sample of
+/// `iterations` that takes `time`. One of 20 ms does not feel those. It varies by `lot`, or a stall
+/// that comes every so many calls could always fall in them.
+inline std::uint64_t calls_to_warm(std::uint64_t iterations, seconds time, std::uint64_t lot) {
+    if (time >= seconds{0.02}) return 0;
+    return std::min(1 + iterations / 20 + lot % (2 + iterations / 10), iterations);
+}
 
 /// With no socket, every turn is its own at once.
 class turn_taker {
@@ -76,12 +85,7 @@ public:
     [[nodiscard]] seconds longest() const { return seconds{grant_.longest}; }
     [[nodiscard]] seconds waited() const { return waited_; }
 
-    /// How many untimed calls bring back the caches that the others have used, before a sample of
-    /// `iterations`. It varies, or a stall that comes every so many calls could always fall in
-    /// them.
-    [[nodiscard]] std::uint64_t calls_to_warm(std::uint64_t iterations) const {
-        return 1 + iterations / 20 + grant_.lot % (2 + iterations / 10);
-    }
+    [[nodiscard]] std::uint64_t lot() const { return grant_.lot; }
 
 private:
     struct cpu_times {

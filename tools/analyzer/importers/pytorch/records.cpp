@@ -18,8 +18,7 @@ cell setting(json_node const& value) {
     if (text.empty() || text == "null" || text == "None") return {};
     if (lower_case(text) == "true" || lower_case(text) == "false")
         return lower_case(text) == "true";
-    cell const number = parse_cell(text);
-    return number_of(number) && cell_text(number) == text ? number : cell{text};
+    return number_or_text(text);
 }
 
 std::string first_known(std::initializer_list<json_node> choices) {
