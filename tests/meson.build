@@ -80,6 +80,7 @@ tests = {
   'harness/isolation': harness,
   'harness/resume': harness,
   'harness/durability': harness,
+  'harness/table': harness,
 }
 skips = {}
 redis_server = find_program('redis-server', required: false)

@@ -57,8 +57,9 @@ TEST_CASE_FIXTURE(workplace, "a schema's own duration drives the table and the r
     auto const done = run(command("clocks", {"-k", "own", "--processes", "1", "--time-budget",
                                              "0.001", "--iterations-per-run", "1"}),
                           folder.path());
-    CHECK(lines_of(done.out).at(0) == containing("experiment  device_time    noise  wall_time"));
-    CHECK(row_in(done.out, "clocks/own") == containing("clocks/own      10.0 µs"));
+    CHECK(lines_of(done.out).at(0) == containing(" timed_by  wall_time"));
+    CHECK(row_in(done.out, "clocks/own") == containing("clocks/own   10.0 µs"));
+    CHECK(row_in(done.out, "clocks/own") == containing(" device_time "));
     auto const line = row("own");
     CHECK(line["timed_by"].text == "device_time_s");
     CHECK(line["metrics"]["bytes_per_s"][0].number() == near(1e8));

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(sampling, "a body that outlasts the budget gets three samples,
     auto const line = sampled("slow", {"--time-budget", "0.05"});
     CHECK(line["metrics"]["total_time_s"].items.size() == 3);
     CHECK(line["noise"].is_null());
-    CHECK(done.out == containing("one round"));
+    CHECK(lines_of(done.out).at(1) == containing(" - "));
 }
 
 TEST_CASE_FIXTURE(sampling, "a noisy result is warned of") {

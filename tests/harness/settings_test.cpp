@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(workplace, "on a narrow terminal, what does not fit follows it
          std::string{"stty cols 60; "} + SUBJECT + " basics -k n=80 --repeat 1 --no-progress-bar",
          "/dev/null"},
         folder.path());
-    CHECK(done.out == containing("  ratio 0.250"));
+    CHECK(done.out == containing("  ratio=0.250"));
     for (auto const& line : lines_of(done.out.substr(0, done.out.find("rounds 1"))))
         CHECK(line.size() < 70); // µ and × take two bytes.
 }

@@ -101,10 +101,14 @@ private:
             for (auto const* const which : sets_[number])
                 set_of[plan_.position_of(*which)] = number;
         }
+        for (auto const& which : *chosen_) {
+            if (result const* const so_far = plan_.begun(which)) table_.foresee(which, *so_far);
+        }
         plan_.each_done([&](experiment const& which, result& earlier) {
             table_.add(sets_[set_of[plan_.position_of(which)]], which, std::move(earlier),
                        row_age::earlier);
         });
+        table_.print_released();
     }
 
     void show_unfinished() {
@@ -137,16 +141,23 @@ private:
         progress_bar bar{flags_->progress_bar, done, work, chosen_->size()};
         std::size_t const groups = (open.size() + largest_group - 1) / largest_group;
         for (std::size_t number = 0; number < groups; ++number) {
-            auto const group = std::span{open}
-                                   .first(open.size() * (number + 1) / groups)
-                                   .subspan(open.size() * number / groups);
-            while (signal() == 0 && std::ranges::any_of(group, [&](std::size_t set) {
-                       return is_open(sets_[set]);
-                   })) {
-                for (std::size_t const set : group) take_rounds(sets_[set], companies_[set], bar);
-            }
+            run_group(std::span{open}
+                          .first(open.size() * (number + 1) / groups)
+                          .subspan(open.size() * number / groups),
+                      bar);
         }
         return signal();
+    }
+
+    /// Their rows are printed in their order, whichever ends first.
+    void run_group(std::span<std::size_t const> group, progress_bar& bar) {
+        for (auto unshown = group.begin(); signal() == 0 && unshown != group.end();) {
+            for (std::size_t const set : group) {
+                take_rounds(sets_[set], companies_[set], bar);
+                for (; unshown != group.end() && !is_open(sets_[*unshown]); ++unshown)
+                    table_.release(sets_[*unshown]);
+            }
+        }
     }
 
     [[nodiscard]] int signal() const { return flags_->in_process ? 0 : interrupts::received(); }
@@ -229,6 +240,7 @@ private:
         if (set.size() > 1 && !round->rounds.empty()) round->rounds.front().turn = turn;
         double const share_before = share_done(whole);
         plan_.add_round(which, *round);
+        if (begun.plan.index == 0) table_.foresee(which, whole);
         bar.advance(share_done(whole) - share_before, has_ended(whole));
         if (!has_ended(whole)) return;
 

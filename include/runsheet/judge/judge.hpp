@@ -1,7 +1,7 @@
 #pragma once
 
 // The one judge. Every command only chooses the draws and the rules that it hands over.
-// docs/regressions.md says the same in words.
+// docs/method.md says the same in words.
 
 #include <runsheet/judge/drift.hpp>
 #include <runsheet/judge/shared_calls.hpp>

@@ -21,17 +21,51 @@ namespace runsheet::detail {
 /// `earlier` is by an earlier process of the run, and what is `unfinished` has rounds to come.
 enum class row_age : std::uint8_t { fresh, earlier, unfinished };
 
+/// Texts that are each said once, however many experiments they are about.
+class said_once {
+public:
+    struct entry {
+        std::string text;
+        std::string first_id;
+        std::size_t others = 0;
+
+        [[nodiscard]] std::string ids() const {
+            return others == 0 ? first_id : concat({first_id, " and ", others, " more"});
+        }
+    };
+
+    /// Returns the text's number, from 1.
+    std::size_t add(std::string const& text, std::string const& id) {
+        std::size_t& number = numbers_[text];
+        if (number != 0) {
+            ++entries_[number - 1].others;
+            return number;
+        }
+        entries_.push_back({text, printable(id)});
+        return number = entries_.size();
+    }
+
+    [[nodiscard]] std::vector<entry> const& entries() const { return entries_; }
+
+private:
+    std::map<std::string, std::size_t> numbers_;
+    std::vector<entry> entries_;
+};
+
 /// Turns results into rows as they come, and keeps what is to be said after the last.
 class summary {
 public:
     summary(std::size_t id_width, std::size_t line_width)
         : rows_{"experiment", id_width, line_width} {}
 
+    void foresee(table_row const& row) { rows_.foresee(row.cells); }
+    [[nodiscard]] bool has_header() const { return rows_.has_header(); }
+
     /// Returns the lines to print. A row is marked with the numbers of its notes.
     std::string add(result const& of, table_row const& row, row_age age = row_age::fresh) {
         std::string marks;
         for (auto const& sentence : row.notes)
-            append(marks, {marks.empty() ? "  [" : ",", note(sentence, of.id)});
+            append(marks, {marks.empty() ? "  [" : ",", notes_.add(printable(sentence), of.id)});
         if (!marks.empty()) marks += ']';
         if (age != row_age::unfinished) ++counts_.at(static_cast<std::size_t>(of.how));
         earlier_ += age == row_age::earlier ? 1 : 0;
@@ -40,35 +74,24 @@ public:
             return rows_.add(printable(of.id), name_of(of.how), marks);
         }
         if (row.cells.empty()) return {};
-        any_times_ = true;
-        for (auto const& shown : row.cells) any_gpu_times_ |= shown.heading == l2_heading;
-        one_round_ = one_round_ || !noise_of(of);
         return concat({rows_.add(printable(of.id), row.cells, marks), lines_below(row.below)});
     }
 
     [[nodiscard]] bool any_failed() const { return any_failed_; }
 
-    /// What follows the rows. `findings` are whole lines that come first, and `advice` those that
-    /// follow what explains the columns.
-    [[nodiscard]] std::string notes(std::string_view findings = {},
-                                    std::string_view advice = {}) const {
+    /// What follows the rows. `findings` are whole lines that come first.
+    [[nodiscard]] std::string notes(std::string_view findings = {}) const {
         std::string text = concat({rows_.any_printed() ? "\n" : "", findings});
-        if (any_times_) {
-            append(text, {"Means for one iteration. Noise is how far the rounds, each "
-                          "a process, stray from that time",
-                          one_round_ ? "; one round cannot show it.\n" : ".\n"});
+        std::size_t number = 0;
+        for (auto const& note : notes_.entries())
+            append(text, {"[", ++number, "] ", note.text, " [", note.ids(), "]\n"});
+        for (std::size_t how = 0; how < problems_.size(); ++how) {
+            for (auto const& problem : problems_[how].entries()) {
+                append(text, {enumerator_name(static_cast<status>(how)), ": ", problem.ids(), ": ",
+                              problem.text});
+            }
         }
-        if (any_gpu_times_) {
-            text += "cuda_busy_time is the time during which the GPU worked: overlap counts once, "
-                    "and gaps do not count. --cold-l2 flushes its L2 cache.\n";
-        }
-        text += advice;
-        for (std::size_t i = 0; i < notes_.size(); ++i) {
-            append(text, {"[", i + 1, "] ", notes_[i]});
-            if (repeats_[i] != 0) append(text, {" and ", repeats_[i], " more"});
-            text += "]\n";
-        }
-        return text += problems_;
+        return text;
     }
 
     /// The last line of a run.
@@ -86,6 +109,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t statuses = mp::mp_size<enumerators_in<status>>::value;
+
     static std::string lines_below(by_name<std::string> const& parts) {
         std::size_t width = 0;
         for (auto const& [name, amount] : parts)
@@ -96,18 +121,6 @@ private:
             append(lines, {"    ", name, gap, amount, "\n"});
         }
         return lines;
-    }
-
-    /// Returns its number.
-    std::size_t note(std::string const& sentence, std::string const& id) {
-        std::size_t& number = numbers_[sentence];
-        if (number != 0) {
-            ++repeats_[number - 1];
-            return number;
-        }
-        notes_.push_back(concat({printable(sentence), " [", printable(id)}));
-        repeats_.push_back(0);
-        return number = notes_.size();
     }
 
     /// A traceback's first line and its end. The sheet has all of it.
@@ -122,11 +135,11 @@ private:
 
     void add_problem(result const& of, row_age age) {
         any_failed_ = any_failed_ || is_failure(of.how);
-        append(problems_, {enumerator_name(of.how), ": ", printable(of.id), ": ",
-                           age == row_age::earlier && is_failure(of.how)
-                               ? "earlier in this run; --retry-failed runs it again\n  "
-                               : "",
-                           printable_lines(shortened(of.error), "  ")});
+        std::string const cause =
+            concat({age == row_age::earlier && is_failure(of.how)
+                        ? "earlier in this run; --retry-failed runs it again\n  "
+                        : "",
+                    printable_lines(shortened(of.error), "  ")});
         std::string last_lines;
         std::string_view rest = of.output;
         for (int lines = 0; !rest.empty() && lines < 5; ++lines) {
@@ -135,20 +148,15 @@ private:
             last_lines = concat({"  | ", printable(rest.substr(start, 200)), "\n", last_lines});
             rest = rest.substr(0, start);
         }
-        problems_ += last_lines;
+        problems_.at(static_cast<std::size_t>(of.how)).add(cause + last_lines, of.id);
     }
 
     row_printer rows_;
-    std::map<std::string, std::size_t> numbers_; ///< Of the notes, from 1.
-    std::vector<std::string> notes_;             ///< Each with the first id that it is about.
-    std::vector<std::size_t> repeats_;           ///< How many further ids that is.
-    std::string problems_;
-    std::array<std::size_t, mp::mp_size<enumerators_in<status>>::value> counts_{};
+    said_once notes_;
+    std::array<said_once, statuses> problems_;
+    std::array<std::size_t, statuses> counts_{};
     std::size_t earlier_ = 0;
     bool any_failed_ = false;
-    bool any_times_ = false;
-    bool any_gpu_times_ = false;
-    bool one_round_ = false;
 };
 
 } // namespace runsheet::detail

@@ -22,8 +22,6 @@
 
 namespace runsheet::detail {
 
-inline constexpr char const* l2_heading = "l2_cache";
-
 inline std::string_view heading_of(metric const& key) {
     std::string_view heading = key.combines_as == kind::counter ? counted_thing(key.key) : key.key;
     if (key.from != origin::body && heading.starts_with(per_iteration_prefix.view()))
@@ -70,10 +68,13 @@ private:
     /// The time comes first, by the experiment's clock, and a device's time follows it.
     void add_cells(result const& of, metric const& clock) {
         auto const time = time_of(of), usual = median(times_of(of)), noise = noise_of(of);
-        add(clock.key == wall_key ? "time" : heading_of(clock), text_or_dash(time, "s"));
+        add("time", text_or_dash(time, "s"));
         add("noise", noise ? concat({"±", with_decimals(*noise * 100, 1), "%"}) : "-",
             !of.rounds.empty());
         add("median_time", text_or_dash(usual, "s"), usual && time > 1.2 * *usual);
+
+        if (clock.key != wall_key && clock.key != total_wall_key)
+            add("timed_by", heading_of(clock));
 
         std::vector<bool> is_shown(of.metrics.size());
         auto const mark_shown = [&](metric const* key) {
@@ -113,7 +114,7 @@ private:
         metric const* const time = of.find(busy_gpu_key);
         if (time == nullptr || !(figure_of(of, *time) > 0)) return;
         metric const* const flushed = of.find(keys<ColdL2>.front());
-        add(l2_heading, flushed == nullptr || !figure_of(of, *flushed) ? "warm"
+        add("l2_cache", flushed == nullptr || !figure_of(of, *flushed) ? "warm"
                         : iterations_of(*time, of) == 1                ? "cold"
                                                                        : "cold, then warm");
     }

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <list>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +24,14 @@ public:
     run_table(std::vector<experiment> const& chosen, options const& flags)
         : flags_{&flags}, summary_{widest_id(chosen), table_width(STDOUT_FILENO)} {}
 
+    /// The header is laid out for the experiments that have begun by the time of the first row.
+    void foresee(experiment const& which, result const& so_far) {
+        if (summary_.has_header()) return;
+        table_row row{so_far};
+        if (has_speedup(which, row)) add_speedup(row, "");
+        summary_.foresee(row);
+    }
+
     /// `set` is that of `which`.
     void add(variant_set const& set, experiment const& which, result&& of, row_age age) {
         has_news_ = has_news_ || age == row_age::fresh;
@@ -32,32 +39,44 @@ public:
         // A label of the whole run tells no row from another.
         std::erase_if(of.labels,
                       [&](entry const& label) { return flags_->labels.contains(label.name); });
+        if (age == row_age::earlier) foresee(which, of);
         held_.push_back({&set, &which, std::move(of), age});
-        if (std::ranges::count(held_, &set, &held_row::set) == std::ssize(set)) print_set(set);
+        if (age == row_age::earlier &&
+            std::ranges::count(held_, &set, &held_row::set) == std::ssize(set))
+            release(set);
+    }
+
+    /// Prints a set that has all its rows. The first sets wait for others that shape the header,
+    /// unless they are news.
+    void release(variant_set const& set) {
+        released_.push_back(&set);
+        bool const is_news = std::ranges::any_of(held_, [&](held_row const& row) {
+            return row.set == &set && row.age == row_age::fresh && row.of.how != status::skipped;
+        });
+        if (is_news || summary_.has_header() || released_.size() >= most_waiting) print_released();
+    }
+
+    void print_released() {
+        for (auto const* const set : std::exchange(released_, {})) print_set(*set);
     }
 
     /// Prints what is still held, and the notes.
     void close(std::string const& run, std::string const& shown_path, bool is_whole) {
+        print_released();
         while (!held_.empty()) print_set(*held_.front().set);
         event_target const log{.directory = flags_->output_dirname,
                                .run = run,
                                .results_name = flags_->output_basename};
         // A process that has added nothing to the run logs no fit again.
-        std::string findings = is_whole ? fits_.lines(has_news_ ? &log : nullptr) : "";
-        if (any_speedup_) findings += speedup_legend;
-        std::string advice;
-        if (shortest_round_) {
-            advice =
-                concat({"A round timed its body for as little as ", scaled(*shortest_round_, "s"),
-                        ". A rarer stall, or a body that settles later, needs a larger "
-                        "--time-budget.\n"});
-        }
-        print(stdout, concat({summary_.notes(findings, advice), summary_.ending(run, shown_path)}));
+        std::string const findings = is_whole ? fits_.lines(has_news_ ? &log : nullptr) : "";
+        print(stdout, concat({summary_.notes(findings), summary_.ending(run, shown_path)}));
     }
 
     [[nodiscard]] bool any_failed() const { return summary_.any_failed(); }
 
 private:
+    static constexpr std::size_t most_waiting = 32;
+
     struct held_row {
         variant_set const* set;
         experiment const* which;
@@ -69,6 +88,14 @@ private:
         std::size_t width = 0;
         for (auto const& which : chosen) width = std::max(width, text_width(printable(which.id)));
         return width;
+    }
+
+    static bool has_speedup(experiment const& which, table_row const& row) {
+        return !row.cells.empty() && which.benchmark->baseline;
+    }
+
+    static void add_speedup(table_row& row, std::string text) {
+        row.cells.insert(row.cells.begin() + 1, {"speedup", std::move(text), true, 26});
     }
 
     void print_set(variant_set const& set) {
@@ -91,25 +118,15 @@ private:
             row.notes.emplace_back("unfinished, and so not yet in the file");
         }
         fits_.add(*held.which, held.of);
-        any_speedup_ = any_speedup_ || held.which->benchmark->baseline;
-        if (!row.cells.empty() && held.which->benchmark->baseline)
-            row.cells.insert(row.cells.begin() + 1,
-                             {"speedup", speedup_text(baseline, held.of, row), true, 26});
-        if (!row.cells.empty() && !flags_->repeat) {
-            double const time =
-                sum_of(wall_times(held.of)) / static_cast<double>(held.of.rounds.size());
-            shortest_round_ = std::min(time, shortest_round_.value_or(time));
-        }
+        if (has_speedup(*held.which, row)) add_speedup(row, speedup_text(baseline, held.of, row));
         print(stdout, summary_.add(held.of, row, held.age));
     }
 
     options const* flags_;
     summary summary_;
     std::list<held_row> held_;
+    std::vector<variant_set const*> released_; ///< And not yet printed.
     growth_fits fits_;
-    /// Seconds of samples in an average round, where the time budget decided that.
-    std::optional<double> shortest_round_;
-    bool any_speedup_ = false;
     bool has_news_ = false;
 };
 

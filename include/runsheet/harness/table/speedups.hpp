@@ -10,13 +10,8 @@
 #include <cmath>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace runsheet::detail {
-
-inline constexpr std::string_view speedup_legend =
-    "A speedup is the baseline's time over this one's, in rounds that took turns, with its "
-    "99% interval. A larger --time-budget narrows that.\n";
 
 inline std::string ratio_text(double ratio) {
     return ratio < 0.1 ? three_digits(ratio) : with_decimals(ratio, 3);
