@@ -66,6 +66,14 @@ TEST_CASE_FIXTURE(gate, "pytest-benchmark's times are compared only if they were
     CHECK(!by_cpu.has("mean_per_iter_time_s"));
 }
 
+TEST_CASE_FIXTURE(analyst, "a document's items may each begin a line, with no indent") {
+    auto const said =
+        ask({"sheet", save("in", {"{\"results\":[\n", R"({"command":"a","times":[1]},)", "\n",
+                                  R"({"command":"b","times":[2]})", "\n]}\n"})});
+    CHECK(said.column("id") == strings{"a", "b"});
+    CHECK(said.err.empty());
+}
+
 TEST_CASE_FIXTURE(analyst, "hyperfine's parameters make variants of one command") {
     auto const said = ask({"sheet", hyperfine_sample});
     CHECK(said.column("id") ==

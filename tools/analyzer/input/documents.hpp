@@ -96,7 +96,9 @@ private:
         }
         line.remove_prefix(at);
         if (line.empty()) return false;
-        open_ = document{number, indent, line == "{"};
+        bool const only_opens =
+            line.find(',') == std::string_view::npos && (line == "{" || line.ends_with('['));
+        open_ = document{number, indent, only_opens};
         return true;
     }
 
