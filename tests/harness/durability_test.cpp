@@ -95,10 +95,16 @@ TEST_CASE_FIXTURE(workplace, "a result must reach the disk before the next exper
     CHECK(read(folder / "started") == "a");
 }
 
-// With `--rand-seed=N`, each N gives another hundred moments.
+// With `--rand-seed=N`, each N gives another hundred moments for each case.
 TEST_CASE_FIXTURE(workplace, "kills at seeded moments each lose at most the round in progress") {
     strings const three_rounds{"--processes", "3"};
     auto const all = lines_of(quick("steps", {"--list"}).out);
+    std::size_t at_once = 1;
+    SUBCASE("one after the other") {}
+    SUBCASE("in turns") {
+        write(folder / "take-turns", "");
+        at_once = all.size();
+    }
     auto const began = std::chrono::steady_clock::now();
     quick("steps", three_rounds);
     auto const whole_run = std::chrono::steady_clock::now() - began;
@@ -108,17 +114,18 @@ TEST_CASE_FIXTURE(workplace, "kills at seeded moments each lose at most the roun
     for (int tries = 0; kills < (OPTIMIZED ? 100 : 10); ++tries) {
         REQUIRE(tries < 5000);
         program parent{quick_command("steps", three_rounds), folder.path()};
-        std::this_thread::sleep_for(whole_run * std::uniform_real_distribution{0.0, 0.4}(random));
+        std::this_thread::sleep_for(whole_run * std::uniform_real_distribution{0.0, 0.7}(random));
         kill(parent.pid(), SIGKILL);
         kills += parent.wait().status == 128 + SIGKILL ? 1U : 0U;
     }
 
     CHECK(quick("steps", three_rounds).status == 0);
     auto const finished_runs = ids_by_run(read(results));
-    for (auto const& [run, ids] : finished_runs) CHECK(ids == all);
+    for (auto const& [run, ids] : finished_runs) CHECK(std::ranges::is_permutation(ids, all));
     for (auto const& line : lines_of(read(results))) {
         if (line.ends_with(R"("runsheet_end":true})"))
             CHECK(json::parse(line)["metrics"]["total_time_s"].items.size() == 3 * 3);
     }
-    CHECK(read(folder / "started").size() <= finished_runs.size() * all.size() * 3 + kills);
+    CHECK(read(folder / "started").size() <=
+          finished_runs.size() * all.size() * 3 + kills * at_once);
 }

@@ -281,30 +281,30 @@ void add_traps(suite& all) {
 void add_steps(suite& all) {
     if (std::filesystem::exists("input")) all.input("input");
     if (char const* const server = std::getenv("SERVER")) all.input("server", server);
-    all.add("step",
-            [](state& s) {
-                auto const step = s.axis<std::string>("n");
-                std::ofstream{"started", std::ios::app} << step;
-                auto const start = std::to_string(std::filesystem::file_size("started"));
-                if (std::filesystem::remove("kill-parent-" + step) ||
-                    std::filesystem::remove("kill-parent-at-start-" + start)) {
-                    kill(getppid(), SIGKILL);
-                    pause();
-                }
-                if (std::filesystem::remove("hang-" + step)) hang_with_a_child();
-                if (std::filesystem::remove("fail-" + step) ||
-                    std::filesystem::remove("fail-at-start-" + start))
-                    throw std::runtime_error{"told to fail"};
-                if (std::filesystem::remove("change-input-" + step))
-                    std::ofstream{"input/new"} << "changed";
-                if (!std::filesystem::exists("logs")) return trivial(s);
-                s.measure([] { runsheet::log_event<"calls">(Call{0}); });
-                if (std::filesystem::remove("kill-parent-at-end-" + start)) {
-                    kill(getppid(), SIGKILL);
-                    pause();
-                }
-            })
-        .axis("n", {"a", "b", "c", "d", "e"});
+    auto steps = all.add("step", [](state& s) {
+        auto const step = s.axis<std::string>("n");
+        std::ofstream{"started", std::ios::app} << step;
+        auto const start = std::to_string(std::filesystem::file_size("started"));
+        if (std::filesystem::remove("kill-parent-" + step) ||
+            std::filesystem::remove("kill-parent-at-start-" + start)) {
+            kill(getppid(), SIGKILL);
+            pause();
+        }
+        if (std::filesystem::remove("hang-" + step)) hang_with_a_child();
+        if (std::filesystem::remove("fail-" + step) ||
+            std::filesystem::remove("fail-at-start-" + start))
+            throw std::runtime_error{"told to fail"};
+        if (std::filesystem::remove("change-input-" + step))
+            std::ofstream{"input/new"} << "changed";
+        if (!std::filesystem::exists("logs")) return trivial(s);
+        s.measure([] { runsheet::log_event<"calls">(Call{0}); });
+        if (std::filesystem::remove("kill-parent-at-end-" + start)) {
+            kill(getppid(), SIGKILL);
+            pause();
+        }
+    });
+    steps.axis("n", {"a", "b", "c", "d", "e"});
+    if (std::filesystem::exists("take-turns")) steps.baseline("n", "a");
 }
 
 /// Spins on a CPU that another thread spins on too, and then sleeps.
