@@ -119,10 +119,19 @@ with growth(what, small, large) as (values
     ('sql, with samples', 'sql/1', 'sql/10'),
     ('export to ClickHouse', 'clickhouse/1', 'clickhouse/10'),
     ('export to Google Benchmark', 'google-benchmark/1', 'google-benchmark/10'),
+    ('export to PyTorch''s database', 'pytorch/1', 'pytorch/10'),
     ('html', 'html/1', 'html/10'),
     ('history', 'history/1', 'history/10'),
     ('compare 499 and 4,990 keys', 'keys/1', 'keys/10'),
-    ('sql on 100,000 and 1,000,000 events', 'events/1', 'events/10'))
+    ('sql on 100,000 and 1,000,000 events', 'events/1', 'events/10'),
+    ('compiles, on 20,000 and 200,000', 'compiles/1', 'compiles/10'),
+    ('read 2,000 and 20,000 results of pytest-benchmark', 'pytest/1', 'pytest/10'),
+    ('of hyperfine', 'hyperfine/1', 'hyperfine/10'),
+    ('of `benchmarks/dynamo`', 'dynamo/1', 'dynamo/10'),
+    ('of PyTorch''s database', 'records/1', 'records/10'),
+    ('read a trace of 200,000 and 2,000,000 events', 'trace/1', 'trace/10'),
+    ('ab on 4 and 40 experiments', 'ab/1', 'ab/10'),
+    ('bisect over 10 and 100 commits', 'bisect/1', 'bisect/10'))
 select what as Work, their_time as "Time, small", our_time as "Time, large", round(share, 1) as Factor,
     cast(round(their_megabytes) as integer) as "MB, small", cast(round(our_megabytes) as integer) as "MB, large"
 from (select *, row_number() over () as line from growth) left join middle on ours = large and peer = small order by line;
