@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # consumers.sh WAY SOURCE [NVCC]: builds and runs a user's program in an empty folder, with the
-# snippets of docs/building.md.
+# snippets of docs/building.md and docs/guide-struct.md.
 set -euxo pipefail
 way=$1 source=$2 nvcc=${3:-} work=$PWD
 given_flags=${CXXFLAGS:-}
@@ -13,6 +13,8 @@ cp "$source/examples/schemas.cpp" .
 [[ -z $nvcc ]] || PATH=$(dirname "$nvcc"):$PATH
 
 quoted() { "$source/tests/project/blocks.sh" "$source/docs/building.md" "$@"; }
+
+guided() { "$source/tests/project/blocks.sh" "$source/docs/guide-struct.md" "$@"; }
 
 check() { # PROGRAM
     rm -rf output
@@ -45,18 +47,18 @@ unpack() { # FOLDER
 }
 
 subproject() { # MESON OPTION...
-    quoted meson 1 >meson.build
+    guided meson >meson.build
     if [[ $way == archive ]]; then
         unpack subprojects/runsheet
         sed -i "s/dependency('runsheet-main')/dependency('runsheet-main', fallback: 'runsheet')/" meson.build
     else
         clone
-        quoted ini | sed "s|URL|file://$work/upstream|; s/COMMIT/pinned/" >subprojects/runsheet.wrap
+        guided ini | sed "s|URL|file://$work/upstream|; s/COMMIT/pinned/" >subprojects/runsheet.wrap
     fi
     echo "executable('schemas', 'schemas.cpp', dependencies: dependency('runsheet'))" >>meson.build
     if [[ $way == subproject ]]; then
-        quoted meson 2 >>meson.build
-        [[ -z $nvcc ]] || quoted meson 3 >>meson.build
+        quoted meson 1 >>meson.build
+        [[ -z $nvcc ]] || quoted meson 2 >>meson.build
     fi
     CXX="$(command -v ccache) ${CXX:-c++}" meson setup out --force-fallback-for=runsheet "$@"
     meson compile -C out ./schemas

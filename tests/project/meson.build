@@ -55,7 +55,8 @@ endforeach
 
 pages = ['README.md']
 if has_analyzer and has_chartjs and 'hash_maps' in examples
-  pages += ['docs/analysis.md', 'docs/sql.md', 'docs/doctor.md', 'docs/regressions.md', 'docs/gpu-details.md', 'docs/guide-hash-maps.md', 'docs/history.md']
+  pages += ['docs/analysis.md', 'docs/sql.md', 'docs/doctor.md', 'docs/regressions.md', 'docs/gpu-details.md', 'docs/guide-struct.md', 'docs/history.md']
+  pages += google_benchmark.found() ? ['docs/guide-google-benchmark.md'] : []
   pages += has_counting ? ['docs/cpu-details.md', 'docs/changes.md', 'docs/guide-ci-gate.md'] : []
   pages += has_torch ? ['docs/python.md', 'docs/pytorch.md', 'docs/guide-slow-compile.md', 'docs/guide-nightly.md'] : []
   skips += has_torch ? {} : {'snippets/pytorch': 'PyTorch'}

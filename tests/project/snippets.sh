@@ -37,8 +37,8 @@ README.md)
     script g++ "exec $(command -v g++) \"\$@\" -O0" # Quicker to build.
     if python3 -c 'import runsheet._core'; then python3 -c "$(blocks python)" | grep '^bench/lambda: time'; fi
     run "$(blocks sh 1)" | grep '^codec/decode/size=1024 .* 256  *1.00 KiB'
-    blocks sh 3 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
-    grep -F "$(blocks sh 2)" "$source/docs/changes.md" # Which is run there.
+    blocks sh 2 | while read -r command _; do grep -E "^step .* $command( |$)" "$source/.ci/run"; done
+    grep -F "$(blocks sh 3)" "$source/docs/changes.md" # Which is run there.
     ;;
 analysis.md | sql.md)
     stored output cold warm
@@ -110,8 +110,29 @@ pytorch.md)
     TORCHINDUCTOR_CACHE_DIR=$PWD/cache run "$(blocks sh | sed 's/^runsheet-torch [a-z]*.py .*/& --processes 1/')"
     [[ $(grep -c '"status":"ok"' output/results.jsonl) == 8 && -s output/operators.jsonl ]]
     ;;
-guide-hash-maps.md)
-    run "$(blocks sh)" | grep 'by memory_bytes'
+guide-google-benchmark.md)
+    export XDG_CACHE_HOME=$PWD/cache GIT_CONFIG_GLOBAL=$PWD/git-settings
+    git init --quiet --initial-branch main project && cd project
+    printf '%s\n' '#include <benchmark/benchmark.h>' \
+        'void spin(benchmark::State& s) { for (auto _ : s) for (int i = 0; i < 1000; ++i) benchmark::DoNotOptimize(i); }' \
+        'BENCHMARK(spin);' 'BENCHMARK_MAIN();' >bench.cpp
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(mine CXX)' 'add_executable(bench bench.cpp)' \
+        'target_link_libraries(bench benchmark)' >CMakeLists.txt
+    git add . && commit && git tag v1.0 && git checkout --quiet -b topic
+    sed -i s/1000/4000/ bench.cpp && commit
+    run "$(blocks sh 1 | sed 's/^runsheet ab.*/& || (($? == 1))/')" >said
+    grep '^spin .* regression' said
+    grep "^FOUND: $(git rev-parse --short=10 HEAD) " said
+    mkdir nights && tee old.json new.json nights/1.json <"$source/tests/analyzer/files/google.json" >/dev/null
+    run "$(blocks sh 2 | sed 's/^runsheet compare.*/& || (($? == 3))/')" | grep ' per_iter_time_s '
+    [[ -s report.html ]]
+    ;;
+guide-struct.md)
+    # consumers.sh tries the wrap file. Here Meson finds the installed runsheet.
+    blocks meson >meson.build
+    cp examples/hash_maps.cpp bench.cpp
+    run "$(blocks sh) --key memory_bytes" | grep 'by memory_bytes'
+
     [[ $(runsheet sql --format csv 'select count(*) from results where median_per_iter_found = size' output | tail -n 1) == 4 ]]
     ;;
 guide-slow-compile.md)
