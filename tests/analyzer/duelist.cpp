@@ -11,8 +11,11 @@
 #include <stdexcept>
 #include <string>
 #include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace {
 
@@ -23,6 +26,8 @@ struct Seen {
     std::chrono::nanoseconds pretended;
 };
 BOOST_DESCRIBE_STRUCT(Seen, (), (cpus, cpu, place, pretended))
+
+long pretended_kilobytes = 0;
 
 int open_file(char const* name) { return open(name, O_WRONLY | O_CREAT | O_APPEND, 0600); }
 
@@ -47,6 +52,13 @@ void look_around(Seen& seen, bool is_new) {
 }
 
 } // namespace
+
+// The harness asks this how much memory a set-up took.
+extern "C" int getrusage(int who, rusage* usage) noexcept {
+    auto const failure = static_cast<int>(syscall(SYS_getrusage, who, usage));
+    usage->ru_maxrss += pretended_kilobytes;
+    return failure;
+}
 
 int main(int argc, char** argv) {
     runsheet::suite suite{"d"};
@@ -79,6 +91,30 @@ int main(int argc, char** argv) {
                 add_to(log, is_new ? 'n' : 'o');
                 look_around(seen, is_new);
             });
+        });
+        add("flushes", [](runsheet::state& state, bool is_new) {
+            int calls = 0;
+            bool is_ready = false;
+            state.before_each_sample([&] { is_ready = true; });
+            state.measure([&](Seen& seen) {
+                if (!std::exchange(is_ready, false)) throw std::logic_error{"no input is left"};
+                if (is_new && ++calls % 2 == 0) seen.pretended += std::chrono::microseconds{200};
+                look_around(seen, false);
+            });
+        });
+        add("cools", [](runsheet::state& state, bool is_new) {
+            int const cache = open("cache", O_RDWR | O_CREAT, 0600);
+            state.measure([&](Seen& seen) {
+                bool was_new = is_new;
+                if (pread(cache, &was_new, 1, 0) < 0 || pwrite(cache, &is_new, 1, 0) != 1)
+                    std::abort();
+                if (was_new != is_new) seen.pretended += std::chrono::milliseconds{1};
+                look_around(seen, is_new);
+            });
+        });
+        add("hoards", [](runsheet::state& state, bool is_new) {
+            pretended_kilobytes = 1L << 40;
+            state.measure([&](Seen& seen) { look_around(seen, is_new); });
         });
         add("sleeps", [](runsheet::state& state, bool is_new) {
             state.measure([&](Seen& seen) {

@@ -1,6 +1,7 @@
 // Taking turns by sample, under `ab` and against a baseline, with real processes.
 #include "analyst.hpp"
 
+#include <cmath>
 #include <csignal>
 #include <malloc.h>
 #include <map>
@@ -105,6 +106,17 @@ TEST_CASE_FIXTURE(court, "variants take turns in the same way, unless they are t
     CHECK(turns().size() <= 16);
 }
 
+TEST_CASE_FIXTURE(court, "a cost in every other call counts for half, even in samples of one") {
+    auto const said = ab("flushes", {"--", "--repeat", "100"});
+    CHECK(said.status == 1);
+    CHECK(std::abs(said["d/flushes"]["ratio"].number() - 2) < 0.25);
+}
+
+TEST_CASE_FIXTURE(court, "neither side pays for a cache that the other emptied") {
+    auto const said = ab("cools", {"--", "--repeat", "20"});
+    CHECK(said["d/cools"]["ratio"].number() == near(1.1));
+}
+
 TEST_CASE_FIXTURE(court, "waiting for a turn is in no figure, and in no timeout") {
     auto const done = baseline("sleeps", {"--repeat", "4", "--iterations-per-run", "1"});
     REQUIRE_MESSAGE(done.status == 0, done.out);
@@ -131,7 +143,7 @@ TEST_CASE_FIXTURE(court, "a body with threads keeps its CPUs, and they rest whil
 }
 
 TEST_CASE_FIXTURE(court, "copies that cannot run together run one after the other") {
-    for (std::string const name : {"binds", "queues"}) {
+    for (std::string const name : {"binds", "queues", "hoards"}) {
         CAPTURE(name);
         auto const said = ab(name);
         CHECK(said["d/" + name]["verdict"].text == "regression");

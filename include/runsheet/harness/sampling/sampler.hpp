@@ -308,21 +308,22 @@ private:
         std::uint64_t const iterations = is_fixed || most > 4 * own ? own : most;
         std::uint64_t const each = calls_ / team_->size();
         std::uint64_t const behind = turns_->await(stage::catching_up, each) - each;
-        for (auto left = iterations == most && behind <= 4 * each ? behind : 0; left != 0;) {
-            std::uint64_t const calls = std::min(left, iterations);
-            keep_warnings(take(pass::untraced, calls, event_phase::warm_up));
-            left -= calls;
-        }
+        warm_again(iterations == most && behind <= 4 * each ? behind : 0, iterations);
         return iterations;
     }
 
-    void warm_again(std::uint64_t calls) {
-        if (calls != 0) keep_warnings(take(pass::untraced, calls, event_phase::warm_up));
+    /// At most `iterations` at a time, since a set-up may prepare for no more.
+    void warm_again(std::uint64_t calls, std::uint64_t iterations) {
+        while (calls != 0) {
+            std::uint64_t const next = std::min(calls, iterations);
+            keep_warnings(take(pass::untraced, next, event_phase::warm_up));
+            calls -= next;
+        }
     }
 
     readings take_sample(pass which, std::uint64_t iterations) {
         if (turns_->has_company() && warms_up() && which == pass::untraced)
-            warm_again(calls_to_warm(iterations, sample_time_, turns_->lot()));
+            warm_again(calls_to_warm(iterations, sample_time_, turns_->lot()), iterations);
         return take(which, iterations, event_phase::sample);
     }
 
@@ -336,7 +337,7 @@ private:
         if (planned_rounds() == 0)
             planned_rounds() = affordable_rounds(round_->age() + 3 * sample_cost, rules_->budget);
         std::uint64_t const iterations = fall_in_step(own, fixed.has_value());
-        warm_again(round_->goes_on_after.value_or(0));
+        warm_again(round_->goes_on_after.value_or(0), iterations);
         into_->rounds.resize(1);
         round_description& described = into_->rounds.front();
         described.earlier_calls = calls_;

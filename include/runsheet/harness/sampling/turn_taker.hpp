@@ -29,7 +29,7 @@ inline constexpr int exit_pipe_closed = 121;
 /// that comes every so many calls could always fall in them.
 inline std::uint64_t calls_to_warm(std::uint64_t iterations, seconds time, std::uint64_t lot) {
     if (time >= seconds{0.02}) return 0;
-    return std::min(1 + iterations / 20 + lot % (2 + iterations / 10), iterations);
+    return 1 + iterations / 20 + lot % (2 + iterations / 10);
 }
 
 /// With no socket, every turn is its own at once.
