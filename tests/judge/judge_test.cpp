@@ -139,3 +139,42 @@ TEST_CASE("scatter that the reference workload shares hides no change, and makes
         CHECK(judge(before, crowded(1, power), {}).moved == movement::stayed);
     }
 }
+
+TEST_CASE("a program may feel a slower machine half as much again as the reference workload") {
+    std::mt19937 random{5};
+    auto const at = [&](double slowness, double power) {
+        draws all = scattered(random, 10, std::exp(power * slowness), 0.001);
+        for (auto& one : all) one.slowness = slowness;
+        return all;
+    };
+    judgement const explained = judge(at(0, 0), at(0.3, 1.4), {});
+    CHECK(explained.moved == movement::unsure);
+    CHECK(explained.why == doubt::drift);
+    CHECK(explained.bounds.low < 0);
+    CHECK(judge(at(0, 0), at(0.3, 1.8), {}).moved == movement::rose);
+}
+
+TEST_CASE("most processes getting quicker is no gain while one gets much slower") {
+    std::mt19937 random{6};
+    draws const before = scattered(random, 10, 1, 0.001);
+    draws after = scattered(random, 10, 0.8, 0.001);
+    CHECK(judge(before, after, {}).moved == movement::fell);
+    after.front().value = 10;
+    for (auto const& found : {judge(before, after, {}), judge(after, before, {})}) {
+        CHECK(found.moved == movement::unsure);
+        CHECK(found.why == doubt::strays);
+    }
+}
+
+TEST_CASE("a figure has stayed only if its interval rules out twice the least change") {
+    std::mt19937 random{7};
+    int stayed = 0;
+    for (int trial = 1; trial <= 200; ++trial) {
+        draws const before = scattered(random, 10, 1, 0.0005 * trial);
+        judgement const found = judge(before, scattered(random, 10, 1, 0.0005 * trial), {});
+        if (found.moved != movement::stayed) continue;
+        ++stayed;
+        CHECK(std::max(found.bounds.high, -found.bounds.low) <= 2 * std::log(1.03));
+    }
+    CHECK(stayed > 50);
+}
