@@ -1,7 +1,8 @@
 // What a run prints.
 #include "subject.hpp"
 
-#include <runsheet/terminal/row_printer.hpp>
+#include <runsheet/harness/sampling/warnings.hpp>
+#include <runsheet/results/table_row.hpp>
 
 #include <csignal>
 
@@ -36,10 +37,46 @@ TEST_CASE("the header has what half of the rows show, and the rest follows its r
 
 TEST_CASE("a cell that does not fit in the line is moved, and never lost") {
     row_printer rows{"id", 2, 16};
-    CHECK(rows.add("a", {{"t", "1"}, {"x", "2"}, {"x", "3"}, {"y", "4"}}, "") ==
+    CHECK(rows.add("a", {{"t", "1"}, {"x", "2"}, {"z", "3"}, {"y", "4"}}, "") ==
           "id        t\n"
           "a         1  x=2\n"
-          "    x=3  y=4\n");
+          "    z=3  y=4\n");
+}
+
+TEST_CASE("a cell stands under its heading, whatever its place in the row") {
+    row_printer rows{"id", 2, 99};
+    rows.foresee({{"x", "1"}, {"y", "2"}});
+    rows.foresee({{"y", "2"}, {"x", "1"}});
+    CHECK(rows.add("a", {{"y", "2"}, {"x", "1"}}, "") == "id        x        y\n"
+                                                         "a         1        2\n");
+}
+
+TEST_CASE("a key never takes a heading of the table's own") {
+    runsheet::detail::result measured;
+    for (auto const* const key : {"total_time_s", "rounds", "speedup"}) measured.at(key).add(7.0);
+    measured.labels.push_back({"rounds", "x"});
+    strings headings;
+    for (auto const& shown : runsheet::detail::table_row{measured}.cells)
+        headings.push_back(shown.heading);
+    CHECK(headings == strings{"time", "noise", "median_time", "rounds'", "speedup'", "rounds''",
+                              "first_call", "rounds", "samples"});
+}
+
+TEST_CASE("a wait for a CPU is warned of where the body times something itself") {
+    for (double const wait : {0.0, 0.5}) {
+        runsheet::detail::result measured;
+        measured.at("total_time_s").add(2.0);
+        measured.at("total_cpu_time_s").add(1.0);
+        measured.at("total_time_s").from = runsheet::detail::origin::harness;
+        measured.rounds.push_back({.cpu_wait = wait});
+        warn_of_noise(measured);
+        CHECK(measured.warnings.empty());
+        auto& own = measured.at("total_parse_time_s");
+        own.unit = "s";
+        own.from = runsheet::detail::origin::body;
+        warn_of_noise(measured);
+        CHECK(measured.warnings.size() == (wait > 0 ? 1 : 0));
+    }
 }
 
 TEST_CASE_FIXTURE(workplace, "a run prints one header, its rows and where the results are") {

@@ -95,15 +95,19 @@ private:
         return std::ranges::any_of(set, [&](auto const* which) { return plan_.is_left(*which); });
     }
 
+    void foresee(variant_set const& set) {
+        for (auto const* const which : set) {
+            if (result const* const so_far = plan_.begun(*which)) table_.foresee(*which, *so_far);
+        }
+    }
+
     void show_earlier() {
         std::vector<std::size_t> set_of(chosen_->size());
         for (std::size_t number = 0; number < sets_.size(); ++number) {
             for (auto const* const which : sets_[number])
                 set_of[plan_.position_of(*which)] = number;
         }
-        for (auto const& which : *chosen_) {
-            if (result const* const so_far = plan_.begun(which)) table_.foresee(which, *so_far);
-        }
+        for (auto const& set : sets_) foresee(set);
         plan_.each_done([&](experiment const& which, result& earlier) {
             table_.add(sets_[set_of[plan_.position_of(which)]], which, std::move(earlier),
                        row_age::earlier);
@@ -154,8 +158,10 @@ private:
         for (auto unshown = group.begin(); signal() == 0 && unshown != group.end();) {
             for (std::size_t const set : group) {
                 take_rounds(sets_[set], companies_[set], bar);
-                for (; unshown != group.end() && !is_open(sets_[*unshown]); ++unshown)
+                for (; unshown != group.end() && !is_open(sets_[*unshown]); ++unshown) {
+                    for (std::size_t const other : group) foresee(sets_[other]);
                     table_.release(sets_[*unshown]);
+                }
             }
         }
     }
@@ -240,7 +246,7 @@ private:
         if (set.size() > 1 && !round->rounds.empty()) round->rounds.front().turn = turn;
         double const share_before = share_done(whole);
         plan_.add_round(which, *round);
-        if (begun.plan.index == 0) table_.foresee(which, whole);
+
         bar.advance(share_done(whole) - share_before, has_ended(whole));
         if (!has_ended(whole)) return;
 

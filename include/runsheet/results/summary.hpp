@@ -103,9 +103,8 @@ public:
                           enumerator_name(static_cast<status>(how))});
         }
         if (earlier_ != 0) append(text, {" (", earlier_, " done earlier)"});
-        append(text, {text.empty() ? "No experiment finished" : "", ". Run ", run, " is in ",
-                      printable(path), "\n"});
-        return text;
+        if (text.empty()) return "No experiment finished.\n";
+        return concat({text, ". Run ", run, " is in ", printable(path), "\n"});
     }
 
 private:

@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,21 +61,33 @@ public:
     }
 
 private:
-    [[gnu::noinline]] void add(std::string_view heading, std::string_view text,
+    std::set<std::string> taken_{"time",     "speedup",    "noise",  "median_time", "timed_by",
+                                 "l2_cache", "first_call", "rounds", "samples"};
+
+    /// One of those that the table itself gives.
+    [[gnu::noinline]] void add_own(std::string_view heading, std::string_view text,
+                                   bool worth_a_column = true) {
+        cells.push_back({std::string{heading}, printable(text), worth_a_column});
+    }
+
+    /// A heading that is taken gets a prime.
+    [[gnu::noinline]] void add(std::string_view wanted, std::string_view text,
                                bool worth_a_column = true) {
-        cells.push_back({printable(heading), printable(text), worth_a_column});
+        std::string heading = printable(wanted);
+        while (!taken_.insert(heading).second) heading += '\'';
+        add_own(heading, text, worth_a_column);
     }
 
     /// The time comes first, by the experiment's clock, and a device's time follows it.
     void add_cells(result const& of, metric const& clock) {
         auto const time = time_of(of), usual = median(times_of(of)), noise = noise_of(of);
-        add("time", text_or_dash(time, "s"));
-        add("noise", noise ? concat({"±", with_decimals(*noise * 100, 1), "%"}) : "-",
-            !of.rounds.empty());
-        add("median_time", text_or_dash(usual, "s"), usual && time > 1.2 * *usual);
+        add_own("time", text_or_dash(time, "s"));
+        add_own("noise", noise ? concat({"±", with_decimals(*noise * 100, 1), "%"}) : "-",
+                !of.rounds.empty());
+        add_own("median_time", text_or_dash(usual, "s"), usual && time > 1.2 * *usual);
 
         if (clock.key != wall_key && clock.key != total_wall_key)
-            add("timed_by", heading_of(clock));
+            add_own("timed_by", heading_of(clock));
 
         std::vector<bool> is_shown(of.metrics.size());
         auto const mark_shown = [&](metric const* key) {
@@ -101,12 +114,12 @@ private:
         }
         for (auto const& label : of.labels) add(label.name, cell_text(label.value));
         if (metric const* const wall = of.find(total_wall_key))
-            add("first_call", text_or_dash(number_of(wall->first), "s"));
-        add("rounds", concat({of.rounds.size()}), !of.rounds.empty());
+            add_own("first_call", text_or_dash(number_of(wall->first), "s"));
+        add_own("rounds", concat({of.rounds.size()}), !of.rounds.empty());
         auto const each = clock.iterations ? clock.iterations : of.iterations;
-        add("samples", concat({cell_text(clock.reported ? whole_cell(clock.reported->count)
-                                                        : count_cell(clock.numbers.size())),
-                               each ? " × " : "", cell_text(whole_cell(each))}));
+        add_own("samples", concat({cell_text(clock.reported ? whole_cell(clock.reported->count)
+                                                            : count_cell(clock.numbers.size())),
+                                   each ? " × " : "", cell_text(whole_cell(each))}));
     }
 
     /// Whether each call found the GPU's L2 cache flushed, where there is a GPU time.
@@ -114,9 +127,9 @@ private:
         metric const* const time = of.find(busy_gpu_key);
         if (time == nullptr || !(figure_of(of, *time) > 0)) return;
         metric const* const flushed = of.find(keys<ColdL2>.front());
-        add("l2_cache", flushed == nullptr || !figure_of(of, *flushed) ? "warm"
-                        : iterations_of(*time, of) == 1                ? "cold"
-                                                                       : "cold, then warm");
+        add_own("l2_cache", flushed == nullptr || !figure_of(of, *flushed) ? "warm"
+                            : iterations_of(*time, of) == 1                ? "cold"
+                                                                           : "cold, then warm");
     }
 
     /// A counter of a pass that lost data.
@@ -212,8 +225,8 @@ private:
         std::vector<bool> is_said(of.metrics.size());
         for (std::size_t i = 0; i < of.metrics.size(); ++i) {
             std::string const& reason = of.metrics[i].why_missing;
-            if (is_said[i] || reason.empty() || reason == unset_by_body ||
-                reason == never_recorded || !is_unmeasured(of.metrics[i]))
+            if (is_said[i] || reason.empty() || did_not_happen(reason) ||
+                !is_unmeasured(of.metrics[i]))
                 continue;
             std::size_t more = 0;
             for (std::size_t later = i + 1; later < of.metrics.size(); ++later) {

@@ -14,6 +14,11 @@ namespace detail {
 /// As `never_recorded`, it only means that something did not happen.
 inline constexpr std::string_view unset_by_body = "the body gave it no value";
 
+/// Such a null is no news, so tables for people do not explain it.
+constexpr bool did_not_happen(std::string_view reason) {
+    return reason == unset_by_body || reason == never_recorded;
+}
+
 inline constexpr std::string_view overwritten_by_body =
     "a call replaced what earlier calls had added to a distribution or labelled values; assign "
     "them in every call, or in none";

@@ -11,7 +11,7 @@
 
 namespace runsheet::detail {
 
-/// One cell of a row.
+/// One cell of a row. No two have the same heading.
 struct shown_value {
     std::string heading{};
     std::string text{};
@@ -35,7 +35,7 @@ public:
         ++foreseen_;
         auto next = columns_.begin();
         for (auto const& shown : cells) {
-            auto at = std::ranges::find(next, columns_.end(), shown.heading, &column::heading);
+            auto at = column_of(shown, next);
             if (at == columns_.end()) at = columns_.insert(next, {shown.heading});
             at->rows += shown.worth_a_column ? 1 : 0;
             at->is_reserved = shown.reserved_width != 0;
@@ -52,24 +52,25 @@ public:
         std::string text = begin_row();
         bool const name_fits = text_width(name) <= name_width_;
         if (!name_fits) append(text, {name, "\n"});
-        std::string line = padded(name_fits ? name : "");
         std::vector<std::string> others;
         auto next = columns_.begin();
-        std::size_t edge = name_width_;
         for (auto const& shown : cells) {
-            auto const at =
-                std::ranges::find(next, columns_.end(), shown.heading, &column::heading);
-            if (at != columns_.end()) {
-                for (; next <= at; ++next) edge += 2 + next->width;
-                end_at(edge, shown.text, line);
+            if (auto const at = column_of(shown, next); at != columns_.end()) {
+                at->text = shown.text;
+                next = at + 1;
             } else if (shown.worth_a_column) {
                 others.push_back(concat({"  ", shown.heading, "=", shown.text}));
             }
         }
+        std::string line = take_line(name_fits ? name : "");
+        std::size_t used = text_width(line);
         for (auto const& other : others) {
-            if (text_width(line) + text_width(other) > line_width_)
+            if (used + text_width(other) > line_width_) {
                 append(text, {std::exchange(line, "  "), "\n"});
+                used = 2;
+            }
             line += other;
+            used += text_width(other);
         }
         return concat({text, line, marks, "\n"});
     }
@@ -88,29 +89,46 @@ private:
         std::size_t width = 7; ///< With room for the cells of later rows.
         std::size_t rows = 0;  ///< The foreseen ones that show it.
         bool is_reserved = false;
+        std::string text{}; ///< In the line that is being made.
     };
+
+    using place = std::vector<column>::iterator;
+
+    /// Rows mostly have their cells in one order, so the search begins at `likely`.
+    place column_of(shown_value const& shown, place likely) {
+        auto const at = std::ranges::find(likely, columns_.end(), shown.heading, &column::heading);
+        return at != columns_.end() ? at
+                                    : std::ranges::find(columns_, shown.heading, &column::heading);
+    }
 
     /// The header, if it is due.
     std::string begin_row() {
         any_printed_ = true;
         if (has_header_ || foreseen_ == 0) return {};
         has_header_ = true;
-        std::string line = padded(name_heading_);
         std::size_t edge = name_width_;
         for (auto& wanted : std::exchange(columns_, {})) {
             if (!wanted.is_reserved && 2 * wanted.rows < foreseen_) continue;
             edge += 2 + wanted.width;
             if (edge > line_width_) break;
-            end_at(edge, wanted.heading, line);
+            wanted.text = wanted.heading;
             columns_.push_back(std::move(wanted));
         }
-        return line += '\n';
+        return take_line(name_heading_) += '\n';
     }
 
-    /// A text that is too wide takes the room that later cells can spare.
-    static void end_at(std::size_t edge, std::string const& text, std::string& line) {
-        std::size_t const used = text_width(line) + text_width(text);
-        line.append(std::max(edge, used + 2) - used, ' ') += text;
+    /// Of the columns' texts. One that is too wide takes the room that later cells can spare.
+    std::string take_line(std::string const& name) {
+        std::string line = padded(name);
+        std::size_t edge = name_width_, used = name_width_;
+        for (auto& filled : columns_) {
+            edge += 2 + filled.width;
+            if (filled.text.empty()) continue;
+            std::size_t const least = used + text_width(filled.text);
+            used = std::max(edge, least + 2);
+            line.append(used - least, ' ') += std::exchange(filled.text, {});
+        }
+        return line;
     }
 
     [[nodiscard]] std::string padded(std::string name) const {

@@ -25,8 +25,19 @@ inline void warn_of_noise(result& of) {
             "or take more samples with --time-budget or --repeat",
             warning_kind::noise);
     }
-    std::vector<double> waits;
-    for (auto const& round : time_draws(of)) waits.push_back(round.wait);
+    std::vector<double> waits, all_waits;
+    for (auto const& round : time_draws(of)) {
+        waits.push_back(round.wait);
+        all_waits.push_back(round.waited);
+    }
+    auto const is_own_time = [](metric const& key) {
+        return key.from == origin::body && key.unit == "s";
+    };
+    if (median(all_waits) > 0.05 && std::ranges::any_of(of.metrics, is_own_time)) {
+        of.warn("the body waited for a CPU, which is in the durations that it timed itself; quiet "
+                "the machine",
+                warning_kind::noise);
+    }
     if (median(waits) > 0.05) {
         of.warn("the body had to share its CPU, and over 5% of its time may be the wait for that; "
                 "quiet the machine");

@@ -39,7 +39,7 @@ public:
         // A label of the whole run tells no row from another.
         std::erase_if(of.labels,
                       [&](entry const& label) { return flags_->labels.contains(label.name); });
-        if (age == row_age::earlier) foresee(which, of);
+        foresee(which, of);
         held_.push_back({&set, &which, std::move(of), age});
         if (age == row_age::earlier &&
             std::ranges::count(held_, &set, &held_row::set) == std::ssize(set))
