@@ -67,11 +67,20 @@ TEST_CASE_FIXTURE(gate, "pytest-benchmark's times are compared only if they were
 }
 
 TEST_CASE_FIXTURE(analyst, "a document's items may each begin a line, with no indent") {
-    auto const said =
-        ask({"sheet", save("in", {"{\"results\":[\n", R"({"command":"a","times":[1]},)", "\n",
-                                  R"({"command":"b","times":[2]})", "\n]}\n"})});
-    CHECK(said.column("id") == strings{"a", "b"});
-    CHECK(said.err.empty());
+    std::string const a = R"({"command":"a","times":[1]})", b = R"({"command":"b","times":[2]})";
+    for (strings const& parts : {strings{"{\"results\":[\n", a, ",\n", b, "\n]}\n"},
+                                 strings{"{\"v\":1,\"results\":[\n", a, ",\n", b, "]}\n"},
+                                 strings{"{\"results\":[", a, ",\n", b, "]}\n"}}) {
+        auto const said = ask({"sheet", save("in", parts)});
+        CHECK(said.column("id") == strings{"a", "b"});
+        CHECK(said.err.empty());
+    }
+    // A line that was torn where an item was due takes no whole line with it.
+    std::string const opening = R"({"results":[)";
+    auto const torn =
+        ask({"sheet", save("in", {opening, "\n", opening, a, "]}\n", opening, b, "]}\n"})});
+    CHECK(torn.column("id") == strings{"a", "b"});
+    CHECK(torn.err == containing("in:1: skipped"));
 }
 
 TEST_CASE_FIXTURE(analyst, "hyperfine's parameters make variants of one command") {

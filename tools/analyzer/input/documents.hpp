@@ -63,6 +63,7 @@ private:
         std::size_t indent;
         bool spans_lines; ///< Its first line is not how a line of JSON Lines starts.
         bool indented = false;
+        std::size_t last_line = 0;
         std::string text{};
         std::string brackets{};
         std::vector<item> items{};
@@ -72,7 +73,8 @@ private:
         std::size_t array_end = 0; ///< Of the array that holds the last item.
 
         [[nodiscard]] bool awaits_item() const {
-            return spans_lines && !indented && brackets.ends_with('[');
+            return !indented && brackets.ends_with('[') &&
+                   (spans_lines || text.ends_with("[\n") || text.ends_with(",\n"));
         }
     };
 
@@ -96,9 +98,7 @@ private:
         }
         line.remove_prefix(at);
         if (line.empty()) return false;
-        bool const only_opens =
-            line.find(',') == std::string_view::npos && (line == "{" || line.ends_with('['));
-        open_ = document{number, indent, only_opens};
+        open_ = document{number, indent, line == "{"};
         return true;
     }
 
@@ -123,6 +123,7 @@ private:
         if (auto why = why_not_json(line.substr(0, at), ""); !open.not_utf8 && !why.empty())
             open.not_utf8 = {number, std::move(why)};
         (open.text += line.substr(0, at)) += '\n';
+        open.last_line = number;
         line.remove_prefix(at);
         if (open.brackets.empty() || !line.empty()) close();
     }
@@ -156,8 +157,10 @@ private:
             skipped_(closed.not_utf8->first, closed.not_utf8->second);
             if (is_lost) return;
         }
-        if (is_lost)
-            return skipped_(closed.line, ended ? "it is not valid JSON" : "it is cut short");
+        if (is_lost) {
+            skipped_(closed.line, ended ? "it is not valid JSON" : "it is cut short");
+            return rescue_last_line(closed);
+        }
         for (auto const line : lost) skipped_(line, "this benchmark is damaged or cut short");
         if (lost.empty()) {
             skipped_(ended ? line_of_stray_text(closed) : closed.items.back().line,
@@ -165,6 +168,14 @@ private:
                            : "the document is cut short after this benchmark, which was kept");
         }
         found_(*whole, closed.line);
+    }
+
+    /// What seemed an item of a torn line may be the next whole line of JSON Lines.
+    void rescue_last_line(document const& lost) {
+        auto const before = lost.text.rfind('\n', lost.text.size() - 2);
+        if (lost.indented || before == std::string::npos || lost.text[before + 1] != '{') return;
+        if (auto const whole = parser_.parse(std::string_view{lost.text}.substr(before + 1)))
+            found_(*whole, lost.last_line);
     }
 
     /// Of the first that lies between items, or else of the last item.
