@@ -125,6 +125,18 @@ TEST_CASE_FIXTURE(torch_user, "the example's fusing model prints a line for each
     CHECK(done.out == containing("[0/0] batch_layernorm: key = " + row["key"].text +
                                  "; subset size = 6; graph: output/" + row["graph"].text + '\n'));
     CHECK(table("results").at(0)["first_call"]["fused_subsets"].text == "3");
+
+#ifdef RUNSHEET
+    auto const report = run({RUNSHEET, "html", "output"}, folder.path());
+    if (report.err == containing("Chart.js")) {
+        MESSAGE("skipped: the page of fusions, for lack of Chart.js");
+        return;
+    }
+    std::string const page = read(folder / "report.html");
+    CHECK(page == containing(row["graph"].text));
+    CHECK(page == containing("def forward(self, ")); // From the graph, which the page holds.
+    CHECK(page != containing("nothing was recorded"));
+#endif
 }
 
 TEST_CASE_FIXTURE(torch_user, "every example model trains") {
@@ -166,11 +178,13 @@ TEST_CASE_FIXTURE(torch_user, "a script is still __main__ in its exit handlers")
 TEST_CASE_FIXTURE(torch_user, "a bad command or file says what would be right") {
     write(folder / "empty.py", "");
     write(folder / "broken.py", "def f(:\n");
+    write(folder / "made.py", "import torch\nMODELS = {'m': torch.nn.ReLU()}\n");
     std::vector<std::pair<strings, std::string>> const refusals{
         {{}, "Usage: runsheet-torch MODELS.py"},
         {{"--dynamo=None", "empty.py"}, "the models file comes first"},
         {{"absent.py"}, "cannot read absent.py: No such file"},
         {{"empty.py"}, "must define MODELS"},
+        {{"made.py"}, "must define MODELS"},
         {{"broken.py"}, "SyntaxError"},
         {{"empty.py", "--test=both"}, "--test takes eval or train"},
         {{"--repeat", "2", "--script", "empty.py"}, "--repeat cannot come before --script"},

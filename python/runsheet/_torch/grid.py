@@ -32,7 +32,7 @@ def require_choice(axis: str, value: str) -> None:
 def load_models(path: str) -> dict[str, Callable[..., object]]:
     source = Source(path, [])
     try:
-        importlib.import_module("torch")
+        torch = importlib.import_module("torch")
         models = getattr(source.run_as("runsheet_models"), "MODELS", None)
     except (Exception, SystemExit) as error:
         raise Refusal(f"cannot load {path}: {_core.describe(error)}") from None
@@ -40,6 +40,7 @@ def load_models(path: str) -> dict[str, Callable[..., object]]:
         isinstance(models, dict)
         and models
         and all(isinstance(name, str) and callable(make) for name, make in models.items())
+        and not any(isinstance(make, torch.nn.Module) for make in models.values())
     ):
         raise Refusal(
             f"{path} must define MODELS: a dict from a name to a function that returns "
