@@ -1,4 +1,5 @@
 #include "page/page_result.hpp"
+#include <runsheet/schema/sample_info.hpp>
 
 #include "loading/labelled_keys.hpp"
 
@@ -110,7 +111,7 @@ page_result result_for_page(result of, bool latest) {
     decltype(page_result::metrics) metrics;
     by_name<std::string> missing;
     for (auto const& key : of.metrics) {
-        if (latest && !key.why_missing.empty())
+        if (latest && !key.why_missing.empty() && !did_not_happen(key.why_missing))
             missing.emplace_back(key.combines_as == kind::counter ? per_iteration_name(key.key)
                                                                   : key.key,
                                  key.why_missing);

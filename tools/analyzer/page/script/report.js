@@ -46,7 +46,9 @@ function fillHeader() {
         report.title || suites.slice(0, 4).join(', ') || 'Results';
     const current = latest.filter(result => !origins.get(result).age);
     const context = groupBy(current.flatMap(result => result.context), ([name]) => name);
-    const facts = ['host', 'cpu', 'gpu', 'compiler', 'build_type', 'commit']
+    // With no compiler, the build type is that of another tool's library.
+    const build = context.has('compiler') ? ['compiler', 'build_type'] : [];
+    const facts = ['host', 'cpu', 'gpu', ...build, 'commit']
                       .filter(name => context.has(name))
                       .map(name => (name === 'commit' ? 'commit ' : '') + [
                           ...new Set(context.get(name).map(([, value]) => value))

@@ -142,14 +142,15 @@ function eventSection(table, at, matches) {
         name === 'time'           ? dateText(value, 23) :
         unit && unit !== '/s'     ? scaled(value, unit) :
                                     String(value);
-    // What names the run is the least telling, so it goes last.
+    // When and in which run it happened is the least telling, so that goes last.
+    const isLast = column => ['phase', 'time', 'run'].includes(column.name);
     const columns =
         table.columns
             .map((name, n) => ({name, value: row => row[n], show: show(name, table.units[n])}))
             .filter(
                 column =>
                     column.name !== 'attempt' && table.rows.some(row => !isNull(column.value(row))))
-            .sort((a, b) => (a.name === 'run') - (b.name === 'run'));
+            .sort((a, b) => isLast(a) - isLast(b));
     const about = table.rows.length < table.total ?
         `The last ${table.rows.length} of ${table.total} events; runsheet sql reads them all.` :
         `${table.total} ${plural(table.total, 'event')}.`;
