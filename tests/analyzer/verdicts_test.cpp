@@ -774,6 +774,24 @@ TEST_CASE_FIXTURE(gate,
     CHECK(
         compare({replaced(crowded, "4.5", "1")}, {crowded}, {"--assume-noise", "1"})["f"]["verdict"]
             .text == "unsure");
+    // However sure the rest is, what was left out may be a doubling.
+    auto const hidden =
+        compare({replaced(crowded, "4.5", "2")}, {crowded}, {"--assume-noise", "1"});
+    CHECK(hidden.status == 3);
+    CHECK(hidden["f"]["ratio_high"].number() == near(2.25));
+    // One crowded run among many sways neither the middle nor the guess.
+    auto const quiet = [&](double wall) {
+        strings runs;
+        for (int run = 0; run < 8; ++run)
+            runs.push_back(replaced(replaced(crowded, "9.4", "0.0" + std::to_string(run)), "4.5",
+                                    std::to_string(wall + run / 1000.0)) +
+                           '\n');
+        return runs;
+    };
+    strings mixed = quiet(1);
+    mixed.push_back(crowded + '\n');
+    CHECK(compare(mixed, quiet(1.3)).status == 1);
+    CHECK(compare(quiet(1.0001), mixed).status == 0);
     strings nights;
     for (int night = 10; night < 30; ++night)
         nights.push_back(
@@ -810,4 +828,16 @@ TEST_CASE_FIXTURE(gate, "a small amount that repeats closely is judged like a la
             .declaring("repeats_closely");
     };
     CHECK(compare({side("1e-5")}, {side("1e-3")}).status == 1);
+}
+
+TEST_CASE_FIXTURE(gate, "Google Benchmark's files of one second are two draws") {
+    auto const file = [](std::string const& time) {
+        return R"({"context":{"date":"2026-01-01 00:00:00"},"benchmarks":[{"name":"f",)"
+               R"("iterations":9,"time_unit":"s","real_time":)" +
+               time + "}]}\n";
+    };
+    auto const said = compare({file("1"), file("1.01")}, {file("3"), file("3.01")});
+    CHECK(said.status == 1);
+    CHECK(said["f"]["old"].number() == near(std::sqrt(1.01)));
+    CHECK(ask({"sheet", save("copies", {file("1"), file("1")})}).rows.size() == 1);
 }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <iterator>
 #include <system_error>
@@ -42,10 +43,14 @@ std::string last_lines(std::string text, std::size_t count) {
 void run_step(child_command command, std::string const& what, path const& log) {
     unique_fd const file = create_file(log, O_WRONLY | O_APPEND);
     status_line status;
+    auto const began = std::chrono::steady_clock::now();
     command.output = output_use::shown;
     command.on_output = [&](std::string_view output) {
         write_all(file.get(), output, log.string());
-        if (status.due()) status.show("runsheet: building " + what);
+        auto const spent =
+            std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - began);
+        if (status.due())
+            status.show(concat({"runsheet: building ", what, ", ", spent.count(), " s"}));
     };
     child_result child = run_to_end(std::move(command));
     if (child.ended_well()) return;

@@ -49,8 +49,13 @@ void find_wait(result& imported, google_name const& name, double crowding) {
     };
     double const wall = mean_time(wall_key), cpu = mean_time(cpu_key);
     // An average over a minute hides how high the load got.
-    if (double const wait = std::min(wall - cpu, 1.5 * (crowding - 1) * cpu); wait > 0)
+    if (double const wait = std::min(wall - cpu, 1.5 * (crowding - 1) * cpu); wait > 0) {
         imported.rounds.push_back({.cpu_wait = wait / wall});
+        if (wait > 0.05 * wall)
+            imported.warn(
+                "the time leaves out the part of real_time that the machine's load may explain",
+                warning_kind::noise);
+    }
 }
 
 /// Gathers one document's rows into a result for each benchmark.

@@ -225,7 +225,7 @@ void find_causes(finding& row, result_list const& before, result_list const& aft
     std::string const causes =
         parts_that_moved(moved, before, after, nearest_to(moved, before, after, *by));
     row.add_note(causes);
-    if (causes.empty() && after.back()->from == tool::runsheet) {
+    if (causes.empty() && after.back()->from == tool::runsheet && !after.back()->rounds.empty()) {
         row.advice = "To see which " + by->noun + "s moved, run both sides with " + by->flag +
                      "; ab takes it after --, and compare then needs their folders.";
     }

@@ -36,7 +36,8 @@ remarks remarks_on(side const& before, side const& after, result_list const& old
     if (auto const count =
             before.all.size() + after.all.size() - old_runs.size() - new_runs.size()) {
         said.notes.push_back("That leaves out " + count_of(count, "earlier result") +
-                             ", which may be of other code, work or hardware.");
+                             ", which may be of other code, work or hardware. compare --all-runs "
+                             "uses those of other builds and commits too.");
     }
     auto skips = before.source->warnings();
     if (after.source != before.source)

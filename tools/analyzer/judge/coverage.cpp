@@ -88,12 +88,13 @@ void add_own_warnings(remarks& to, std::vector<result_pair> const& pairs) {
 std::vector<std::string> coverage_of(std::vector<finding> const& findings,
                                      std::vector<result_pair> const& pairs,
                                      gate_options const& options) {
-    std::vector<finding const*> times;
+    std::vector<finding const*> gated, times;
     for (auto const& row : findings) {
-        if (row.judged && row.matters_as == role::main && !row.is_count && !row.is_exact)
-            times.push_back(&row);
+        if (!row.judged || row.matters_as != role::main || row.is_counted_apart) continue;
+        gated.push_back(&row);
+        if (!row.is_count && !row.is_exact) times.push_back(&row);
     }
-    std::vector notes{widest_doubt(findings), fewest_calls(times)};
+    std::vector notes{widest_doubt(findings), fewest_calls(gated)};
     if (std::ranges::any_of(times, [](finding const* row) {
             return row->outcome == verdict::unsure && row->judged->middle.has_lone_side();
         }))

@@ -67,7 +67,8 @@ bool must_be_kept(finding const& row, level const& after) {
 }
 
 constexpr char const* cache_advice = "To compare compiles, give each run an empty cache, as with "
-                                     "TORCHINDUCTOR_CACHE_DIR=$(mktemp -d).";
+                                     "TORCHINDUCTOR_CACHE_DIR=$(mktemp -d). Measure again a run "
+                                     "that had to precompile PyTorch's header.";
 
 /// Whether the new side did work that no cache spared it, and that must not pass unjudged.
 bool is_fresh_work(level const& after) {
@@ -189,20 +190,28 @@ bool has_waited(draws const& side, double share) {
 }
 
 /// A guess must neither make a change nor hide one. So a change must also show in a mean that is
-/// free of it, and no change in the wall time as it was measured.
-bool rests_on_guess(finding& row, question const& asked, judgement const& found) {
+/// free of it, and no change in the wall time as it was measured. Otherwise the change is unsure,
+/// and may be that of either mean.
+void allow_for_guess(finding& row, question const& asked, judgement& found) {
     auto const& [before, after] = asked.guesses;
-    if (std::max(before.share, after.share) < 0.05) return false;
-    row.add_note("less a wait for a CPU of " + rough_percent(before.share) + " and " +
-                 rough_percent(after.share));
+    if (std::max(before.share, after.share) < 0.05) return;
+    row.add_note("without " + rough_percent(before.share) + " of the old wall time and " +
+                 rough_percent(after.share) + " of the new, which the machine's load may explain");
     auto const change_of = [](double older, double newer) {
         return older > 0 && newer > 0 ? std::log(newer / older) : 0;
     };
     double const by_cpu = change_of(before.cpu_time, after.cpu_time);
     double const by_wall = change_of(before.wall_time, after.wall_time);
-    if (found.moved == movement::stayed) return std::abs(by_wall) > 2 * asked.rules.least;
     double const change = found.middle.change.centre;
-    return found.moved != movement::unsure && std::max(by_cpu / change, by_wall / change) <= 0.5;
+    if (found.moved == movement::stayed
+            ? std::abs(by_wall) <= 2 * asked.rules.least
+            : found.moved != movement::unsure && std::max(by_cpu / change, by_wall / change) > 0.5)
+        return;
+    row.is_worrying = found.moved == movement::rose;
+    found.moved = movement::unsure;
+    for (change_range* const range : {&found.bounds, &found.looks})
+        *range = {std::min({range->low, by_cpu, by_wall}),
+                  std::max({range->high, by_cpu, by_wall})};
 }
 
 void add_reasons(finding& row, judgement const& found, judging_rules const& rules) {
@@ -303,11 +312,7 @@ void decide(finding& row, double risk) {
         found.moved = movement::unsure;
         row.add_note("a wait for a CPU that another program held may explain it");
     }
-    if (rests_on_guess(row, asked, found)) {
-        row.is_worrying =
-            found.moved != movement::stayed && verdict_of_move(row, rose) == verdict::regression;
-        found.moved = movement::unsure;
-    }
+    allow_for_guess(row, asked, found);
     row.old_value = found.middle.old_value;
     row.new_value = found.middle.new_value;
     row.outcome = found.moved == movement::unsure   ? verdict::unsure

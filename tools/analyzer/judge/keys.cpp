@@ -172,7 +172,10 @@ std::vector<wanted_figure> figures_to_judge(std::vector<result*> const& before,
     return std::move(list.all);
 }
 
-[[noreturn]] void refuse_key(std::string const& name, result const& example) {
+[[noreturn]] void refuse_key(std::string const& name, result_list const& all) {
+    auto const has_key = [&](result const* one) { return figure_named(name, *one).key != nullptr; };
+    auto const nearest = std::ranges::find_if(all, has_key);
+    result const& example = nearest != all.end() ? **nearest : *all.front();
     auto const refuse = [&](std::string const& why) {
         return std::invalid_argument{"--key " + name + ": " + why};
     };
@@ -186,9 +189,13 @@ std::vector<wanted_figure> figures_to_judge(std::vector<result*> const& before,
     if (std::ranges::count(name, '[') > std::ranges::count(name, ']'))
         throw refuse(R"(no result has that number; write a comma in a label as \,)");
     std::vector<std::string> names;
-    for (auto const& key : example.metrics) {
-        if (key.type != value_class::text && key.combines_as != kind::counter)
-            names.push_back(key.key);
+    std::set<std::string> listed;
+    for (auto const* const one : all) {
+        for (auto const& key : one->metrics) {
+            if (key.type != value_class::text && key.combines_as != kind::counter &&
+                listed.insert(key.key).second)
+                names.push_back(key.key);
+        }
     }
     ranges::stable_partition(
         names, [&](std::string const& known) { return known.find(name) != std::string::npos; });
@@ -199,7 +206,7 @@ void require_keys(result_list all, gate_options const& options) {
     std::erase_if(all, [](result const* measured) { return measured->how != status::ok; });
     for (auto const& name : options.keys) {
         auto const has_it = [&](result const* measured) { return has_figure(*measured, name); };
-        if (!all.empty() && std::ranges::none_of(all, has_it)) refuse_key(name, *all.front());
+        if (!all.empty() && std::ranges::none_of(all, has_it)) refuse_key(name, all);
     }
 }
 

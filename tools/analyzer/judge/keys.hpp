@@ -24,7 +24,8 @@ std::vector<wanted_figure> figures_to_judge(std::vector<result*> const& before,
                                             std::vector<result*> const& after,
                                             gate_options const& options);
 
-[[noreturn]] void refuse_key(std::string const& name, result const& example);
+/// None of `all` has that figure, and there is at least one.
+[[noreturn]] void refuse_key(std::string const& name, result_list const& all);
 
 /// Throws for a `--key` that no result has, which would otherwise pass the gate unseen.
 void require_keys(result_list all, gate_options const& options);

@@ -3,7 +3,9 @@
 
 #include <runsheet/judge/judge.hpp>
 
+#include <range/v3/range/conversion.hpp>
 #include <range/v3/view/reverse.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -113,6 +115,7 @@ level as_one_level(std::vector<level> runs) {
     if (runs.size() == 1) return all;
     all.each.clear();
     all.values = all.runs = all.lost = 0;
+    std::vector<guessed_wait> guesses;
     for (auto& run : runs) {
         if (run.key->unit != all.key->unit || run.key->convention != all.key->convention ||
             (!run.each.empty() && run.cache != all.cache))
@@ -134,7 +137,12 @@ level as_one_level(std::vector<level> runs) {
         all.least = std::min(all.least, run.least);
         all.most = std::max(all.most, run.most);
         all.values += run.values;
+        guesses.push_back(run.guess);
     }
+    if (guesses.empty()) return all;
+    for (auto const part :
+         {&guessed_wait::share, &guessed_wait::cpu_time, &guessed_wait::wall_time})
+        all.guess.*part = middle_of(guesses | ranges::views::transform(part) | ranges::to_vector);
     return all;
 }
 

@@ -35,8 +35,9 @@ std::vector<result*> side::runs_like(result const* newest, gate_options const& o
     std::vector<result*> runs;
     if (newest == nullptr) return runs;
     for (auto const* const run : by_setting_.at(setting_of(newest))) {
-        bool const is_repeat = !options.latest_only && !newest->ambiguous &&
-                               run->run != newest->run &&
+        bool const is_other_share = run->run == newest->run && share_of(*run) != share_of(*newest);
+        bool const is_repeat = !options.latest_only && !newest->ambiguous && !is_other_share &&
+
                                change_in_work(run->work, newest->work).empty() &&
                                (options.all_runs || is_picked || may_be_same_code(*run, *newest));
         if (run == newest || is_repeat) runs.push_back(&source->restore(run));

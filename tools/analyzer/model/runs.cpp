@@ -75,11 +75,21 @@ result_list oldest_first(result_list const& all) {
     return ordered;
 }
 
+std::string share_of(result const& of) {
+    return experiment_here(of) + json_of(of.run) + json_of(of.attempt) +
+           json_of(value_in(of.context, "host"));
+}
+
 result_list latest_among(result_list ordered) {
     std::map<std::string, std::string> newest;
-    for (auto const* const measured : ordered) newest[experiment_here(*measured)] = measured->run;
+    std::map<std::string, result const*> last;
+    for (auto const* const measured : ordered) {
+        newest[experiment_here(*measured)] = measured->run;
+        last[share_of(*measured)] = measured;
+    }
     std::erase_if(ordered, [&](auto const* measured) {
-        return newest.at(experiment_here(*measured)) != measured->run;
+        return newest.at(experiment_here(*measured)) != measured->run ||
+               last.at(share_of(*measured)) != measured;
     });
     return ordered;
 }

@@ -52,6 +52,10 @@ std::vector<run_results> batches_of(result_list const& all);
 /// In the order of their runs.
 result_list oldest_first(result_list const& all);
 
+/// A run's results of one experiment stand side by side, unless this is equal. Then one repeats the
+/// other, as Google Benchmark's files of one second do, which get one run name.
+std::string share_of(result const& of);
+
 /// What the newest run that has an experiment says of it, for each experiment.
 result_list latest_among(result_list ordered);
 

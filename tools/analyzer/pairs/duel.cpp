@@ -208,9 +208,9 @@ void duel::say_how() {
         said.notes.push_back("Run one after the other, since they could not run together: " +
                              first_few(clashed) + '.');
     if (!unfit.empty())
-        said.notes.push_back(
-            "Run back to back, since they may do more than compute on one thread: " +
-            first_few(unfit) + '.');
+        said.notes.push_back("Run back to back, and timed with any wait for a CPU, since they may "
+                             "do more than compute on one thread: " +
+                             first_few(unfit) + '.');
     if (rules_.keeps_files)
         said.notes.push_back("Every result is in " + folder_.path() +
                              ", under old and new; runsheet compare --all-runs reads those two.");

@@ -116,7 +116,11 @@ std::optional<pair_source::attempt> pair_source::run(bool together) {
         result& own = tried.results[side].emplace(
             program.result_of(child, *named_[side], tried.folders[side]));
         // A pair shares its waits for a CPU. A guess at them could take a new sleep for one.
-        if (own.from != tool::runsheet) own.rounds.clear();
+        if (own.from != tool::runsheet) {
+            own.rounds.clear();
+            std::erase_if(own.warnings,
+                          [](warning const& said) { return said.kind == warning_kind::noise; });
+        }
         if (use_one_cpu[at++]) sharing_.look_at(side, program, child, own, *rules_->gate);
         if (!shares_cpu || own.how != status::ok) continue;
         sharing_.check(side, child);

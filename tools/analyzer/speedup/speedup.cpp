@@ -107,16 +107,18 @@ private:
 
     void require_key() const {
         if (options_->key.empty()) return;
-        std::optional<result> example;
+        std::map<std::string, result> examples; // Of each benchmark.
         for (auto const* const outline : results_.outlines()) {
             if (outline->how != status::ok) continue;
             result whole = results_.whole(outline);
             figure const named = figure_named(options_->key, whole);
             if (has_figure(whole, options_->key) && (named.label || named.key->is_numeric()))
                 return;
-            if (!example) example = std::move(whole);
+            examples.try_emplace(outline->benchmark, std::move(whole));
         }
-        if (example) refuse_key(options_->key, *example);
+        result_list all;
+        for (auto const& [benchmark, example] : examples) all.push_back(&example);
+        if (!all.empty()) refuse_key(options_->key, all);
     }
 
     [[nodiscard]] std::string name_for(result const& measured) const {
