@@ -91,7 +91,7 @@ def commands_of(way: str, bench: Bench, output: Path) -> list[list[str | Path]]:
         "harness": [[bench.subject, *into]],
         "python": [[sys.executable, SUBJECTS / "suite.py", *into]],
         "pytest": [[*pytest, SUBJECTS / "test_cases.py", f"--runsheet-output-dirname={output}"]],
-        "models": [[*models, SUBJECTS / "layers.py", "--dynamo=None", "--processes=1", *into]],
+        "models": [[*models, SUBJECTS / "layers.py", "--dynamo=None", *into]],
         "script": [
             [*models, *into, f"--name={case}", "--script", SUBJECTS / "script.py", str(case)]
             for case in range(CASES)
