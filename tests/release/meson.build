@@ -19,7 +19,7 @@ endforeach
 if has_analyzer
   stored = meson.current_source_dir() / 'stored.sh'
   checks += {'flags/runsheet': [release / 'flags.sh', 'runsheet'], 'flags/0.3.0': [meson.current_source_dir() / '0.3.0/flags.sh'],
-    'stored/0.1.0': [stored, release], 'stored/0.2.0': [stored, second]}
+    'stored/0.1.0': [stored, release], 'stored/0.2.0': [stored, second], 'stored/0.3.0': [stored, meson.current_source_dir() / '0.3.0']}
 else
   skips += {'release/stored': ', '.join(lacking)}
 endif
