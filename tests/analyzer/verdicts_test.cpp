@@ -801,8 +801,24 @@ TEST_CASE_FIXTURE(gate,
     auto const over_time = ask({"history", save("nights", nights)});
     CHECK(over_time.status == 0);
     CHECK(std::ranges::count(over_time.column("verdict"), "regression") == 0);
-    CHECK(compare({crowded}, {replaced(crowded, R"("cpu_time":1)", R"("cpu_time":2)")}).status ==
+    CHECK(compare({crowded}, {replaced(crowded, R"("cpu_time":1)", R"("cpu_time":3)")}).status ==
           1);
+}
+
+TEST_CASE_FIXTURE(gate, "one process on a crowded machine says less of a time") {
+    auto const side = [](double cpu, double wait) {
+        return R"({"context":{"num_cpus":2,"load_avg":[3]},"benchmarks":[{"name":"f",)"
+               R"("iterations":9,"time_unit":"s","cpu_time":)" +
+               std::to_string(cpu) + R"(,"real_time":)" + std::to_string(cpu + wait) + "}]}";
+    };
+    CHECK(compare({side(1, 0)}, {side(1.8, 0)}).status == 1);
+    CHECK(compare({side(1, 0)}, {side(1.8, 0.04)}).status == 3);
+    CHECK(compare({side(1, 0.02)}, {side(1.8, 0)}).status == 3);
+    CHECK(compare({side(1, 0.02)}, {side(2.2, 0.04)}).status == 1);
+    CHECK(compare({side(1, 0.02)}, {side(1.8, 0.04)}, {"--assume-noise", "60"}).status == 1);
+    // A slow moment for the old side may hide most of a slowdown.
+    CHECK(compare({side(1, 0)}, {side(1.2, 0)}).status == 0);
+    CHECK(compare({side(1, 0.02)}, {side(1.2, 0)}).status == 3);
 }
 
 TEST_CASE_FIXTURE(gate, "a gate on instructions fails for a time that surely rose by half") {

@@ -17,6 +17,8 @@ namespace runsheet::detail {
 
 /// How far a host's time differs between two processes of unchanged code, as a share.
 inline constexpr double host_time_noise = 0.6;
+/// The same on a crowded machine, where programs also share cores and caches.
+inline constexpr double crowded_time_noise = 1;
 /// The same for a device's time, and for what is no time.
 inline constexpr double other_noise = 0.1;
 
@@ -27,6 +29,24 @@ inline constexpr double speedup_risk = 0.01;
 inline bool is_host_time(metric const& key) {
     return (key.unit == "s" || key.unit.ends_with("/s")) && !key.is_in(pass::traced) &&
            !has(key.traits, trait::device_time) && !has(key.traits, trait::sums_kernels);
+}
+
+/// Whether most of its processes may have waited for a CPU: for over `kept` of the figure, or for
+/// over `in_all` of the wall time that the figure was made from.
+inline bool has_waited(draws const& side, double kept, double in_all) {
+    return std::ranges::count_if(
+               side, [&](draw const& one) { return one.wait > kept || one.waited > in_all; }) *
+               2 >
+           std::ssize(side);
+}
+
+/// What is assumed of one process, unless the user knows better.
+inline double usual_noise(metric const& key, draws const& before, draws const& after) {
+    constexpr double crowded = 0.005;
+    if (!is_host_time(key)) return other_noise;
+    return has_waited(before, crowded, crowded) || has_waited(after, crowded, crowded)
+               ? crowded_time_noise
+               : host_time_noise;
 }
 
 /// Sizes are shares of the old value, so 0.03 is 3%.

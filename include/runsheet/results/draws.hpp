@@ -116,6 +116,7 @@ public:
         round_description const* const round = round_among(*of_, 0, 1);
         double const share = is_by_wall_ && round != nullptr ? 1 - round->cpu_wait.value_or(0) : 1;
         draws one(1, draw_in(round, *value * share / iterations_));
+        one[0].waited = 1 - share;
         if (given.count >= 2)
             one[0].error = given.deviation.value_or(0) * share / iterations_ /
                            std::sqrt(given.count.value_or(1));

@@ -140,7 +140,7 @@ question question_for(finding const& row, level before, level after, gate_option
                      ? 0
                      : options.min_change,
         .assumed_noise =
-            repeats ? 0 : options.assumed_noise.value_or(is_time ? host_time_noise : other_noise),
+            repeats ? 0 : options.assumed_noise.value_or(usual_noise(key, before.each, after.each)),
         .link = repeats   ? speed_link::none
                 : is_time ? (key.unit == "s" ? speed_link::raises : speed_link::lowers)
                 : after.is_sum && key.is_untraced() && after.part == figure_part::samples &&
@@ -178,15 +178,6 @@ verdict verdict_of_move(finding const& moved, bool rose) {
     if (moved.forced_move && !(rose && moved.is_per_iteration)) return *moved.forced_move;
     if (!moved.better || moved.direction_is_guessed) return verdict::changed;
     return rose == (moved.better == direction::higher) ? verdict::improvement : verdict::regression;
-}
-
-/// What is left of a time that was nearly all a wait is spinning and cold caches.
-bool has_waited(draws const& side, double share) {
-    constexpr double nearly_all = 0.8;
-    return std::ranges::count_if(
-               side, [&](draw const& one) { return one.wait > share || one.waited > nearly_all; }) *
-               2 >
-           std::ssize(side);
 }
 
 /// A guess must neither make a change nor hide one. So a change must also show in a mean that is
@@ -307,8 +298,9 @@ void decide(finding& row, double risk) {
     asked.rules.risk = risk;
     judgement& found = row.judged.emplace(judge(asked.before, asked.after, asked.rules));
     bool const rose = found.moved == movement::rose;
+    constexpr double nearly_all = 0.8; // What is left of such a time is spinning and cold caches.
     if ((rose || found.moved == movement::fell) && found.middle.pairs == 0 &&
-        has_waited(rose ? asked.after : asked.before, asked.most_wait)) {
+        has_waited(rose ? asked.after : asked.before, asked.most_wait, nearly_all)) {
         found.moved = movement::unsure;
         row.add_note("a wait for a CPU that another program held may explain it");
     }

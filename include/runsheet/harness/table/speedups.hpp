@@ -27,7 +27,7 @@ inline std::optional<judgement> judge_variant(result const& baseline, result con
     return judge(theirs, ours,
                  {.least = least,
                   .risk = speedup_risk,
-                  .assumed_noise = is_on_host ? host_time_noise : other_noise,
+                  .assumed_noise = usual_noise(*clock_of(variant), theirs, ours),
                   .link = is_on_host ? speed_link::raises : speed_link::none});
 }
 
