@@ -156,11 +156,11 @@ TEST_CASE("a program may feel a slower machine half as much again as the referen
 
 TEST_CASE("most processes getting quicker is no gain while one gets much slower") {
     std::mt19937 random{6};
-    draws const before = scattered(random, 10, 1, 0.001);
-    draws after = scattered(random, 10, 0.8, 0.001);
-    CHECK(judge(before, after, {}).moved == movement::fell);
-    after.front().value = 10;
-    for (auto const& found : {judge(before, after, {}), judge(after, before, {})}) {
+    draws const steady = scattered(random, 10, 1, 0.001);
+    draws mixed = scattered(random, 10, 0.8, 0.001);
+    CHECK(judge(steady, mixed, {}).moved == movement::fell);
+    mixed.front().value = 10;
+    for (auto const& found : {judge(steady, mixed, {}), judge(mixed, steady, {})}) {
         CHECK(found.moved == movement::unsure);
         CHECK(found.why == doubt::strays);
     }
