@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(workplace, "on a narrow terminal, what does not fit follows it
          "/dev/null"},
         folder.path());
     CHECK(done.out == containing("  ratio=0.250"));
-    for (auto const& line : lines_of(done.out.substr(0, done.out.find("rounds 1"))))
+    for (auto const& line : lines_of(done.out.substr(0, done.out.find("\r\n\r\n"))))
         CHECK(line.size() < 70); // µ and × take two bytes.
 }
 
