@@ -184,10 +184,10 @@ private:
                    [&gate](double value) { gate.risk = 1 - value / 100; });
         add_list("--key", "KEY", gate.keys,
                  "Compare only these [the times, and what the schemas declare]");
-        add_number(
-            "--assume-noise", "PERCENT", 0, 1000,
-            "How far two processes differ, where there are few [60 for a host's time, else 10]",
-            [&gate](double value) { gate.assumed_noise = value / 100; });
+        add_number("--assume-noise", "PERCENT", 0, 1000,
+                   "How far two processes differ, where there are few "
+                   "[60 for a host's time, or 100 on a crowded machine; else 10]",
+                   [&gate](double value) { gate.assumed_noise = value / 100; });
         add_list("--ignore-key", "KEY", gate.ignored_keys, "Leave these out; * matches anything");
         add_directions(gate.directions);
     }
