@@ -82,8 +82,9 @@ TEST_CASE_FIXTURE(workplace,
     CHECK(row_in(done.out, "gpu/clock/bytes=500000000") == containing(" 1.01 ms"));
     auto const line = row("=500000000");
     CHECK(line["keys"]["bytes_per_s"]["pass"].text == "traced");
-    CHECK(line["metrics"]["bytes_of_peak_percent"][0].number() ==
-          near(100 * 5e8 / 0.001005298 / 1e12));
+    auto const& shares = line["metrics"]["bytes_of_peak_percent"].items;
+    CHECK(shares.size() == 3);
+    for (auto const& share : shares) CHECK(share.number() == near(100 * 5e8 / 0.001005298 / 1e12));
     CHECK(line["warnings"].text != containing("peak"));
     CHECK(row("=2000000000")["warnings"].text == containing("100%"));
 }

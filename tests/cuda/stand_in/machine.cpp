@@ -181,6 +181,7 @@ void play(recording const& work, std::size_t on_device) {
     machine& m = the_machine();
     std::lock_guard const lock{m.mutex};
     m.initialised = m.devices.at(on_device).active = true;
+    std::this_thread::sleep_until(m.devices[on_device].busy_until);
     std::uint64_t const now = m.clock();
     auto const began = steady::now();
     m.devices[on_device].busy_until = began + std::chrono::nanoseconds{work.end - work.start};

@@ -128,8 +128,8 @@ std::vector<void*>& contexts();
 /// Loads the stand-in libraries from `folder`, as a program that uses CUDA would have.
 void load_libraries(std::string const& folder, std::uint32_t version);
 
-/// Launches a recording's work now. The device is then busy for as long as it was, and GPU times
-/// move to the clock that is registered.
+/// Launches a recording's work once the device is free, so that two plays never overlap. The device
+/// is then busy for as long as it was, and GPU times move to the clock that is registered.
 void play(recording const& work, std::size_t on_device = 0);
 void play(std::vector<record> const& made_up, std::chrono::nanoseconds lasting,
           std::size_t on_device = 0);
