@@ -4,6 +4,7 @@
 #include <runsheet/suite/definition.hpp>
 
 #include <csignal>
+#include <sstream>
 
 using namespace test;
 
@@ -134,9 +135,16 @@ TEST_CASE_FIXTURE(workplace, "rows appear as they finish, and a resumed run show
     REQUIRE(killed.status == 128 + SIGKILL);
     auto const before = lines_of(killed.out);
     REQUIRE(before.back().starts_with("steps/step/n=b"));
-    auto const resumed = quick("steps").out;
-    CHECK(resumed.starts_with(killed.out));
-    CHECK(resumed == containing("steps/step/n=e  "));
+    auto const after = lines_of(quick("steps").out);
+    // The columns are laid out for the rows that each process has seen, so they may differ.
+    auto const id_and_time = [](std::string const& line) {
+        strings words(3);
+        std::istringstream{line} >> words[0] >> words[1] >> words[2];
+        return words;
+    };
+    for (std::size_t i = 1; i < before.size(); ++i)
+        CHECK(id_and_time(after.at(i)) == id_and_time(before[i]));
+    CHECK(after.at(5).starts_with("steps/step/n=e  "));
     CHECK(std::distance(std::filesystem::directory_iterator{folder / "output"}, {}) == 2);
 }
 
