@@ -427,6 +427,9 @@ TEST_CASE_FIXTURE(
     auto const mixed = compare(steady, {debug, at(1, 5), at(1, 6)}, {"--all-runs"});
     CHECK(mixed["s/a"]["verdict"].text == "unchanged");
     CHECK(mixed.err == containing("leaves out 1"));
+    CHECK(mixed.err != containing("--all-runs"));
+    CHECK(compare(steady, {debug, at(1, 5)}, {"--latest"}).err != containing("--all-runs"));
+    CHECK(compare(steady, {debug, at(1, 5)}).err == containing("--all-runs"));
     for (char const* const hardware : {R"(,"cpu":"other")", R"(,"gpu":"other")"}) {
         line elsewhere = at(1, 4);
         elsewhere.context += hardware;

@@ -65,6 +65,14 @@ TEST_CASE_FIXTURE(analyst, "records may be pretty-printed, in an array, piped or
     CHECK(said.err == containing("all/notes\n"));
 }
 
+TEST_CASE_FIXTURE(analyst, "a folder's empty JSON file is named, and its empty log is not") {
+    save("all/results.jsonl", {one});
+    write(folder / "all/events.jsonl", "");
+    CHECK(ask({"sheet", "all"}).err.empty());
+    write(folder / "all/crashed.json", "");
+    CHECK(ask({"sheet", "all"}).err == containing("all/crashed.json\n"));
+}
+
 TEST_CASE_FIXTURE(analyst, "bare NaN and infinity are null") {
     auto const said =
         ask({"sheet",

@@ -21,7 +21,7 @@ namespace {
 
 /// Which runs went into it, where a side has a choice, and what else bears on the whole.
 remarks remarks_on(side const& before, side const& after, result_list const& old_runs,
-                   result_list const& new_runs) {
+                   result_list const& new_runs, gate_options const& options) {
     remarks said;
     auto const same = [](result const* one, result const* other) {
         return result_identity(*one) == result_identity(*other) &&
@@ -35,9 +35,11 @@ remarks remarks_on(side const& before, side const& after, result_list const& old
                              run_names(new_runs) + '.');
     if (auto const count =
             before.all.size() + after.all.size() - old_runs.size() - new_runs.size()) {
-        said.notes.push_back("That leaves out " + count_of(count, "earlier result") +
-                             ", which may be of other code, work or hardware. compare --all-runs "
-                             "uses those of other builds and commits too.");
+        bool const was_told = options.all_runs || options.latest_only;
+        said.notes.push_back(
+            "That leaves out " + count_of(count, "earlier result") +
+            ", which may be of other code, work or hardware." +
+            (was_told ? "" : " compare --all-runs uses those of other builds and commits too."));
     }
     auto skips = before.source->warnings();
     if (after.source != before.source)
@@ -78,7 +80,7 @@ answer compare_sides(side const& before, side const& after, compare_options cons
         new_runs.insert(new_runs.end(), newer.begin(), newer.end());
         if (given.on_pair) given.on_pair(pair, older, newer);
     }
-    remarks said = remarks_on(before, after, old_runs, new_runs);
+    remarks said = remarks_on(before, after, old_runs, new_runs, options);
     old_runs.insert(old_runs.end(), new_runs.begin(), new_runs.end());
     require_keys(std::move(old_runs), options);
 

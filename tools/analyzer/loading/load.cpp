@@ -130,9 +130,11 @@ std::vector<std::string> load(std::vector<std::string> const& paths, consumer co
             folders_read.insert(source.folder);
         } catch (refused_input const&) {
             if (source.folder.empty() || reader.recognised()) throw;
+            // A log may have no lines yet, but an empty document is a lost result.
             std::error_code unknown;
-            if (!source.path.ends_with(".html") && !reader.is_timeline() &&
-                std::filesystem::file_size(source.path, unknown) != 0)
+            bool const is_empty_log = !source.path.ends_with(".json") &&
+                                      std::filesystem::file_size(source.path, unknown) == 0;
+            if (!source.path.ends_with(".html") && !reader.is_timeline() && !is_empty_log)
                 left_out.push_back(source.path);
         }
     }
