@@ -8,12 +8,18 @@ struct reader : analyst {
     /// Opens report.html, with the network off, and returns what the JavaScript `body` returns.
     [[nodiscard]] json in_browser(std::string const& body, std::string const& view = "",
                                   std::string const& width = "1280") const {
-        std::string const listener =
-            "<script>const errors = []; addEventListener('error', e => errors.push(e.message));"
-            "addEventListener('securitypolicyviolation', e => errors.push(e.blockedURI));</script>";
-        save("opened.html",
-             {replaced(read(folder / "report.html"), "<title>runsheet</title>", listener),
-              R"(<script>
+        std::string const listener = R"(<script>
+            const errors = [];
+            const tell = found => top.document.body.prepend(
+                'FOUND ' + new TextEncoder().encode(JSON.stringify({found, errors})).join(' ') + ' END');
+            addEventListener('error', e => { errors.push(e.error?.stack ?? e.message); tell(null); });
+            addEventListener('securitypolicyviolation', e => { errors.push(e.blockedURI); tell(null); });
+            </script>)";
+        std::string const page =
+            replaced(read(folder / "report.html"), "<title>runsheet</title>", listener);
+        // The question ends the page's own script, so that no event of the browser's comes between.
+        std::size_t const end = page.rfind("</script>");
+        save("opened.html", {page.substr(0, end), R"(
             const all = selector => [...document.querySelectorAll(selector)];
             const texts = selector => all(selector).map(each => each.textContent);
             const points = id => Chart.getChart(document.querySelector(`#${id} canvas`)).data.datasets.map(each => each.data);
@@ -21,11 +27,8 @@ struct reader : analyst {
             const chart = id => Chart.getChart(document.querySelector(`#${id} canvas`));
             const filter = text => { byId('filter').value = text; byId('filter').dispatchEvent(new Event('input')); return names().join(); };
             const isDrawn = canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
-            const found = (() => { try {)",
-              body, R"(} catch (error) { errors.push(error.stack); return null; } })();
-            const bytes = new TextEncoder().encode(JSON.stringify({found, errors}));
-            top.document.body.prepend('FOUND ' + bytes.join(' ') + ' END');
-            </script>)"});
+            tell((() => {)",
+                             body, "})());", page.substr(end)});
         // A window cannot be as narrow as a phone, but a frame can.
         save("frame.html", {R"(<body><iframe height="800" width=")", width, R"(" src="opened.html)",
                             view, R"("></iframe>)"});

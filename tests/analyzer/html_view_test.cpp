@@ -169,6 +169,8 @@ TEST_CASE_FIXTURE(reader, "a link keeps hidden lines and the section, and the fo
         const link = name => all('#links a').find(each => each.textContent === name);
         link('Samples').click();
         const found = {focus: document.activeElement.id};
+        narrowScreen.dispatchEvent(new Event('change'));
+        found.focusOnceTurned = document.activeElement.id;
         for (const at of [1, 2, 9, 2]) all('#history .legend button')[at].click();
         found.isHidden = !chart('history').isDatasetVisible(1);
         found.link = link('Results').hash;
@@ -176,6 +178,7 @@ TEST_CASE_FIXTURE(reader, "a link keeps hidden lines and the section, and the fo
         dispatchEvent(new Event('scroll'));
         return {...found, address: location.hash};)");
     CHECK(chosen["focus"].text == "samples");
+    CHECK(chosen["focusOnceTurned"].text == "samples");
     CHECK(chosen["isHidden"].text == "true");
     CHECK(chosen["link"].text == containing("hide="));
     auto const followed = in_browser(R"(

@@ -142,7 +142,9 @@ function layOut() {
         runsSection(matches, ids),
     ].filter(Boolean);
     byId('no-match').hidden = sections.length > 0 || viewOf('filter') === '';
+    const focused = document.activeElement?.closest('main > section');
     document.querySelector('main').replaceChildren(...sections);
+    sections.find(part => part.id === focused?.id)?.focus({preventScroll: true});
     linkSections();
     drawCharts();
 }
