@@ -81,6 +81,7 @@ tests = {
   'harness/resume': harness,
   'harness/durability': harness,
   'harness/table': harness,
+  'harness/handoff': harness,
 }
 skips = {}
 redis_server = find_program('redis-server', required: false)

@@ -41,13 +41,16 @@ struct line {
     /// How many of the times each round took. With 0 the line has no rounds, as in 0.1.0.
     std::size_t per_round = 1;
     double reference = 1e-4; ///< What the reference workload took in each round.
+    double handoff = 0;      ///< With 0, the body used one thread.
 
     [[nodiscard]] std::string rounds() const {
         if (per_round == 0) return "";
         std::ostringstream out;
         for (std::size_t taken = 0; taken < times.size(); taken += per_round) {
             out << (taken == 0 ? "" : ",") << R"({"samples":{"untraced":)" << per_round
-                << R"(},"reference_time_s":)" << reference << '}';
+                << R"(},"reference_time_s":)" << reference;
+            if (handoff != 0) out << R"(,"handoff_time_s":)" << handoff;
+            out << '}';
         }
         return R"("rounds":[)" + out.str() + "],";
     }

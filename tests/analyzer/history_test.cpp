@@ -239,6 +239,15 @@ TEST_CASE_FIXTURE(nights, "waiting for a CPU explains no step in CPU time") {
     CHECK(history({"--key", "per_iter_cpu_time_s"}).column("verdict") == strings{"regression"});
 }
 
+TEST_CASE_FIXTURE(nights, "a step on the night that the CPUs moved apart is unsure") {
+    for (int n = 0; n < 40; ++n) {
+        line result = night(n, n < 20 ? 1 : 1.5);
+        result.handoff = n < 20 ? 80e-9 : 380e-9;
+        lines.push_back(result);
+    }
+    CHECK(history().column("verdict") == strings{"unsure"});
+}
+
 TEST_CASE_FIXTURE(nights, "a creep that the machine took too is unsure") {
     for (int n = 0; n < 60; ++n) {
         line result = night(n, std::pow(1.005, n));

@@ -84,6 +84,30 @@ TEST_CASE_FIXTURE(gate, "a slower machine makes a verdict unsure, and rescales n
     CHECK(verdict(1, 0.7) == "unsure");
 }
 
+TEST_CASE_FIXTURE(gate, "threads whose CPUs have moved apart make no regression, and hide none") {
+    auto const side = [](double time, double handoff, double reference = 1) {
+        line made = on_machine(time, reference);
+        made.handoff = handoff;
+        return strings{made};
+    };
+    double const close = 80e-9, far = 380e-9;
+    auto const said = compare(side(1, close), side(1.75, far));
+    CHECK(said.status == 3);
+    CHECK(said["s/a"]["ratio"].number() == near(1.75));
+    CHECK(said["s/a"]["note"].text == containing("farther apart"));
+    CHECK(compare(side(1, close), side(5, far)).status == 1);
+    CHECK(compare(side(1, far), side(1, close)).status == 3);
+    CHECK(compare(side(1, far), side(0.6, close))["s/a"]["verdict"].text == "unsure");
+    CHECK(compare(side(1, far), side(1.2, close)).status == 1);
+    // Closer CPUs do not make up for a slower machine.
+    CHECK(compare(side(1, far), side(1.3, close, 1.3)).status == 3);
+    // The usual scatter costs nothing, and nor does a side that does not say.
+    for (double const handoff : {1.2 * close, 0.0}) {
+        CHECK(compare(side(1, close), side(1.1, handoff)).status == 1);
+        CHECK(compare(side(1, close), side(1, handoff))["s/a"]["verdict"].text == "unchanged");
+    }
+}
+
 TEST_CASE_FIXTURE(gate, "a cost that comes in stalls counts") {
     auto const often = compare({stalling(999)}, {stalling(10)});
     CHECK(often["s/a"]["verdict"].text == "regression");

@@ -45,6 +45,7 @@ TEST_CASE_FIXTURE(in_rounds, "by default each of ten rounds is a process, and al
     strings later;
     for (auto const& round : line["rounds"].items) {
         CHECK(round["reference_time_s"].number() > 0);
+        CHECK(round["handoff_time_s"].is_null());
         CHECK(round["earlier_calls"].number() >= 1);
         auto const end = sample + static_cast<long>(round["samples"]["untraced"].number());
         CHECK(processes.insert(sample->text).second);

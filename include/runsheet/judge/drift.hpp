@@ -1,9 +1,10 @@
 #pragma once
 
-// What the reference workload says of the machine, between two sides and within each.
+// What its own measurements say of the machine, between two sides and within each.
 
 #include <runsheet/judge/shift.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -17,17 +18,42 @@ enum class speed_link : std::uint8_t { none, raises, lowers, either };
 /// Programs feel a busy neighbour up to this much more than the reference workload does.
 inline constexpr double drift_reach = 1.5;
 
-/// The logarithm of how much slower the machine was for the new side. 0 where a side does not say.
-inline estimate drift_between(draws const& before, draws const& after) {
+/// How a `condition` of the machine moved from the old side to the new. 0 where a side does not
+/// say.
+inline estimate drift_between(draws const& before, draws const& after,
+                              std::optional<double> draw::* condition) {
     std::vector<double> older, newer;
     for (auto const* const side : {&before, &after}) {
         for (auto const& one : *side) {
-            if (one.slowness) (side == &before ? older : newer).push_back(*one.slowness);
+            if (auto const value = one.*condition)
+                (side == &before ? older : newer).push_back(*value);
         }
     }
     if (older.empty() || newer.empty()) return {};
     return difference(middle_estimate(newer), middle_estimate(older));
 }
+
+/// The logarithm of how much farther apart the new side's CPUs were, less what a handoff varies by
+/// between CPUs that stay put. A body that only passes data between threads feels all of it.
+inline double parting_between(draws const& before, draws const& after) {
+    double const usual = std::log(1.3);
+    double const change = drift_between(before, after, &draw::distance).centre;
+    return change - std::clamp(change, -usual, usual);
+}
+
+/// How far the machine may have moved a figure each way, on the scale of a shift.
+struct drift_allowance {
+    double up = 0;
+    double down = 0;
+
+    /// Causes add up, and never cancel, since a body may feel only one of them.
+    void add(double slower, speed_link link) {
+        double const change = link == speed_link::lowers ? -slower : slower;
+        double const opposite = link == speed_link::either ? -change : 0;
+        up += std::max({change, opposite, 0.0});
+        down -= std::min({change, opposite, 0.0});
+    }
+};
 
 /// The shift, had every process met the same machine, for a figure that goes with its slowness to
 /// that `power`. Empty unless every draw says how slow it was.

@@ -84,6 +84,7 @@ struct judgement {
     /// The change as it was measured, without the machine's drift, and over all processes.
     change_range looks{};
     double drift = 0;       ///< The logarithm of how much slower the machine was for the new side.
+    double parting = 0;     ///< And of how much farther apart its CPUs were.
     double old_overall = 0; ///< The mean of all draws, or a peak's greatest. So is the next.
     double new_overall = 0;
     double shared_calls = 0; ///< Unless 0, it rests on only so many calls of each process.
@@ -140,25 +141,25 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
     double const change = middle.change.centre, size = std::abs(change);
     double const least = middle.scale.size_of(rules.least);
     // Draws that took turns met one machine.
-    estimate const drift = rules.link == speed_link::none || middle.pairs != 0
-                               ? estimate{}
-                               : drift_between(before, after);
+    bool const may_drift = rules.link != speed_link::none && middle.pairs == 0;
+    estimate const drift = may_drift ? drift_between(before, after, &draw::slowness) : estimate{};
     found.drift = drift.centre;
+    found.parting = may_drift ? parting_between(before, after) : 0;
     double const slower = rules.link == speed_link::lowers ? -drift.centre : drift.centre;
     double const noise = noise_in(middle, before, after, slower, rules);
-    double const opposite = rules.link == speed_link::either ? -slower : 0;
-    double const drifts_up = std::max({slower, opposite, 0.0});
-    double const drifts_down = -std::min({slower, opposite, 0.0});
+    drift_allowance drifts;
+    drifts.add(found.drift, rules.link);
+    drifts.add(found.parting / drift_reach, rules.link);
     // The noise that is assumed of a lone process has some drift in it already.
     auto const with_drift = [&](double explained) {
         return middle.has_lone_side() ? std::hypot(noise, drift_reach * explained)
                                       : noise + drift_reach * explained;
     };
-    found.bounds = {change - with_drift(drifts_up), change + with_drift(drifts_down)};
+    found.bounds = {change - with_drift(drifts.up), change + with_drift(drifts.down)};
 
     double const overall = find_overall(found, before, after, rules);
     double const strays = middle.scale.size_of(std::max(usual_strays, 2 * rules.least));
-    found.looks = {std::min(change - drifts_up, overall), std::max(change + drifts_down, overall)};
+    found.looks = {std::min(change - drifts.up, overall), std::max(change + drifts.down, overall)};
 
     auto const conclude = [&](movement moved, bool have_strayed, bool has_drifted) {
         found.why = have_strayed ? doubt::strays : has_drifted ? doubt::drift : doubt::none;
@@ -167,16 +168,16 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
     double const apart = std::abs(middle.new_value - middle.old_value);
     if (apart < rules.negligible || (size <= least && size + noise <= 2 * least)) {
         // A faster machine could hide slower code.
-        auto const unknown =
-            rules.link == speed_link::either ? std::nullopt : margin(drift, rules.risk);
+        auto const unknown = margin(drift, rules.risk);
+        bool const has_drifted = (unknown && std::abs(drift.centre) > *unknown + 2 * least) ||
+                                 std::abs(found.parting) > 2 * least;
         conclude(movement::stayed, std::abs(overall) > strays,
-                 apart >= rules.negligible && unknown &&
-                     std::abs(drift.centre) > *unknown + 2 * least);
+                 has_drifted && apart >= rules.negligible && rules.link != speed_link::either);
         if (found.why == doubt::none) found.bounds = {change - noise, change + noise};
     } else if (apart < rules.resolution) {
         found.why = doubt::rounding;
     } else if (size > std::max(least, noise)) {
-        double const explained = change > 0 ? drifts_up : drifts_down;
+        double const explained = change > 0 ? drifts.up : drifts.down;
         conclude(change > 0 ? movement::rose : movement::fell,
                  (change > 0 ? -overall : overall) > strays,
                  size <= std::max(least + drift_reach * explained, with_drift(explained)));

@@ -45,6 +45,14 @@ public:
         return cpus == 0 ? std::nullopt : std::optional<std::int64_t>{cpus};
     }
 
+    [[nodiscard]] std::vector<int> numbers() const {
+        std::vector<int> all;
+        for (std::size_t cpu = 0; cpu < 8 * sizeof sets_; ++cpu) {
+            if (CPU_ISSET_S(cpu, sizeof sets_, sets_.data())) all.push_back(static_cast<int>(cpu));
+        }
+        return all;
+    }
+
     /// Just that CPU. For one that this mask lacks, such as -1, it is this mask.
     [[nodiscard]] cpu_mask narrowed_to(int cpu) const {
         auto const number = static_cast<std::size_t>(cpu);

@@ -38,6 +38,8 @@ struct draw {
     /// Only where they are so uneven that it matters which calls were made.
     std::vector<weighed_sample> samples{};
     double waited = 0; ///< The share of its wall time that may be such a wait, even if left out.
+    /// The logarithm of its round's handoff time, which says how far apart its CPUs were.
+    std::optional<double> distance{};
 };
 
 using draws = std::vector<draw>;
@@ -73,6 +75,7 @@ inline draw draw_in(round_description const* round, double value, double wait = 
     made.turn = round->turn.value_or(0);
     if (round->reference_time_s > 0)
         made.slowness = std::log(round->reference_time_s.value_or(1)) - std::log1p(-wait);
+    if (round->handoff_time_s > 0) made.distance = std::log(round->handoff_time_s.value_or(1));
     return made;
 }
 

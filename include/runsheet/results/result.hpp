@@ -71,9 +71,12 @@ struct round_description {
     by_name<std::optional<double>> pooled{};
     /// Equal for the rounds of variants that ran back to back.
     std::optional<std::int64_t> turn{};
+    /// What a cache line took to another CPU and back, where the body used several threads.
+    std::optional<double> handoff_time_s{};
 };
 BOOST_DESCRIBE_STRUCT(round_description, (),
-                      (samples, reference_time_s, cpu_wait, earlier_calls, pooled, turn))
+                      (samples, reference_time_s, cpu_wait, earlier_calls, pooled, turn,
+                       handoff_time_s))
 
 /// What only the harness needs, and only until the result has all its rounds.
 struct result_progress {

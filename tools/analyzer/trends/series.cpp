@@ -201,6 +201,8 @@ private:
     /// They must show half of it, and clearly more than the least that counts.
     [[nodiscard]] std::optional<finding> at_like_speed(finding const& unsure, std::size_t begin,
                                                        std::size_t cut, std::size_t end) const {
+        // The reference workload does not feel where the CPUs are.
+        if (unsure.judged && unsure.judged->parting != 0) return std::nullopt;
         draws const earlier = by_slowness(begin, cut), later = by_slowness(cut, end);
         double const change = std::log(ratio_of(unsure).value_or(1));
         question asked{

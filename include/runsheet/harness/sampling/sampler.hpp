@@ -7,6 +7,7 @@
 #include <runsheet/harness/round.hpp>
 #include <runsheet/harness/sampling/clock_cost.hpp>
 #include <runsheet/harness/sampling/derived.hpp>
+#include <runsheet/harness/sampling/handoff.hpp>
 #include <runsheet/harness/sampling/iteration_counts.hpp>
 #include <runsheet/harness/sampling/preemption.hpp>
 #include <runsheet/harness/sampling/round_record.hpp>
@@ -343,6 +344,7 @@ private:
         described.earlier_calls = calls_;
         seconds timed{};
         seconds waited{};
+        handoff_watch const handoff;
         for (stopping_rule rule{*into_, pass::untraced, *rules_, planned_rounds(), *turns_};
              rule.wants_sample();) {
             readings const taken = take_sample(pass::untraced, iterations);
@@ -356,6 +358,7 @@ private:
         if (!round_->goes_on_after) references.push_back(time_reference());
         described.reference_time_s = mean(references);
         described.cpu_wait = waited / timed;
+        if (!round_->goes_on_after) described.handoff_time_s = handoff.time();
         return iterations;
     }
 
