@@ -95,17 +95,46 @@ TEST_CASE_FIXTURE(gate, "threads whose CPUs have moved apart make no regression,
     CHECK(said.status == 3);
     CHECK(said["s/a"]["ratio"].number() == near(1.75));
     CHECK(said["s/a"]["note"].text == containing("farther apart"));
-    CHECK(compare(side(1, close), side(5, far)).status == 1);
+    // A body that only passes data between threads.
+    CHECK(compare(side(1, close), side(4.75, far)).status == 3);
+    CHECK(compare(side(1, close), side(6, far)).status == 1);
+    CHECK(compare(side(1, far), side(2 / 4.75, close)).status == 3);
     CHECK(compare(side(1, far), side(1, close)).status == 3);
     CHECK(compare(side(1, far), side(0.6, close))["s/a"]["verdict"].text == "unsure");
     CHECK(compare(side(1, far), side(1.2, close)).status == 1);
     // Closer CPUs do not make up for a slower machine.
-    CHECK(compare(side(1, far), side(1.3, close, 1.3)).status == 3);
+    auto const both = compare(side(1, far), side(1.3, close, 1.3));
+    CHECK(both.status == 3);
+    CHECK(both["s/a"]["note"].text == containing("30% slower"));
     // The usual scatter costs nothing, and nor does a side that does not say.
     for (double const handoff : {1.2 * close, 0.0}) {
         CHECK(compare(side(1, close), side(1.1, handoff)).status == 1);
         CHECK(compare(side(1, close), side(1, handoff))["s/a"]["verdict"].text == "unchanged");
     }
+}
+
+TEST_CASE_FIXTURE(gate, "CPUs that moved apart excuse no count and no first call") {
+    auto const side = [](double handoff, std::string const& amount) {
+        line made{.name = "a", .times = around(1), .handoff = handoff};
+        made.with("calls", eleven(amount) + "1", "null", "real")
+            .with("load_s", eleven("1"), amount, "real");
+        return strings{replaced(made, R"("load_s":{"type":"real","unit":null)",
+                                R"("load_s":{"type":"real","unit":"s")")};
+    };
+    for (std::string const key : {"calls", "first_load_s"})
+        CHECK_MESSAGE(compare(side(80e-9, "1.0"), side(380e-9, "3.0"), {"--key", key}).status == 1,
+                      key);
+}
+
+TEST_CASE_FIXTURE(gate, "PyTorch's records keep the distance between CPUs") {
+    for (bool const is_new : {false, true}) {
+        line const made{
+            .name = "a", .times = around(is_new ? 3 : 1), .handoff = is_new ? 380e-9 : 80e-9};
+        REQUIRE(runsheet({"export", "--to", "pytorch", save("in", {made}), "-o",
+                          is_new ? "new.json" : "old.json"})
+                    .status == 0);
+    }
+    CHECK(ask({"compare", "old.json", "new.json"}).status == 3);
 }
 
 TEST_CASE_FIXTURE(gate, "a cost that comes in stalls counts") {

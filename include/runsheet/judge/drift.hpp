@@ -33,25 +33,22 @@ inline estimate drift_between(draws const& before, draws const& after,
     return difference(middle_estimate(newer), middle_estimate(older));
 }
 
-/// The logarithm of how much farther apart the new side's CPUs were, less what a handoff varies by
-/// between CPUs that stay put. A body that only passes data between threads feels all of it.
+/// The logarithm of how much farther apart the new side's CPUs were. 0 within what a handoff varies
+/// by between CPUs that stay put.
 inline double parting_between(draws const& before, draws const& after) {
-    double const usual = std::log(1.3);
     double const change = drift_between(before, after, &draw::distance).centre;
-    return change - std::clamp(change, -usual, usual);
+    return std::abs(change) > std::log(1.3) ? change : 0;
 }
 
-/// How far the machine may have moved a figure each way, on the scale of a shift.
+/// How far a change of the machine may have moved a figure each way, on the scale of a shift.
 struct drift_allowance {
-    double up = 0;
-    double down = 0;
+    double up;
+    double down;
 
-    /// Causes add up, and never cancel, since a body may feel only one of them.
-    void add(double slower, speed_link link) {
+    static drift_allowance of(double slower, speed_link link) {
         double const change = link == speed_link::lowers ? -slower : slower;
         double const opposite = link == speed_link::either ? -change : 0;
-        up += std::max({change, opposite, 0.0});
-        down -= std::min({change, opposite, 0.0});
+        return {std::max({change, opposite, 0.0}), -std::min({change, opposite, 0.0})};
     }
 };
 

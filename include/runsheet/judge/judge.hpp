@@ -144,22 +144,26 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
     bool const may_drift = rules.link != speed_link::none && middle.pairs == 0;
     estimate const drift = may_drift ? drift_between(before, after, &draw::slowness) : estimate{};
     found.drift = drift.centre;
-    found.parting = may_drift ? parting_between(before, after) : 0;
+    found.parting =
+        may_drift && rules.link != speed_link::either ? parting_between(before, after) : 0;
     double const slower = rules.link == speed_link::lowers ? -drift.centre : drift.centre;
     double const noise = noise_in(middle, before, after, slower, rules);
-    drift_allowance drifts;
-    drifts.add(found.drift, rules.link);
-    drifts.add(found.parting / drift_reach, rules.link);
+    // The two add up and never cancel, since a body may feel only one. One that only passes data
+    // between threads feels all of the parting.
+    auto const drifts = drift_allowance::of(found.drift, rules.link);
+    auto const parts = drift_allowance::of(found.parting, rules.link);
     // The noise that is assumed of a lone process has some drift in it already.
     auto const with_drift = [&](double explained) {
         return middle.has_lone_side() ? std::hypot(noise, drift_reach * explained)
                                       : noise + drift_reach * explained;
     };
-    found.bounds = {change - with_drift(drifts.up), change + with_drift(drifts.down)};
+    found.bounds = {change - parts.up - with_drift(drifts.up),
+                    change + parts.down + with_drift(drifts.down)};
 
     double const overall = find_overall(found, before, after, rules);
     double const strays = middle.scale.size_of(std::max(usual_strays, 2 * rules.least));
-    found.looks = {std::min(change - drifts.up, overall), std::max(change + drifts.down, overall)};
+    found.looks = {std::min(change - parts.up - drifts.up, overall),
+                   std::max(change + parts.down + drifts.down, overall)};
 
     auto const conclude = [&](movement moved, bool have_strayed, bool has_drifted) {
         found.why = have_strayed ? doubt::strays : has_drifted ? doubt::drift : doubt::none;
@@ -169,8 +173,8 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
     if (apart < rules.negligible || (size <= least && size + noise <= 2 * least)) {
         // A faster machine could hide slower code.
         auto const unknown = margin(drift, rules.risk);
-        bool const has_drifted = (unknown && std::abs(drift.centre) > *unknown + 2 * least) ||
-                                 std::abs(found.parting) > 2 * least;
+        bool const has_drifted =
+            (unknown && std::abs(drift.centre) > *unknown + 2 * least) || found.parting != 0;
         conclude(movement::stayed, std::abs(overall) > strays,
                  has_drifted && apart >= rules.negligible && rules.link != speed_link::either);
         if (found.why == doubt::none) found.bounds = {change - noise, change + noise};
@@ -180,7 +184,8 @@ inline double noise_in(shift const& middle, draws const& before, draws const& af
         double const explained = change > 0 ? drifts.up : drifts.down;
         conclude(change > 0 ? movement::rose : movement::fell,
                  (change > 0 ? -overall : overall) > strays,
-                 size <= std::max(least + drift_reach * explained, with_drift(explained)));
+                 size - (change > 0 ? parts.up : parts.down) <=
+                     std::max(least + drift_reach * explained, with_drift(explained)));
     }
     return found;
 }

@@ -75,7 +75,16 @@ inline draw draw_in(round_description const* round, double value, double wait = 
     made.turn = round->turn.value_or(0);
     if (round->reference_time_s > 0)
         made.slowness = std::log(round->reference_time_s.value_or(1)) - std::log1p(-wait);
-    if (round->handoff_time_s > 0) made.distance = std::log(round->handoff_time_s.value_or(1));
+    return made;
+}
+
+/// The same for a key's samples. Only the untraced ones are known to have used several threads,
+/// and not a first call or a compile.
+inline draw draw_of_samples(metric const& key, round_description const* round, double value,
+                            double wait = 0) {
+    draw made = draw_in(round, value, wait);
+    if (round != nullptr && round->handoff_time_s > 0 && key.is_untraced())
+        made.distance = std::log(round->handoff_time_s.value_or(1));
     return made;
 }
 
@@ -118,7 +127,7 @@ public:
         if (!value) return {};
         round_description const* const round = round_among(*of_, 0, 1);
         double const share = is_by_wall_ && round != nullptr ? 1 - round->cpu_wait.value_or(0) : 1;
-        draws one(1, draw_in(round, *value * share / iterations_));
+        draws one(1, draw_of_samples(*key_, round, *value * share / iterations_));
         one[0].waited = 1 - share;
         if (given.count >= 2)
             one[0].error = given.deviation.value_or(0) * share / iterations_ /
@@ -133,10 +142,10 @@ private:
         bool const is_cpu_time = key_->key == total_cpu_key || key_->key == cpu_key;
         round_waiting const waiting{
             *of_, is_timed && !is_cpu_time ? round->cpu_wait.value_or(0) : 0, begin, end};
-        draw made = draw_in(round, 0,
-                            key_->is_in(pass::reported) ? wait_beside(round)
-                            : is_by_wall_               ? waiting.left_in()
-                                                        : waiting.in_all());
+        draw made = draw_of_samples(*key_, round, 0,
+                                    key_->is_in(pass::reported) ? wait_beside(round)
+                                    : is_by_wall_               ? waiting.left_in()
+                                                                : waiting.in_all());
         if (is_by_wall_) made.waited = waiting.in_all();
         made.calls = static_cast<double>(end - begin) * key_->iterations.value_or(0);
         if (is_timed) made.earlier_calls = static_cast<double>(round->earlier_calls);
@@ -169,7 +178,7 @@ private:
         for (std::size_t const count = key.round_pooled.size();
              double const value : key.round_pooled) {
             round_description const* const round = round_among(of, all.size(), count);
-            all.push_back(draw_in(round, value, wait_beside(round)));
+            all.push_back(draw_of_samples(key, round, value, wait_beside(round)));
         }
         if (all.empty() && key.pooled) all.push_back({*key.pooled});
         return all;

@@ -210,11 +210,12 @@ void add_reasons(finding& row, judgement const& found, judging_rules const& rule
         row.add_note("over the first " + scaled(std::round(found.shared_calls), "") +
                      " calls, which both sides made");
     bool const may_be_drift = found.why == doubt::drift || found.why == doubt::noise;
-    if (may_be_drift && std::abs(found.parting) > std::abs(found.drift))
+    if (may_be_drift && found.parting != 0)
         row.add_note(std::string{"its threads' CPUs were "} +
                      (found.parting > 0 ? "farther apart" : "closer together") +
                      " for the new side");
-    else if (found.why == doubt::drift || (may_be_drift && std::abs(found.drift) > 0.1))
+    if ((found.why == doubt::drift && found.parting == 0) ||
+        (may_be_drift && std::abs(found.drift) > 0.1))
         row.add_note("the machine was " + rough_percent(std::expm1(std::abs(found.drift))) +
                      (found.drift > 0 ? " slower" : " faster") + " for the new side");
     if (found.why == doubt::strays)

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <string>
+#include <vector>
 
 namespace runsheet::detail::analyzer::pytorch {
 
@@ -21,6 +22,11 @@ inline std::string note_on(result const& of) {
     // The first round has the compile.
     auto const* const round = of.rounds.empty() ? nullptr : of.rounds.data();
     auto const slowness = draw_in(round, 0, wait_beside(round)).slowness;
+    std::vector<double> handoffs;
+    for (auto const& each : of.rounds) {
+        if (each.handoff_time_s) handoffs.push_back(*each.handoff_time_s);
+    }
+    auto const handoff = median(handoffs);
     return json_of(
         by_name<cell>{{"run", of.run},
                       {"id", of.id},
@@ -31,6 +37,7 @@ inline std::string note_on(result const& of) {
                       {"labels", json_text{json_of(values_of(of.labels))}},
                       {"time_key", of.time_key},
                       {"reference_time_s", slowness ? real_cell(std::exp(*slowness)) : cell{}},
+                      {"handoff_time_s", handoff ? real_cell(*handoff) : cell{}},
                       {"status", name_of(of.how)},
                       {"error", text_cell(of.error)}});
 }
@@ -45,7 +52,8 @@ inline void read_note(result& into, json_node const& note) {
     into.labels = note["labels"].members();
     into.time_key = note["time_key"].text();
     if (auto const time = note["reference_time_s"].number())
-        into.rounds = {{.reference_time_s = time}};
+        into.rounds = {
+            {.reference_time_s = time, .handoff_time_s = note["handoff_time_s"].number()}};
     read_into(into.how, note["status"]);
     into.error = note["error"].text_or_empty();
 }
