@@ -26,7 +26,6 @@ inline std::string note_on(result const& of) {
     for (auto const& each : of.rounds) {
         if (each.handoff_time_s) handoffs.push_back(*each.handoff_time_s);
     }
-    auto const handoff = median(handoffs);
     return json_of(
         by_name<cell>{{"run", of.run},
                       {"id", of.id},
@@ -37,7 +36,7 @@ inline std::string note_on(result const& of) {
                       {"labels", json_text{json_of(values_of(of.labels))}},
                       {"time_key", of.time_key},
                       {"reference_time_s", slowness ? real_cell(std::exp(*slowness)) : cell{}},
-                      {"handoff_time_s", handoff ? real_cell(*handoff) : cell{}},
+                      {"handoff_time_s", real_cell(median(handoffs))},
                       {"status", name_of(of.how)},
                       {"error", text_cell(of.error)}});
 }
